@@ -1,0 +1,1 @@
+impl crate::agents::conversations::Conversations for super::Claude {}

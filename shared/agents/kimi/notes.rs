@@ -1,0 +1,1 @@
+impl crate::agents::notes::Notes for super::Kimi {}

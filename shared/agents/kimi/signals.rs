@@ -1,0 +1,175 @@
+//! Kimi's wire files speak for turns, boxes and workers. Its hooks name the conversation, but cannot tell a subagent's
+//! Stop from the main agent's, so they speak for the turn only while no wire file has been found.
+
+use std::collections::VecDeque;
+
+use serde_json::Value;
+
+use crate::json::{self, text};
+use crate::status::{Ask, Event, Outcome, Work};
+use crate::tracker::{Adapter, Context, Line, ScreenRole, TurnRole};
+
+#[derive(Default)]
+pub struct Signals {
+    pub(super) has_wire: bool,
+    /// Plan rejection ends the turn like any finish.
+    pub(super) plan_rejected: bool,
+    pub(super) permission_mode: String,
+    pub(super) plans: bool,
+    /// Compaction is the whole turn, and not a step in one.
+    pub(super) only_compacts: bool,
+    pub(super) boxes: Boxes,
+    /// A conversation that has started but may be a fork, which the user does not enter.
+    arriving: Option<String>,
+    subagents: usize,
+}
+
+pub(super) struct Request {
+    pub id: String,
+    pub agent: String,
+    pub ask: Ask,
+    pub detail: Option<String>,
+}
+
+/// Hooks and wire files both tell of a box, in any order, so the answered ones are remembered.
+#[derive(Default)]
+pub(super) struct Boxes {
+    open: Vec<Request>,
+    answered: VecDeque<String>,
+}
+
+impl Boxes {
+    pub fn open(&mut self, request: Request, rule: &str, context: &mut Context) {
+        let is_known =
+            self.answered.contains(&request.id) || self.open.iter().any(|open| open.id == request.id);
+        if !is_known && self.open.len() < 100 {
+            self.open.push(request);
+            self.show(rule, context);
+        }
+    }
+
+    /// Returns what kind of box it was.
+    pub fn answer(&mut self, id: &str, rule: &str, context: &mut Context) -> Option<Ask> {
+        self.answered.extend((!id.is_empty()).then(|| id.to_owned()));
+        self.answered.drain(..self.answered.len().saturating_sub(100));
+        let at = self.open.iter().position(|open| open.id == id)?;
+        let ask = self.open.remove(at).ask;
+        context.say(rule, Event::BoxClosed);
+        self.show(rule, context);
+        Some(ask)
+    }
+
+    pub fn withdraw(&mut self, gone: impl Fn(&Request) -> bool, rule: &str, context: &mut Context) {
+        for id in
+            self.open.iter().filter(|open| gone(open)).map(|open| open.id.clone()).collect::<Vec<String>>()
+        {
+            self.answer(&id, rule, context);
+        }
+    }
+
+    fn show(&self, rule: &str, context: &mut Context) {
+        if let Some(first) = self.open.first() {
+            context.say(rule, Event::BoxOpened(first.ask, first.detail.clone()));
+        }
+    }
+}
+
+/// `request` has the same fields in a hook and in the wire file.
+pub(super) fn approval(id: &str, agent: &str, request: &Value) -> Request {
+    let ask = if request["display"]["kind"] == "plan_review" || request["tool_name"] == "ExitPlanMode" {
+        Ask::Plan
+    } else {
+        Ask::Permission
+    };
+    Request {
+        id: id.to_owned(),
+        agent: agent.to_owned(),
+        ask,
+        detail: crate::text::excerpt(text(request, "action"), 300),
+    }
+}
+
+impl Signals {
+    fn follow_conversation(&mut self, event: &str, id: &str, context: &mut Context) {
+        let is_current = context.about.conversation.as_deref() == Some(id);
+        let entered = match event {
+            "SessionStart" if context.about.conversation.is_none() => return context.about.enter(id),
+            "SessionStart" if !is_current => return self.arriving = Some(id.to_owned()),
+            // A switch ends the old conversation after the new one has started; a fork ends the copy.
+            "SessionEnd" => self.arriving.take().filter(|_| is_current),
+            "UserPromptSubmit" if !is_current && !id.is_empty() => Some(id.to_owned()),
+            _ => None,
+        };
+        if let Some(id) = entered {
+            context.about.enter(&id);
+            self.boxes.withdraw(|_| true, event, context);
+            if event == "SessionEnd" {
+                context.say(event, Event::Cleared);
+            }
+        }
+    }
+
+    fn follow_turn(&mut self, event: &str, hook: &Value, context: &mut Context) {
+        match event {
+            "UserPromptSubmit" => {
+                self.subagents = 0;
+                context.say(event, Event::TurnStarted(Work::Turn));
+            }
+            "SubagentStart" => self.subagents += 1,
+            "Stop" | "StopFailure" if self.subagents > 0 => self.subagents -= 1,
+            "Stop" | "StopFailure" | "Interrupt" => {
+                self.boxes.withdraw(|_| true, event, context);
+                match event {
+                    "Stop" if !self.plan_rejected => {
+                        context.say(event, Event::TurnEnded(Outcome::Finished, None))
+                    }
+                    "StopFailure" => context.fail(event, text(hook, "error_message")),
+                    _ => context.say(event, Event::TurnEnded(Outcome::Cancelled, None)),
+                }
+                self.plan_rejected = false;
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Adapter for Signals {
+    fn hook(&mut self, hook: &Value, context: &mut Context) {
+        let (event, id) = (text(hook, "hook_event_name"), text(hook, "session_id"));
+        self.follow_conversation(event, id, context);
+        if context.about.conversation.as_deref().is_some_and(|current| current != id) {
+            return;
+        }
+        match event {
+            "UserPromptSubmit" => {
+                context.about.prompted(&json::message(&hook["prompt"]));
+                context.say(event, Event::Prompted);
+            }
+            "PermissionRequest" => {
+                self.boxes.open(approval(text(hook, "id"), text(hook, "agent_id"), hook), event, context)
+            }
+            "PermissionResult" => {
+                if self.boxes.answer(text(hook, "id"), event, context) == Some(Ask::Plan) {
+                    self.plan_rejected = hook["decision"] == "rejected";
+                }
+            }
+            _ => {}
+        }
+        if !matches!(text(hook, "session_title"), "New Session") {
+            context.about.titled(text(hook, "session_title"));
+        }
+        if !self.has_wire {
+            self.follow_turn(event, hook, context);
+        }
+    }
+
+    fn line(&mut self, line: &Line, context: &mut Context) {
+        self.follow_wire(line, context);
+    }
+
+    fn screen_role(&self) -> ScreenRole {
+        // The spinner is all there is for `!` commands and `/init`, and it shows before the prompt is on the wire.
+        let gaps = ScreenRole { turns: TurnRole::Gaps, boxes: &[Ask::Dialog], ..ScreenRole::NOTHING };
+        if self.has_wire { gaps } else { ScreenRole::EVERYTHING }
+    }
+}

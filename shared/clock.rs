@@ -1,0 +1,83 @@
+//! Two clocks read as one: the wall for countdowns, and time awake for watchdogs.
+
+use std::ops::Add;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+pub type Millis = i64;
+
+pub const SECOND: Millis = 1000;
+pub const MINUTE: Millis = 60 * SECOND;
+pub const HOUR: Millis = 60 * MINUTE;
+pub const DAY: Millis = 24 * HOUR;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "(Millis, Millis)", into = "(Millis, Millis)")]
+pub struct Moment {
+    /// Since the Unix epoch.
+    pub wall: Millis,
+    /// Since boot, without sleep. The same in every process.
+    pub awake: Millis,
+}
+
+impl Moment {
+    pub fn now() -> Self {
+        let wall = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self { wall: wall.as_millis() as Millis, awake: crate::os::awake() }
+    }
+
+    /// Time awake since `earlier`.
+    pub fn since(self, earlier: Self) -> Millis {
+        self.awake.saturating_sub(earlier.awake)
+    }
+
+    /// Unix seconds.
+    pub fn seconds(self) -> i64 {
+        self.wall / SECOND
+    }
+}
+
+impl Add<Millis> for Moment {
+    type Output = Self;
+
+    fn add(self, span: Millis) -> Self {
+        Self { wall: self.wall.saturating_add(span), awake: self.awake.saturating_add(span) }
+    }
+}
+
+impl From<(Millis, Millis)> for Moment {
+    fn from((wall, awake): (Millis, Millis)) -> Self {
+        Self { wall, awake }
+    }
+}
+
+impl From<Moment> for (Millis, Millis) {
+    fn from(moment: Moment) -> Self {
+        (moment.wall, moment.awake)
+    }
+}
+
+/// A length of time, briefly: `42s`, `3m`, `1h 45m`, `3d 2h`.
+pub fn span(length: Millis) -> String {
+    match length.max(0) {
+        short @ ..MINUTE => format!("{}s", short / SECOND),
+        medium @ ..HOUR => format!("{}m", medium / MINUTE),
+        long @ ..DAY => format!("{}h {}m", long / HOUR, long % HOUR / MINUTE),
+        days => format!("{}d {}h", days / DAY, days % DAY / HOUR),
+    }
+}
+
+/// `in 1h 45m (20:50)`, with the date when that is a day or more away.
+pub fn countdown(unix_seconds: i64, now: Moment) -> String {
+    let left = unix_seconds.saturating_mul(SECOND).saturating_sub(now.wall);
+    let form = if left < DAY { "%H:%M" } else { "%b %-d %H:%M" };
+    match jiff::Timestamp::from_second(unix_seconds) {
+        Ok(at) => format!(
+            "in {} ({})",
+            span(left),
+            at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(form)
+        ),
+        Err(_) => format!("in {}", span(left)),
+    }
+}

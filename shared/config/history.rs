@@ -1,0 +1,3 @@
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(default)]
+pub struct History {}

@@ -1,0 +1,43 @@
+//! What vord's five binaries share. It is no API for other programs, which is why every module is hidden:
+//! they use the commands and their JSON.
+
+#[doc(hidden)]
+pub mod agents;
+#[doc(hidden)]
+pub mod cli;
+#[doc(hidden)]
+pub mod clock;
+#[doc(hidden)]
+pub mod config;
+#[doc(hidden)]
+pub mod control;
+#[doc(hidden)]
+pub mod git;
+#[doc(hidden)]
+pub mod history;
+#[doc(hidden)]
+pub mod json;
+#[doc(hidden)]
+pub mod os;
+#[doc(hidden)]
+pub mod record;
+#[doc(hidden)]
+pub mod report;
+#[doc(hidden)]
+pub mod screen;
+#[doc(hidden)]
+pub mod session;
+#[doc(hidden)]
+pub mod socket;
+#[doc(hidden)]
+pub mod status;
+#[doc(hidden)]
+pub mod store;
+#[doc(hidden)]
+pub mod teamwork;
+#[doc(hidden)]
+pub mod terminal;
+#[doc(hidden)]
+pub mod text;
+#[doc(hidden)]
+pub mod tracker;

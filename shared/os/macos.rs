@@ -1,0 +1,81 @@
+//! macOS describes other processes through libproc, and its `CLOCK_MONOTONIC` runs on during sleep.
+
+use std::ffi::{OsString, c_char, c_int};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+
+use crate::clock::Millis;
+
+/// From `<sys/proc_info.h>`, like the struct below.
+const PROC_PIDFDVNODEPATHINFO: c_int = 2;
+
+#[repr(C)]
+struct VnodeFdInfoWithPath {
+    file_info: [u64; 3],
+    vnode: libc::vnode_info_path,
+}
+
+pub fn awake() -> Millis {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: `time` is a valid timespec.
+    unsafe { libc::clock_gettime(libc::CLOCK_UPTIME_RAW, &mut time) };
+    time.tv_sec * 1000 + time.tv_nsec / 1_000_000
+}
+
+pub fn working_directory(pid: u32) -> Option<PathBuf> {
+    // SAFETY: this is the flavor's struct.
+    let info: libc::proc_vnodepathinfo = unsafe { describe(pid, libc::PROC_PIDVNODEPATHINFO) }?;
+    Some(path(info.pvi_cdir.vip_path.as_flattened()))
+}
+
+pub fn open_files(pid: u32) -> Vec<PathBuf> {
+    descriptors(pid as c_int).filter_map(|fd| descriptor_path(pid as c_int, fd)).collect()
+}
+
+pub fn children(pid: u32) -> Vec<u32> {
+    let mut list: [u32; 64] = [0; 64];
+    // SAFETY: the size given is the buffer's.
+    unsafe { libc::proc_listchildpids(pid as c_int, list.as_mut_ptr().cast(), size_of_val(&list) as c_int) };
+    list.into_iter().take_while(|&child| child > 0).collect()
+}
+
+pub fn parent(pid: u32) -> Option<u32> {
+    // SAFETY: this is the flavor's struct.
+    unsafe { describe::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) }.map(|info| info.pbi_ppid)
+}
+
+/// # Safety
+/// `T` must be the plain C struct that `flavor` fills.
+unsafe fn describe<T>(pid: u32, flavor: c_int) -> Option<T> {
+    let mut info = MaybeUninit::<T>::zeroed();
+    let size = size_of::<T>() as c_int;
+    // SAFETY: the buffer has `size` bytes, and is read only once all of them are filled.
+    unsafe {
+        (libc::proc_pidinfo(pid as c_int, flavor, 0, info.as_mut_ptr().cast(), size) == size)
+            .then(|| info.assume_init())
+    }
+}
+
+fn descriptors(pid: c_int) -> impl Iterator<Item = c_int> {
+    let mut list = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; 1024];
+    let size = size_of_val(list.as_slice()) as c_int;
+    // SAFETY: the size given is the buffer's.
+    let filled = unsafe { libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, list.as_mut_ptr().cast(), size) };
+    list.truncate(filled.max(0) as usize / size_of::<libc::proc_fdinfo>());
+    list.into_iter().filter(|fd| fd.proc_fdtype == libc::PROX_FDTYPE_VNODE as u32).map(|fd| fd.proc_fd)
+}
+
+fn descriptor_path(pid: c_int, fd: c_int) -> Option<PathBuf> {
+    let mut info = MaybeUninit::<VnodeFdInfoWithPath>::zeroed();
+    let size = size_of_val(&info) as c_int;
+    // SAFETY: as in `describe`.
+    unsafe {
+        let filled = libc::proc_pidfdinfo(pid, fd, PROC_PIDFDVNODEPATHINFO, info.as_mut_ptr().cast(), size);
+        (filled == size).then(|| path(info.assume_init().vnode.vip_path.as_flattened()))
+    }
+}
+
+fn path(characters: &[c_char]) -> PathBuf {
+    OsString::from_vec(characters.iter().take_while(|&&c| c != 0).map(|&c| c as u8).collect()).into()
+}

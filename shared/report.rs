@@ -1,0 +1,83 @@
+//! OSC 7501, in which a program tells its terminal what it is doing: reading an agent's, and writing vord's own.
+
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
+
+use crate::status::{Reason, State, Status};
+
+pub const INTRODUCER: &str = "\x1b]7501;";
+pub const TERMINATOR: &str = "\x1b\\";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Report {
+    pub state: String,
+    pub app: String,
+    pub kind: String,
+    /// Set for a part of the program, such as a subagent, and never for the whole.
+    pub id: Option<String>,
+    pub title: Option<String>,
+    pub message: Option<String>,
+    pub relayed: Option<Relayed>,
+}
+
+/// What the standard fields cannot say. A vord-wrap adds it for another one further out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relayed {
+    pub state: State,
+    pub reason: Option<Reason>,
+    pub resets_at: Option<i64>,
+}
+
+impl Report {
+    /// `body` is what stands between the introducer and the terminator.
+    pub fn parse(body: &[u8]) -> Option<Self> {
+        let body = String::from_utf8_lossy(body);
+        let field = |name: &str| body.split(':').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+        let text = |name: &str| {
+            let bytes = STANDARD_NO_PAD.decode(field(name)?.trim_end_matches('=')).ok()?;
+            Some(String::from_utf8_lossy(&bytes).into_owned())
+        };
+        let relayed = field("vord").and_then(|state| {
+            Some(Relayed {
+                state: serde_json::from_value(state.into()).ok()?,
+                reason: field("reason").and_then(|reason| serde_json::from_value(reason.into()).ok()),
+                resets_at: field("resets").and_then(|seconds| seconds.parse().ok()),
+            })
+        });
+        Some(Self {
+            state: field("state")?.to_owned(),
+            app: field("app").unwrap_or_default().to_owned(),
+            kind: field("kind").unwrap_or_default().to_owned(),
+            id: field("id").map(str::to_owned),
+            title: text("title"),
+            message: text("msg"),
+            relayed,
+        })
+    }
+
+    /// The program has ended, or has left the screen to another.
+    pub fn is_farewell(&self) -> bool {
+        self.state == "clear" && self.id.is_none()
+    }
+}
+
+/// The body of vord's own report.
+pub fn outward(app: &str, status: &Status) -> String {
+    let app: String =
+        app.chars().filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).take(32).collect();
+    let (state, kind) = match (status.state, status.reason) {
+        (State::Working | State::HandedOff, _) => ("working", ""),
+        (State::NeedsYou, Some(Reason::Permission | Reason::Plan)) => ("blocked", ":kind=permission"),
+        (State::NeedsYou, Some(Reason::Question)) => ("blocked", ":kind=question"),
+        (State::NeedsYou | State::Stalled, _) => ("blocked", ""),
+        (State::Done, _) => ("done", ""),
+        (State::Limited | State::Error, _) => ("error", ""),
+        _ => ("idle", ""),
+    };
+    let mut body = format!("state={state}:app={app}{kind}");
+    body.extend(status.detail.as_ref().map(|detail| format!(":msg={}", STANDARD.encode(detail))));
+    body.push_str(&format!(":vord={}", status.raw_state));
+    body.extend(status.reason.map(|reason| format!(":reason={reason}")));
+    body.extend(status.resets_at.map(|seconds| format!(":resets={seconds}")));
+    body
+}

@@ -1,0 +1,11 @@
+//! The agent's screen: emulating it, and reading it by named rules.
+
+mod emulator;
+mod reading;
+mod reset_time;
+mod rules;
+mod wording;
+
+pub use emulator::{Emulator, Size};
+pub use reading::{Finding, Reading, View};
+pub use rules::{Meaning, Pattern, Rule, RuleFile, Rules};

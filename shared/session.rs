@@ -1,0 +1,129 @@
+//! A session as a reader sees it at one moment, and its public JSON form.
+
+use std::cmp::Ordering;
+
+use serde_json::{Value, json};
+
+use crate::clock::{DAY, MINUTE, Millis, Moment, SECOND};
+use crate::record::{Kind, Record};
+use crate::status::{Bucket, Ending, Event, Light, Source, State, Status};
+
+const STALE_AFTER: Millis = 10 * MINUTE;
+const SHELL_LINGERS: Millis = 5 * MINUTE;
+
+#[derive(Clone, Debug)]
+pub struct Session {
+    pub record: Record,
+    /// Its wrapper holds the lock, and the agent has not ended.
+    pub alive: bool,
+    pub status: Status,
+    pub read_at: Moment,
+}
+
+impl Session {
+    pub fn new(mut record: Record, locked: bool, now: Moment) -> Self {
+        if !locked {
+            let lost = Event::Exited(Ending::Interrupted, None);
+            record.facts.apply(lost, Source::Process, "wrapper gone", record.refreshed);
+        }
+        Self { alive: record.facts.end.is_none(), status: record.facts.status(now), record, read_at: now }
+    }
+
+    pub fn ended_at(&self) -> Option<Moment> {
+        self.record.facts.end.as_ref().map(|end| end.at)
+    }
+
+    /// Whether `vord-status` shows it without `--all`.
+    pub fn is_listed(&self) -> bool {
+        let Some(ended) = self.ended_at() else { return true };
+        let stays = match (self.status.state, self.record.kind) {
+            _ if self.record.dismissed => return false,
+            (State::Error, _) => DAY,
+            (_, Kind::Shell | Kind::Remote) => SHELL_LINGERS,
+            _ => return false,
+        };
+        self.read_at.wall.saturating_sub(ended.wall) < stays
+    }
+
+    /// A working record that its wrapper no longer refreshes.
+    pub fn is_stale(&self) -> bool {
+        self.status.state == State::Working && self.read_at.since(self.record.refreshed) >= STALE_AFTER
+    }
+
+    /// The one test of who needs the user: counts, `jump` and alerts all go through it.
+    pub fn is_owed_attention(&self) -> bool {
+        self.status.state.bucket() == Bucket::NeedsYou
+    }
+
+    pub fn light(&self) -> Light {
+        self.status.state.light()
+    }
+
+    /// The most urgent first, then the longest wait.
+    pub fn by_urgency(&self, other: &Self) -> Ordering {
+        let key = |session: &Self| (session.urgency(), session.status.since);
+        key(self).cmp(&key(other)).then_with(|| self.record.id.cmp(&other.record.id))
+    }
+
+    fn urgency(&self) -> u8 {
+        match self.status.state {
+            State::NeedsYou => 0,
+            State::Error => 1,
+            State::Stalled => 2,
+            State::Paused => 10,
+            _ if !self.alive => 11,
+            _ if self.record.facts.flag.is_some() => 3,
+            State::Done => 4,
+            State::Limited => 5,
+            State::Working => 6,
+            State::HandedOff => 7,
+            State::Starting => 8,
+            _ => 9,
+        }
+    }
+
+    pub fn to_json(&self) -> Value {
+        let (record, status) = (&self.record, &self.status);
+        let workers =
+            record.facts.workers.iter().filter(|worker| self.alive && worker.counts).map(|worker| {
+                json!({
+                    "id": worker.id,
+                    "kind": worker.kind,
+                    "title": worker.title,
+                    "started_at": worker.started.seconds(),
+                    "responding": worker.is_responding(self.read_at),
+                })
+            });
+        json!({
+            "id": record.id,
+            "agent": record.agent(),
+            "state": status.state,
+            "raw_state": status.raw_state,
+            "reason": status.reason,
+            "light": self.light(),
+            "since": status.since / SECOND,
+            "started_at": record.facts.started.seconds(),
+            "title": record.title(),
+            "name": record.name,
+            "detail": status.detail,
+            "cwd": record.place.cwd,
+            "project": record.place.project,
+            "branch": record.place.branch,
+            "pid": record.pid,
+            "conversation": record.about.conversation,
+            "mode": record.about.mode,
+            "parent": record.parent,
+            "unread": status.unread,
+            "flag": record.facts.flag,
+            "question_pending": self.alive && record.facts.question.is_some(),
+            "stale": self.is_stale(),
+            "resets_at": status.resets_at,
+            "workers": workers.collect::<Vec<Value>>(),
+        })
+    }
+}
+
+/// The light of the most urgent session.
+pub fn overall_light<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Light {
+    sessions.into_iter().min_by(|a, b| a.by_urgency(b)).map_or(Light::Grey, Session::light)
+}

@@ -1,0 +1,99 @@
+//! HTTP to a wrapper's Unix socket, and the names that both ends agree on.
+
+use std::io::{Read, Write};
+use std::os::unix::net::UnixStream;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use ureq::config::Config;
+use ureq::http::Uri;
+use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
+use ureq::unversioned::transport::{
+    Buffers, ConnectionDetails, Connector, LazyBuffers, NextTimeout, Transport,
+};
+use ureq::{Agent, Error};
+
+pub const SESSION_VARIABLE: &str = "VORD_SESSION";
+pub const SOCKET_VARIABLE: &str = "VORD_SOCKET";
+/// The path of vord-hook. Hook commands name this variable and not the path, so they never change.
+pub const HOOK_VARIABLE: &str = "VORD_HOOK";
+
+/// Takes a hook's payload. The path goes on with the pid of the hook's parent.
+pub const HOOK_PATH: &str = "/hook/";
+/// Takes the receipt of a reply that was printed.
+pub const RECEIPT_PATH: &str = "/receipt";
+pub const CONTROL_PATH: &str = "/control";
+pub const RECEIPT_HEADER: &str = "vord-receipt";
+pub const PAYLOAD_LIMIT: usize = 64 * 1024 * 1024;
+
+pub struct Reply {
+    pub accepted: bool,
+    pub body: String,
+    pub receipt: Option<String>,
+}
+
+pub fn post(socket: &Path, path: &str, body: &[u8], patience: Duration) -> Result<Reply, Error> {
+    let config = Config::builder().proxy(None).http_status_as_error(false).build();
+    let agent = Agent::with_parts(config, Dialer { socket: socket.to_owned(), patience }, NoNames);
+    // Connections that stay open starve tiny_http's pool.
+    let mut response = agent.post(format!("http://vord{path}")).header("connection", "close").send(body)?;
+    let receipt =
+        response.headers().get(RECEIPT_HEADER).and_then(|value| value.to_str().ok()).map(str::to_owned);
+    Ok(Reply {
+        accepted: response.status().is_success(),
+        body: response.body_mut().read_to_string()?,
+        receipt,
+    })
+}
+
+#[derive(Debug)]
+struct NoNames;
+
+impl Resolver for NoNames {
+    fn resolve(&self, _: &Uri, _: &Config, _: NextTimeout) -> Result<ResolvedSocketAddrs, Error> {
+        Ok(self.empty())
+    }
+}
+
+#[derive(Debug)]
+struct Dialer {
+    socket: PathBuf,
+    patience: Duration,
+}
+
+impl Connector for Dialer {
+    type Out = Connection;
+
+    fn connect(&self, _: &ConnectionDetails, _: Option<()>) -> Result<Option<Connection>, Error> {
+        let stream = UnixStream::connect(&self.socket)?;
+        stream.set_read_timeout(Some(self.patience))?;
+        stream.set_write_timeout(Some(self.patience))?;
+        Ok(Some(Connection { stream, buffers: LazyBuffers::new(16 * 1024, 16 * 1024) }))
+    }
+}
+
+#[derive(Debug)]
+struct Connection {
+    stream: UnixStream,
+    buffers: LazyBuffers,
+}
+
+impl Transport for Connection {
+    fn buffers(&mut self) -> &mut dyn Buffers {
+        &mut self.buffers
+    }
+
+    fn transmit_output(&mut self, amount: usize, _: NextTimeout) -> Result<(), Error> {
+        Ok(self.stream.write_all(&self.buffers.output()[..amount])?)
+    }
+
+    fn await_input(&mut self, _: NextTimeout) -> Result<bool, Error> {
+        let amount = self.stream.read(self.buffers.input_append_buf())?;
+        self.buffers.input_appended(amount);
+        Ok(amount > 0)
+    }
+
+    fn is_open(&mut self) -> bool {
+        false
+    }
+}

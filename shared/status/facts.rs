@@ -1,0 +1,102 @@
+//! What is known of a session. It is stored in the record, so readers can derive the state at any later time.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Ask, Declaration, Ending, Failure, Outcome, Source, State, Work, Worker};
+use crate::clock::Moment;
+
+/// Something that holds, and how we know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Fact<T> {
+    pub what: T,
+    pub detail: Option<String>,
+    pub source: Source,
+    pub rule: String,
+    pub at: Moment,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Facts {
+    pub started: Moment,
+    /// When the agent came up, or last began afresh.
+    pub ready: Option<Moment>,
+    pub had_turn: bool,
+    pub turn: Option<Fact<Work>>,
+    /// How the last turn ended.
+    pub outcome: Option<Fact<Outcome>>,
+    /// When the present stretch of work began.
+    pub busy: Moment,
+    /// When the turn and its last worker had ended.
+    pub settled: Moment,
+    /// When the user saw the outcome.
+    pub seen: Option<Moment>,
+    pub stated_box: Option<Fact<Ask>>,
+    pub guessed_box: Option<Fact<Ask>>,
+    pub workers: Vec<Worker>,
+    pub question: Option<String>,
+    pub declared: Option<Fact<Declaration>>,
+    pub flag: Option<String>,
+    pub stalled: Option<Moment>,
+    /// Since when the terminal is known to have focus.
+    pub focused: Option<Moment>,
+    pub parked: Option<Moment>,
+    pub suspended: Option<Moment>,
+    pub terminating: Option<Moment>,
+    pub end: Option<Fact<Ending>>,
+    pub exit_code: Option<i32>,
+    /// The raw state in which the end, or the order to stop, found the session.
+    pub last_state: Option<State>,
+    #[serde(skip)]
+    pub(super) memory: Memory,
+}
+
+/// What only the running machine needs. It changes with every byte, so it is neither stored nor compared.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Memory {
+    pub active: Moment,
+    pub has_stalled: bool,
+    pub typed: bool,
+    pub flagged: Moment,
+    pub cause: Option<Fact<Failure>>,
+    pub quota_resets_at: Option<i64>,
+    /// The limit that the last turn start displaced, and when.
+    pub displaced_limit: Option<(Fact<Outcome>, Moment)>,
+}
+
+impl PartialEq for Memory {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl<T> Fact<T> {
+    /// The same evidence for another claim.
+    pub(super) fn of<U>(&self, what: U, detail: Option<String>) -> Fact<U> {
+        let detail = detail.and_then(|text| crate::text::excerpt(&text, 300));
+        Fact { what, detail, source: self.source, rule: self.rule.clone(), at: self.at }
+    }
+}
+
+impl Facts {
+    pub fn new(now: Moment) -> Self {
+        Self { started: now, memory: Memory { active: now, ..Memory::default() }, ..Self::default() }
+    }
+
+    /// The last output, hook or record. Known only in the wrapper.
+    pub fn last_activity(&self) -> Moment {
+        self.memory.active
+    }
+
+    pub fn open_box(&self) -> Option<&Fact<Ask>> {
+        self.stated_box.as_ref().or(self.guessed_box.as_ref())
+    }
+
+    pub fn last_outcome(&self) -> Option<Outcome> {
+        self.outcome.as_ref().map(|fact| fact.what)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.turn.is_some() || self.workers.iter().any(|worker| worker.counts)
+    }
+}

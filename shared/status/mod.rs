@@ -1,0 +1,17 @@
+//! The status machine. Events and a clock become facts, and facts reduce to a state.
+//! Nothing here does I/O or knows an agent by name.
+
+mod event;
+mod facts;
+mod machine;
+mod reduce;
+mod state;
+mod timers;
+mod turn;
+mod workers;
+
+pub use event::{Ask, Declaration, Ending, Event, Failure, Outcome, Source, Work};
+pub use facts::{Fact, Facts};
+pub use reduce::Status;
+pub use state::{Bucket, Light, Reason, State};
+pub use workers::{Worker, WorkerKind};

@@ -1,0 +1,8 @@
+//! The one integration binary. It needs no agent: stubs and recordings stand in for them.
+
+mod harness;
+mod history;
+mod machine;
+mod peers;
+mod status;
+mod wrap;

@@ -1,0 +1,233 @@
+//! The thread that keeps the session: it reads the agent's files, runs the timers, and writes the record.
+//! All of the wrapper's disk work is here, so a slow or full disk never reaches the agent.
+
+mod files;
+mod publisher;
+mod surroundings;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+use vord::clock::{Millis, Moment, SECOND};
+use vord::control::Request;
+use vord::record::{Kind, Record};
+use vord::session::Session;
+use vord::status::{Event, Source};
+use vord::store::{Lease, disk};
+use vord::tracker::{Guests, Profile, Tracker};
+
+use crate::alerts::Alerts;
+use crate::child::Exit;
+use crate::live::{Live, Setting, State};
+use crate::notes::Notes;
+use crate::recorder::{self, Recorder};
+use crate::relay::{Announcement, Handle, window};
+use crate::server::Server;
+use crate::warnings::warn;
+use files::Files;
+use publisher::Publisher;
+use surroundings::Surroundings;
+
+/// The exit waits this long for the last record; after that the session reads as interrupted.
+const LAST_WRITE: Duration = Duration::from_secs(5);
+/// A working record is written at least this often, or it would read as stale.
+const HEARTBEAT: Millis = 30 * SECOND;
+
+pub enum Message {
+    Wake,
+    /// Answered once the record is up to date.
+    Flush(Sender<()>),
+    Request(Request, Sender<Result<()>>),
+    Exit(Exit, Sender<()>),
+}
+
+pub struct Keeper {
+    setting: Arc<Setting>,
+    live: Arc<Live>,
+    inbox: Receiver<Message>,
+    server: Option<Server>,
+    publisher: Publisher,
+    files: Files,
+    surroundings: Surroundings,
+    alerts: Alerts,
+    relay: Option<Handle>,
+}
+
+pub struct Running(Arc<Live>);
+
+impl Running {
+    pub fn finish(self, exit: Exit) -> Exit {
+        let (done, finished) = mpsc::channel();
+        self.0.send(Message::Exit(exit, done));
+        let _ = finished.recv_timeout(LAST_WRITE);
+        exit
+    }
+}
+
+impl Keeper {
+    pub fn new(setting: Arc<Setting>, lease: Lease, record: Record) -> Self {
+        let (config, size) = (&setting.config, window::size());
+        let guests = (record.kind != Kind::Agent).then(|| Guests::new(config));
+        let mut tracker = Tracker::new(
+            Profile::new(&record.command, config),
+            guests,
+            size,
+            TimeZone::system(),
+            record.facts.started,
+        );
+        (tracker.known.about, tracker.known.facts.had_turn) = (record.about.clone(), record.facts.had_turn);
+        let (id, (sender, inbox)) = (record.id.clone(), mpsc::channel());
+        let state =
+            State { tracker, record, recorder: None, hook_parent: None, has_news: true, keeper_wakes: 0 };
+        let live = Arc::new(Live::new(state, sender));
+        let server = Server::start(&setting.store, &id, live.clone(), Notes::new(setting.clone()));
+        let server = server.map_err(|error| warn(format!("{error:#}"))).ok();
+        live.lock().record.socket = server.as_ref().map(|server| server.path.to_string_lossy().into_owned());
+        let (files, alerts) = (Files::new(setting.agent), Alerts::new(setting.clone()));
+        let publisher = Publisher::new(lease);
+        Self {
+            setting,
+            live,
+            inbox,
+            server,
+            publisher,
+            files,
+            surroundings: Surroundings::default(),
+            alerts,
+            relay: None,
+        }
+    }
+
+    pub fn socket(&self) -> Option<PathBuf> {
+        self.server.as_ref().map(|server| server.path.clone())
+    }
+
+    pub fn live(&self) -> Arc<Live> {
+        self.live.clone()
+    }
+
+    /// Writes the first record, just before the agent starts: its first act may be to ask for its session.
+    pub fn open(&mut self) {
+        let record = self.live.lock().snapshot();
+        let recorder = Recorder::start(&self.setting, &record, window::size());
+        self.publisher.publish(record, Moment::now());
+        self.live.lock().recorder = recorder;
+    }
+
+    pub fn start(mut self, pid: Option<u32>, relay: Option<Handle>) -> Running {
+        (self.live.lock().record.pid, self.relay) = (pid, relay);
+        let running = Running(self.live.clone());
+        std::thread::spawn(move || self.run());
+        running
+    }
+
+    fn run(mut self) {
+        let setting = self.setting.clone();
+        std::thread::spawn(move || {
+            let _ = setting.store.sweep();
+            recorder::clean_up(&setting);
+        });
+        loop {
+            let rest = catch_unwind(AssertUnwindSafe(|| self.pass())).unwrap_or(SECOND);
+            match self.inbox.recv_timeout(Duration::from_millis(rest.max(1) as u64)) {
+                Ok(Message::Request(request, reply)) => drop(reply.send(self.grant(request))),
+                Ok(Message::Exit(exit, done)) => {
+                    self.close(exit);
+                    let _ = done.send(());
+                    return;
+                }
+                Ok(Message::Flush(done)) => {
+                    self.pass();
+                    let _ = done.send(());
+                }
+                Ok(Message::Wake) | Err(_) => {}
+            }
+        }
+    }
+
+    /// Returns how long nothing needs doing.
+    fn pass(&mut self) -> Millis {
+        let has_news = {
+            let mut state = self.live.lock();
+            state.keeper_wakes = Millis::MAX;
+            std::mem::take(&mut state.has_news)
+        };
+        self.files.read(&self.live, has_news);
+        if self.surroundings.follow(&self.live, self.relay.as_ref()) {
+            self.mend();
+        }
+        let mut state = self.live.lock();
+        let (now, State { tracker, recorder, .. }) = (Moment::now(), &mut *state);
+        tracker.tick(now);
+        let recorder_due = recorder.as_mut().and_then(|recorder| recorder.tick(tracker.emulator(), now));
+        let announcement = Announcement::of(tracker, now);
+        let dues = [
+            tracker.next_tick(now),
+            recorder_due,
+            self.files.due(&tracker.known.facts, now),
+            self.surroundings.due(&tracker.known.facts, now),
+        ];
+        let rest = dues.into_iter().flatten().fold(HEARTBEAT, Millis::min);
+        state.keeper_wakes = state.keeper_wakes.min((now + rest).awake);
+        let record = state.snapshot();
+        drop(state);
+
+        self.publisher.publish(record.clone(), now);
+        if let Some(relay) = &self.relay {
+            relay.announce(announcement);
+        }
+        self.alerts.observe(&Session::new(record, true, now), self.relay.as_ref());
+        rest
+    }
+
+    fn grant(&mut self, request: Request) -> Result<()> {
+        let mut state = self.live.lock();
+        let mut record = state.snapshot();
+        request.apply(&mut record, Moment::now())?;
+        (state.tracker.known.facts, state.record) = (record.facts.clone(), record.clone());
+        drop(state);
+        self.publisher.publish(record, Moment::now());
+        Ok(())
+    }
+
+    /// Puts back what went with a deleted state directory.
+    fn mend(&mut self) {
+        if let Some(server) = &mut self.server {
+            let _ = server.mend();
+        }
+        if self.publisher.was_lost()
+            && let Some(agent) = self.setting.agent.filter(|_| self.setting.hooks)
+        {
+            let _ = agent.write_plugin(&self.setting.store);
+        }
+    }
+
+    fn close(mut self, exit: Exit) {
+        self.files.read(&self.live, true);
+        let (now, mut state) = (Moment::now(), self.live.lock());
+        let ending = exit.ending(state.record.kind);
+        state.tracker.apply(Event::Exited(ending, Some(exit.code())), Source::Process, now);
+        let (mut record, advice) =
+            (Record { socket: None, ..state.snapshot() }, state.tracker.adapter().advice());
+        // The relay has ended, so the lock holds up no one.
+        if let Some(recorder) = state.recorder.take() {
+            recorder.finish(state.tracker.emulator(), now);
+        }
+        drop((state, self.server.take()));
+        self.alerts.observe(&Session::new(record.clone(), true, now), None);
+        vord::history::seal(&mut record);
+        let marker = self.setting.store.root().join(format!("cache/advised-{}", record.command));
+        self.publisher.close(record, now);
+        if let Some(advice) =
+            advice.filter(|_| self.setting.hooks && self.setting.on_terminal && !marker.exists())
+        {
+            warn(advice.to_owned());
+            let _ = disk::open(&marker);
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! From the command line to a running session. Whatever fails of vord's own, the agent still starts.
+
+use std::ffi::OsString;
+use std::io::{self, IsTerminal};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use vord::agents::{self, Agent, Invocation, Wiring};
+use vord::clock::Moment;
+use vord::config::Config;
+use vord::git::Place;
+use vord::record::{Kind, Record};
+use vord::socket::{HOOK_VARIABLE, SESSION_VARIABLE, SOCKET_VARIABLE};
+use vord::store::{Lease, Store};
+use vord::terminal::Terminal;
+
+use crate::child::Child;
+use crate::keeper::Keeper;
+use crate::live::Setting;
+use crate::options::Options;
+use crate::program::{Program, TRAIL_VARIABLE};
+use crate::warnings::{self, warn};
+use crate::{piped, recorder, relay};
+
+const SHELLS: [&str; 13] =
+    ["sh", "bash", "zsh", "fish", "dash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"];
+const REMOTES: [&str; 4] = ["ssh", "autossh", "mosh", "et"];
+
+pub fn run(mut options: Options) -> Result<ExitCode> {
+    let name = options.command_name();
+    let agent = agents::named(&name);
+    let Some(program) = Program::find(&options.command[0])? else {
+        let hint = agent.map_or_else(
+            || "check the name and PATH".to_owned(),
+            |agent| format!("install it with `{}`", agent.install_hint()),
+        );
+        warn(format!("{}: command not found; {hint}", options.command[0].display()));
+        return Ok(ExitCode::from(127));
+    };
+    let set = vec![(TRAIL_VARIABLE, program.trail())];
+    let mut child = Child { program: program.path, words: options.command.clone(), set, unset: Vec::new() };
+    let invocation = agent.map_or(Invocation::Interactive, |agent| agent.invocation(&options.command[1..]));
+    let store = Store::locate().map_err(|error| warn(format!("{error:#}"))).ok();
+    let Some(store) = store.filter(|_| invocation != Invocation::Unrelated && !program.is_reentry) else {
+        return Ok(child.failed(&child.command().exec()).into());
+    };
+    let on_terminal =
+        invocation == Invocation::Interactive && io::stdin().is_terminal() && io::stdout().is_terminal();
+    if on_terminal {
+        options.disguise();
+        child.unset.extend(agent.map_or(&[][..], |agent| agent.harmful_variables()));
+    }
+    warnings::catch_panics();
+    let (config, problems) = Config::load();
+    problems.into_iter().for_each(warn);
+    let wants_hooks = !options.no_hooks && config.agents.get(&name).and_then(|own| own.hooks).unwrap_or(true);
+    let (lease, mut record) = open_record(&options, &config, &store)?;
+    recorder::note_launch(&mut record, &options, &config, on_terminal);
+
+    let hooks = agent.is_some() && wants_hooks;
+    let setting = Arc::new(Setting { config, store, agent, hooks, on_terminal });
+    child.set.push((SESSION_VARIABLE, record.id.clone().into()));
+    let keeper = Keeper::new(setting.clone(), lease, record);
+    let wired = wire(&mut child, &setting, agent, keeper.socket());
+    // Half-wired is better than nothing for a new session, but a resume promises the whole.
+    if let Err(error) = wired {
+        if options.continues.is_some() {
+            return Err(error.context("nothing was started"));
+        }
+        warn(format!("{error:#}; {name} runs without vord's hooks"));
+    }
+    let relay =
+        on_terminal.then(|| relay::Relay::open().map_err(|error| warn(format!("{error:#}"))).ok()).flatten();
+    let exit = match relay {
+        Some(relay) => relay.run(&child, keeper),
+        None => piped::run(&child, keeper),
+    };
+    Ok(exit.into())
+}
+
+fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lease, Record)> {
+    let name = options.command_name();
+    let kind = match name.as_str() {
+        name if agents::named(name).is_some() => Kind::Agent,
+        name if SHELLS.contains(&name) => Kind::Shell,
+        name if REMOTES.contains(&name) => Kind::Remote,
+        name if config.agents.contains_key(name) => Kind::Agent,
+        _ => Kind::Command,
+    };
+    let mut record = Record::new(&name, kind, Moment::now());
+    let lease = match &options.continues {
+        None => store.lease(&record.id),
+        Some(id) => {
+            let (lease, before) = store.reclaim(id)?;
+            recorder::carry_over(&mut record, before);
+            lease
+        }
+    };
+    record.name = options.name.as_deref().and_then(|name| vord::text::excerpt(name, 120)).or(record.name);
+    record.place = Place::of(&std::env::current_dir().unwrap_or_default());
+    record.terminal = Terminal::here();
+    if let Some(outer) =
+        vord::cli::own_session().and_then(|id| store.session(&id)).filter(|outer| outer.alive)
+    {
+        let is_agent = outer.record.kind == Kind::Agent || outer.record.about.guest.is_some();
+        if is_agent {
+            record.parent = Some(outer.record.id);
+        } else {
+            (record.parent, record.host) = (outer.record.parent, Some(outer.record.id));
+        }
+    }
+    Ok((lease, record))
+}
+
+fn wire(
+    child: &mut Child,
+    setting: &Setting,
+    agent: Option<&dyn Agent>,
+    socket: Option<PathBuf>,
+) -> Result<()> {
+    // An outer session's hooks must not be called from in here.
+    child.unset.extend([SOCKET_VARIABLE, HOOK_VARIABLE]);
+    let wrapper = std::env::current_exe()
+        .and_then(|path| path.canonicalize())
+        .context("cannot find vord's binaries")?;
+    let binaries = wrapper.parent().unwrap_or(&wrapper);
+    child.set.extend(path_with(binaries).map(|path| ("PATH", path)));
+    let Some(agent) = agent else { return Ok(()) };
+    let hook = binaries.join("vord-hook");
+    let socket = socket.filter(|_| setting.hooks && hook.exists());
+    let added = agent.wire(&Wiring {
+        program: &child.program,
+        arguments: &child.words[1..],
+        store: &setting.store,
+        hooks: socket.is_some(),
+        binaries,
+        environment: &child.set,
+    })?;
+    child.words.splice(1..1, added);
+    if setting.hooks {
+        anyhow::ensure!(hook.exists(), "{} is missing", hook.display());
+        child.set.extend([
+            (SOCKET_VARIABLE, socket.context("there is no socket")?.into()),
+            (HOOK_VARIABLE, hook.into()),
+        ]);
+    }
+    Ok(())
+}
+
+/// At the end, so that it hides nothing of the user's.
+fn path_with(binaries: &Path) -> Option<OsString> {
+    let mut path: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
+    if path.iter().any(|directory| directory == binaries) {
+        return None;
+    }
+    path.push(binaries.to_owned());
+    std::env::join_paths(path).ok()
+}

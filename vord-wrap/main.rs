@@ -1,0 +1,31 @@
+//! Runs an agent, or any command, and keeps its session's record.
+
+mod alerts;
+mod child;
+mod keeper;
+mod launch;
+mod live;
+mod notes;
+mod options;
+mod piped;
+mod program;
+mod recorder;
+mod relay;
+mod server;
+mod signals;
+mod uninstall;
+mod warnings;
+
+use std::process::ExitCode;
+
+use options::Options;
+
+const PROGRAM: &str = "vord-wrap";
+
+fn main() -> ExitCode {
+    if let Some(code) = relay::leader::run_if_asked() {
+        return code;
+    }
+    let options = Options::read();
+    vord::cli::finish(PROGRAM, if options.uninstall { uninstall::run() } else { launch::run(options) })
+}

@@ -1,0 +1,196 @@
+//! The agent on a PTY, with blocking threads that copy each way, and the job control that makes it feel bare.
+
+pub mod leader;
+mod modes;
+mod output;
+mod scanner;
+pub mod window;
+
+use std::fs::File;
+use std::io::{self, ErrorKind, Write};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use rustix::event::{PollFd, PollFlags};
+use rustix::fs::{Mode, OFlags};
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGTERM, SIGTSTP, SIGWINCH};
+use vord::status::Event;
+
+pub use output::Announcement;
+
+use crate::child::{Child, Exit};
+use crate::keeper::Keeper;
+use crate::live::Live;
+use crate::signals::{self, Caught};
+use crate::warnings;
+use leader::{Leader, News};
+use output::Output;
+use window::Window;
+
+pub struct Relay {
+    master: Arc<File>,
+    slave: OwnedFd,
+    window: Arc<Window>,
+    caught: Caught,
+}
+
+/// The keeper's way to the terminal. No call blocks.
+pub struct Handle {
+    master: Arc<File>,
+    output: Arc<Output>,
+}
+
+impl Handle {
+    pub fn announce(&self, announcement: Announcement) {
+        self.output.announce(announcement);
+    }
+
+    /// Writes a whole escape sequence of vord's own, between two of the agent's.
+    pub fn inject(&self, sequence: &[u8]) {
+        self.output.inject(sequence);
+    }
+
+    /// The process group that has the agent's terminal.
+    pub fn foreground(&self) -> Option<u32> {
+        // rustix rejects group 0, which a terminal has between two sessions.
+        // SAFETY: the descriptor is open.
+        u32::try_from(unsafe { libc::tcgetpgrp(std::os::fd::AsRawFd::as_raw_fd(&self.master)) })
+            .ok()
+            .filter(|&group| group > 0)
+    }
+}
+
+impl Relay {
+    pub fn open() -> Result<Self> {
+        // portable-pty only opens the pair. Its writer types Ctrl-D when dropped, and its spawn closes inherited
+        // descriptors, changes the directory and hides why an exec failed.
+        let pair =
+            portable_pty::native_pty_system().openpty(Default::default()).context("cannot open a PTY")?;
+        let (descriptor, name) =
+            pair.master.as_raw_fd().zip(pair.master.tty_name()).context("the PTY has no name")?;
+        // SAFETY: `pair` keeps the descriptor open.
+        let master = File::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
+        let slave = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
+        let caught = Caught::new(&[SIGWINCH, SIGCONT, SIGTSTP])?;
+        let window = Arc::new(Window::copy_to(slave.as_fd())?);
+        Ok(Self { master: Arc::new(master), slave, window, caught })
+    }
+
+    pub fn run(self, child: &Child, mut keeper: Keeper) -> Exit {
+        let Self { master, slave, window, caught } = self;
+        let live = keeper.live();
+        keeper.open();
+        let raw = window.take_over();
+        let (mut leader, agent) = match Leader::start(child, slave) {
+            Ok(started) => started,
+            Err(error) => {
+                drop(raw);
+                return keeper.start(None, None).finish(child.failed(&error));
+            }
+        };
+        warnings::hold(true);
+        let output = Output::start(master.clone(), live.clone());
+        let keeper =
+            keeper.start(Some(agent), Some(Handle { master: master.clone(), output: output.clone() }));
+        let job = Job { master, live, window: window.clone(), agent, leader: leader.pid() };
+        std::thread::spawn({
+            let job = job.clone();
+            move || job.copy_input()
+        });
+        caught.each({
+            let job = job.clone();
+            move |signal, _| job.pass_on(signal)
+        });
+        let exit = loop {
+            match leader.news() {
+                News::Stopped => job.suspend(&output),
+                News::Ended(exit) => break exit,
+                _ => {}
+            }
+        };
+        output.finish(exit != Exit::Code(0));
+        drop(raw);
+        keeper.finish(exit);
+        leader.reap();
+        warnings::hold(false);
+        exit
+    }
+}
+
+#[derive(Clone)]
+struct Job {
+    master: Arc<File>,
+    live: Arc<Live>,
+    window: Arc<Window>,
+    agent: u32,
+    leader: u32,
+}
+
+impl Job {
+    fn copy_input(&self) {
+        let mut buffer = [0; 4096];
+        while let Some(bytes) = read(io::stdin().as_fd(), &mut buffer) {
+            if (&*self.master).write_all(bytes).is_err() {
+                return;
+            }
+            self.live.input(bytes);
+        }
+        self.pass_on(SIGHUP);
+    }
+
+    fn pass_on(&self, signal: i32) {
+        if matches!(signal, SIGHUP | SIGTERM) {
+            self.live.tell(Event::Terminating);
+        }
+        match signal {
+            SIGWINCH => self.resize(),
+            // Someone stopped the wrapper alone, and the shell has had the terminal since.
+            SIGCONT => {
+                self.window.make_raw_again();
+                self.resize();
+            }
+            SIGHUP => signals::send(self.leader, signal),
+            SIGTSTP => signals::send_to_group(self.agent, signal),
+            _ => signals::send(self.agent, signal),
+        }
+    }
+
+    fn resize(&self) {
+        // The emulator first, or it would read the agent's redraw at the old size.
+        self.live.resize(window::size());
+        window::copy_size(self.master.as_fd());
+    }
+
+    fn suspend(&self, output: &Output) {
+        output.drain();
+        self.live.tell(Event::Suspended(true));
+        self.live.flush();
+        self.window.lend(signals::stop_own_job);
+        self.resize();
+        self.live.tell(Event::Suspended(false));
+        signals::send_to_group(self.agent, SIGCONT);
+    }
+}
+
+/// `None` at the end. An earlier program may have left the terminal non-blocking.
+fn read<'a>(source: BorrowedFd, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
+    let length = patiently(source, PollFlags::IN, || Ok(rustix::io::read(source, &mut *buffer)?)).ok()?;
+    (length > 0).then_some(&buffer[..length])
+}
+
+fn patiently(
+    descriptor: BorrowedFd,
+    readiness: PollFlags,
+    mut call: impl FnMut() -> io::Result<usize>,
+) -> io::Result<usize> {
+    loop {
+        match call() {
+            Err(error) if error.kind() == ErrorKind::Interrupted => {}
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                drop(rustix::event::poll(&mut [PollFd::new(&descriptor, readiness)], None))
+            }
+            other => return other,
+        }
+    }
+}
