@@ -188,7 +188,7 @@ fn patiently(
         match call() {
             Err(error) if error.kind() == ErrorKind::Interrupted => {}
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
-                drop(rustix::event::poll(&mut [PollFd::new(&descriptor, readiness)], None))
+                _ = rustix::event::poll(&mut [PollFd::new(&descriptor, readiness)], None)
             }
             other => return other,
         }
