@@ -1,9 +1,40 @@
-//! The habits that the commands share: how they end, warn and colour.
+//! The habits that the commands share: how they read their arguments, end, warn and colour.
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
+use clap_complete::Shell;
+
+/// Parses the command line. `PROGRAM --generate man|bash|zsh|fish` instead prints the man page or
+/// the completions that the same definition gives.
+pub fn parse<T: clap::Parser>() -> T {
+    let words: Vec<OsString> = std::env::args_os().collect();
+    if words.get(1).is_none_or(|word| word != "--generate") {
+        return T::parse_from(words);
+    }
+    let mut command = T::command();
+    let kind = words.get(2).filter(|_| words.len() == 3).and_then(|word| word.to_str());
+    match generate(&mut command, kind.unwrap_or_default()) {
+        Ok(text) => std::process::exit(match io::stdout().write_all(&text) {
+            Err(error) if error.kind() != ErrorKind::BrokenPipe => 1,
+            _ => 0,
+        }),
+        Err(error) => command.error(clap::error::ErrorKind::InvalidValue, error).exit(),
+    }
+}
+
+fn generate(command: &mut clap::Command, kind: &str) -> Result<Vec<u8>> {
+    let mut text: Vec<u8> = Vec::new();
+    if kind == "man" {
+        clap_mangen::Man::new(command.clone()).render(&mut text)?;
+    } else {
+        let shell: Shell = kind.parse().map_err(|_| anyhow!("--generate takes man, bash, zsh or fish"))?;
+        clap_complete::generate(shell, command, command.get_name().to_owned(), &mut text);
+    }
+    Ok(text)
+}
 
 /// Reports a failure and turns it into exit code 1. A closed pipe ends quietly.
 pub fn finish(program: &str, result: Result<ExitCode>) -> ExitCode {
@@ -36,7 +67,7 @@ pub fn columns() -> Option<usize> {
 }
 
 /// An environment variable; an empty one counts as unset.
-pub fn variable(name: &str) -> Option<std::ffi::OsString> {
+pub fn variable(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
 }
 

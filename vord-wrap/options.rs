@@ -50,7 +50,7 @@ impl Options {
     pub fn read() -> Self {
         let carried =
             std::env::var(DISGUISE_VARIABLE).ok().and_then(|text| serde_json::from_str::<Self>(&text).ok());
-        let Some(mut options) = carried else { return Self::parse() };
+        let Some(mut options) = carried else { return vord::cli::parse() };
         options.command.extend(std::env::args_os().skip(1));
         Self { disguised: true, ..options }
     }
