@@ -1,8 +1,67 @@
-use vord::{clock::Moment, store::Store};
+//! Shows which session needs the user, in a terminal, a bar or a prompt.
 
-fn main() {
-    let all = std::env::args().any(|word| word == "--all");
-    let sessions = Store::locate().unwrap().listed(all, Moment::now()).reported("vord-status");
-    let sessions: Vec<_> = sessions.iter().map(|session| session.to_json()).collect();
-    println!("{}", serde_json::json!({"version": 1, "sessions": sessions}));
+mod actions;
+mod explain;
+mod formats;
+mod options;
+mod selection;
+mod style;
+mod table;
+mod template;
+mod wait;
+mod watch;
+mod words;
+
+use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use vord::clock::Moment;
+use vord::control::Request;
+use vord::store::Store;
+
+use formats::Format;
+use options::{Action, Look, Options};
+use selection::Selection;
+
+const PROGRAM: &str = "vord-status";
+
+fn main() -> ExitCode {
+    // Prompts run the bare command all day, and it needs no parser.
+    let options = if std::env::args_os().len() == 1 { Options::default() } else { vord::cli::parse() };
+    vord::cli::finish(PROGRAM, run(options))
+}
+
+fn run(Options { action, scope, look, watch }: Options) -> Result<ExitCode> {
+    let store = Store::locate()?;
+    match action {
+        None if watch => watch::run(&store, &Selection::new(scope, &store)?, &look),
+        None => show(&store, &Selection::new(scope, &store)?, &look),
+        Some(Action::Wait(options)) => return wait::run(&store, &options),
+        Some(Action::Jump { session }) => actions::jump(&store, session.as_deref()),
+        Some(Action::Explain(options)) => explain::run(&store, &options),
+        Some(Action::Set(options)) => actions::declare(&store, options),
+        Some(Action::Seen(whom)) => actions::ask(&store, &whom, Request::Seen),
+        Some(Action::Park(whom)) => actions::ask(&store, &whom, Request::Park(true)),
+        Some(Action::Unpark(whom)) => actions::ask(&store, &whom, Request::Park(false)),
+        Some(Action::Dismiss(whom)) => actions::ask(&store, &whom, Request::Dismiss),
+        Some(Action::Rename { session, name }) => actions::rename(&store, session.as_deref(), name),
+    }
+    .map(|()| ExitCode::SUCCESS)
+}
+
+fn show(store: &Store, selection: &Selection, look: &Look) -> Result<()> {
+    let overview = selection.arrange(store.listed(selection.all(), Moment::now()).reported(PROGRAM));
+    let format = look.format().unwrap_or(Format::Table);
+    if format == Format::Table && overview.is_empty() && io::stdout().is_terminal() {
+        vord::cli::warn(PROGRAM, selection.why_empty());
+    }
+    print(&format.render(&overview, look))
+}
+
+/// In one write, and with an error in place of `print!`'s panic when the reader has gone.
+fn print(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(text.as_bytes())?;
+    Ok(stdout.flush()?)
 }

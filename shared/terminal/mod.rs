@@ -40,10 +40,7 @@ impl Terminal {
             read("TERM_PROGRAM")
         };
         let (pane, socket) = match program.as_deref() {
-            // TMUX is the socket, the server's pid and a session's number.
-            Some(TMUX) => {
-                (read("TMUX_PANE"), read("TMUX").and_then(|all| Some(all.rsplitn(3, ',').last()?.to_owned())))
-            }
+            Some(TMUX) => (read("TMUX_PANE"), tmux_socket()),
             Some(WEZTERM) => (read("WEZTERM_PANE"), read("WEZTERM_UNIX_SOCKET")),
             Some(KITTY) => (read("KITTY_WINDOW_ID"), read("KITTY_LISTEN_ON")),
             // The part before the colon is the tab's position, which changes.
@@ -67,4 +64,9 @@ impl Terminal {
         let program = self.program.clone().or_else(|| tty.as_ref().map(|_| "a terminal".to_owned()))?;
         Some([Some(program), pane, tty].into_iter().flatten().collect::<Vec<String>>().join(" "))
     }
+}
+
+/// The server that this process runs under. `TMUX` holds its socket, its pid and a session's number.
+pub fn tmux_socket() -> Option<String> {
+    Some(crate::cli::variable("TMUX")?.to_str()?.rsplitn(3, ',').last()?.to_owned())
 }

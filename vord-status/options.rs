@@ -1,0 +1,95 @@
+//! The command line.
+
+use clap::{Args, Parser, Subcommand};
+
+use crate::formats::Format;
+use crate::selection::Scope;
+use crate::style::Symbols;
+use crate::template::Template;
+use crate::{actions, explain, wait};
+
+const EXAMPLES: &str = "Examples:
+  vord-status                             who needs me?
+  vord-status --watch                     the same, live, with keys to jump and peek
+  vord-status --project --group branch    this repository, with a light for each branch
+  vord-status --format line --template '{counts} {title:20}'
+  vord-status jump                        go to the agent that has waited longest
+  vord-status wait api --until done,needs_you --timeout 10m
+  vord-status init tmux                   the lines for tmux.conf
+
+SESSION is an id, the start of one, or a name. Inside a wrapped session it defaults to that session.";
+
+/// Shows which of your coding agents needs you
+#[derive(Default, Parser)]
+#[command(name = "vord-status", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+pub struct Options {
+    #[command(subcommand)]
+    pub action: Option<Action>,
+    /// Keep showing changes: a live view on a terminal, else a line for each
+    #[arg(short, long)]
+    pub watch: bool,
+    #[command(flatten)]
+    pub scope: Scope,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Default, Args)]
+#[command(next_help_heading = "Output")]
+pub struct Look {
+    /// The form of the output [default: table]
+    #[arg(short, long, value_enum)]
+    format: Option<Format>,
+    /// Short for --format json
+    #[arg(long, conflicts_with_all = ["format", "template"])]
+    json: bool,
+    /// Text with fields, such as '{counts} {title:20}'. A table gives one line of it for each session
+    #[arg(long, value_parser = Template::parse, allow_hyphen_values = true)]
+    pub template: Option<Template>,
+    /// The marks that stand for the lights
+    #[arg(long, value_enum, default_value_t)]
+    pub symbols: Symbols,
+}
+
+impl Look {
+    pub fn format(&self) -> Option<Format> {
+        self.json.then_some(Format::Json).or(self.format)
+    }
+}
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Wait until a session is in one of some states
+    Wait(wait::Options),
+    /// Go to a session's terminal
+    Jump {
+        /// Without one, the next session that is owed attention
+        session: Option<String>,
+    },
+    /// Show why a session has its state, or how an error text is read
+    Explain(explain::Options),
+    /// Declare what a session is doing; meant for the agent itself
+    Set(actions::Declare),
+    /// Mark a session's result and flag as seen
+    Seen(Whom),
+    /// Set a session aside: it turns grey and silent
+    Park(Whom),
+    /// Bring a parked session back
+    Unpark(Whom),
+    /// Wave away a result, an error or a crash
+    Dismiss(Whom),
+    /// Name a session
+    #[command(allow_missing_positional = true)]
+    Rename {
+        session: Option<String>,
+        /// An empty name gives the title back to the agent
+        name: String,
+    },
+}
+
+#[derive(Args)]
+pub struct Whom {
+    /// Without one, the session that this runs in
+    #[arg(value_name = "SESSION")]
+    pub sessions: Vec<String>,
+}
