@@ -38,7 +38,7 @@ pub enum Meaning {
     Question,
     Plan,
     Dialog,
-    AsyncQuestion,
+    Queued,
     Finished,
     Cancelled,
     Failed,

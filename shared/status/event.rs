@@ -12,6 +12,8 @@ pub enum Event {
     Cleared,
     /// A person's prompt, as opposed to one that the agent sends itself.
     Prompted,
+    /// A prompt waits for this turn to end.
+    Queued,
     TurnStarted(Work),
     /// With no turn open, only a failure counts.
     TurnEnded(Outcome, Option<String>),

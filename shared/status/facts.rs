@@ -25,6 +25,8 @@ pub struct Facts {
     pub turn: Option<Fact<Work>>,
     /// How the last turn ended.
     pub outcome: Option<Fact<Outcome>>,
+    /// A queued prompt is about to follow the last turn.
+    pub follow_up: bool,
     /// When the present stretch of work began.
     pub busy: Moment,
     /// When the turn and its last worker had ended.
@@ -57,6 +59,7 @@ pub(super) struct Memory {
     pub active: Moment,
     pub has_stalled: bool,
     pub typed: bool,
+    pub queued: Option<Moment>,
     pub flagged: Moment,
     pub cause: Option<Fact<Failure>>,
     pub quota_resets_at: Option<i64>,

@@ -12,12 +12,15 @@ impl Facts {
             }
             return;
         }
-        let was_busy = self.is_busy();
+        let (was_busy, was_blocked) = (self.is_busy(), self.open_box().is_some());
         self.step(event, &Fact { what: (), detail: None, source, rule: rule.to_owned(), at: now });
         match (was_busy, self.is_busy()) {
             (false, true) if !self.had_turn || now.since(self.settled) >= GRACE => self.busy = now,
             (true, false) => (self.settled, self.seen, self.stalled) = (now, None, None),
             _ => {}
+        }
+        if was_blocked && self.open_box().is_none() {
+            self.memory.active = now;
         }
         self.had_turn |= self.turn.is_some();
     }
@@ -28,6 +31,7 @@ impl Facts {
             Event::Ready => self.ready = self.ready.or(Some(now)),
             Event::Cleared => self.clear(now),
             Event::Prompted => (self.declared, self.flag, self.memory.displaced_limit) = (None, None, None),
+            Event::Queued => self.memory.queued = Some(now),
             Event::TurnStarted(work) => self.start_turn(evidence.of(work, None)),
             Event::TurnEnded(outcome, detail) => self.end_turn(evidence.of(outcome, detail)),
             Event::Cause(failure, detail) => self.explain(evidence.of(failure, detail)),

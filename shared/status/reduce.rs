@@ -1,6 +1,6 @@
 //! The one function from facts to a state.
 
-use super::timers::{CAUSE_WAIT, DONE_FADES, GRACE};
+use super::timers::{CAUSE_WAIT, DONE_FADES, FOLLOW_UP_WAIT, GRACE};
 use super::{Ask, Declaration, Ending, Facts, Failure, Outcome, Reason, Source, State, Work, WorkerKind};
 use crate::clock::{Millis, Moment, SECOND};
 
@@ -134,6 +134,9 @@ impl Facts {
             (_, Some(seen), _) => return idle(Reason::Seen, seen),
             (Outcome::Failed(Failure::Limit(Some(reset))), ..) => {
                 Status { since: reset.saturating_mul(SECOND), ..idle(Reason::LimitEnded, now) }
+            }
+            (.., ..FOLLOW_UP_WAIT) if self.follow_up => {
+                return Status::new(State::Working, Some(Reason::Turn), self.busy);
             }
             (.., ..GRACE) if fact.source != Source::Command => Status {
                 raw_state: State::Done,

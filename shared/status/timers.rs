@@ -7,6 +7,8 @@ use crate::clock::{MINUTE, Millis, Moment, SECOND};
 pub(super) const GRACE: Millis = 5 * SECOND;
 /// A failure waits this long for its cause, so that a limit never flashes red.
 pub(super) const CAUSE_WAIT: Millis = 250;
+/// The gap before a queued prompt is no finish, not even in the raw state.
+pub(super) const FOLLOW_UP_WAIT: Millis = 2 * SECOND;
 pub(super) const DONE_FADES: Millis = 180 * SECOND;
 pub(super) const SILENCE: Millis = 5 * MINUTE;
 const STARTUP_STILL: Millis = 2 * SECOND;
@@ -54,7 +56,8 @@ impl Facts {
         .map(|at| at.since(now).max(0));
         let derived = match self.outcome.as_ref().map(|fact| (fact.what, fact.at)) {
             Some((Outcome::Finished, _)) => {
-                vec![(self.settled + GRACE).since(now), (self.settled + DONE_FADES).since(now)]
+                let waits = [GRACE, DONE_FADES].into_iter().chain(self.follow_up.then_some(FOLLOW_UP_WAIT));
+                waits.map(|wait| (self.settled + wait).since(now)).collect()
             }
             Some((Outcome::Failed(Failure::Unexplained), at)) => vec![(at + CAUSE_WAIT).since(now)],
             Some((Outcome::Failed(Failure::Limit(Some(reset))), _)) => {

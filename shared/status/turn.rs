@@ -46,6 +46,7 @@ impl Facts {
         // A turn that finishes has recovered from whatever went wrong on the way.
         let cause = cause.filter(|_| ending.what != Outcome::Finished);
         self.seen = None;
+        self.follow_up = self.memory.queued.take().is_some_and(|shown| ending.at.since(shown) < SECOND);
         self.worsen(ending);
         if let Some(cause) = cause {
             self.explain(cause);

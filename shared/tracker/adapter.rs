@@ -44,6 +44,8 @@ pub struct ScreenRole {
     /// Nothing else tells that a stated box was answered.
     pub closes_boxes: bool,
     pub workers: &'static [WorkerKind],
+    /// Nothing else tells why a turn failed.
+    pub causes: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +62,10 @@ impl ScreenRole {
         boxes: &[Ask::Permission, Ask::Question, Ask::Plan, Ask::Dialog],
         closes_boxes: true,
         workers: &[WorkerKind::Subagent, WorkerKind::Command],
+        causes: true,
     };
-    pub const NOTHING: Self = Self { turns: TurnRole::Never, boxes: &[], closes_boxes: false, workers: &[] };
+    pub const NOTHING: Self =
+        Self { turns: TurnRole::Never, boxes: &[], closes_boxes: false, workers: &[], causes: false };
 }
 
 pub struct Line<'a> {

@@ -15,7 +15,7 @@ impl Adapter for Plain {
             self.role = Some(ScreenRole::NOTHING);
             follow_relayed(relayed, report.message.clone(), context);
         } else if report.id.is_none() {
-            self.role = Some(ScreenRole { boxes: &[Ask::Dialog], ..ScreenRole::NOTHING });
+            self.role = Some(ScreenRole { boxes: &[Ask::Dialog], causes: true, ..ScreenRole::NOTHING });
             follow_report(report, context);
         }
     }

@@ -3,7 +3,7 @@
 use super::{Context, ScreenRole, TurnRole};
 use crate::clock::{Millis, Moment, SECOND};
 use crate::screen::{Finding, Meaning, Reading, View};
-use crate::status::{Ask, Event, Facts, Outcome, Source, WorkerKind};
+use crate::status::{Ask, Event, Facts, Failure, Outcome, Source, WorkerKind};
 
 /// A frame arrives in several reads, so the screen is judged once output has paused this long,
 const PAUSE: Millis = 8;
@@ -87,7 +87,7 @@ impl Watch {
         let at_composer = live_box.is_none() && reading.has_composer();
         if at_composer {
             follow_workers(&reading, role, work.is_none(), context);
-            self.learn(&reading, role, context);
+            self.learn(&reading, context);
         }
         if let Some(found) = &work {
             (self.saw_turn, self.plan_was_last) = (true, false);
@@ -104,6 +104,12 @@ impl Watch {
             }
         }
         self.was_working = work.is_some();
+        if role.causes && context.facts().last_outcome() == Some(Outcome::Failed(Failure::Unexplained)) {
+            let found = reading.outcome(&context.local_time());
+            if let Outcome::Failed(failure) = found.what {
+                context.say(&found.rule, Event::Cause(failure, found.detail));
+            }
+        }
 
         let Some(source) = context.facts().turn.as_ref().map(|turn| turn.source) else {
             self.saw_turn &= !self.absence_judged;
@@ -155,7 +161,7 @@ impl Watch {
         context.say(&found.rule, Event::TurnEnded(found.what, found.detail));
     }
 
-    fn learn(&mut self, reading: &Reading, role: ScreenRole, context: &mut Context) {
+    fn learn(&mut self, reading: &Reading, context: &mut Context) {
         if reading.find(Meaning::Composer).is_some() {
             context.say("composer", Event::Ready);
         }
@@ -165,11 +171,10 @@ impl Watch {
         if let Some(id) = reading.find(Meaning::Conversation).and_then(|found| found.detail) {
             context.about.enter(&id);
         }
-        if role.turns == TurnRole::Whole
-            && context.facts().question.is_none()
-            && let Some(found) = reading.find(Meaning::AsyncQuestion)
+        if context.facts().turn.is_some()
+            && let Some(found) = reading.find(Meaning::Queued)
         {
-            context.say(&found.rule, Event::Question(found.detail));
+            context.say(&found.rule, Event::Queued);
         }
         let fresh = context.facts().outcome.as_ref().and_then(|_| reading.find(Meaning::Fresh));
         let was_fresh = std::mem::replace(&mut self.was_fresh, fresh.is_some());

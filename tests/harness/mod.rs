@@ -52,6 +52,12 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
     eventually(|| holds().then_some(()).ok_or_else(|| what.to_owned()));
 }
 
+/// Property tests try the same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7501);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
 pub fn signal(pid: u32, signal: i32) {
     assert_eq!(unsafe { libc::kill(pid as i32, signal) }, 0);
 }

@@ -98,11 +98,12 @@ impl Adapter for Signals {
 
     fn screen_role(&self) -> ScreenRole {
         let workers = &[WorkerKind::Command];
+        let causes = !self.rollouts.has_turns;
         if self.has_reports {
-            ScreenRole { boxes: &[Ask::Plan, Ask::Dialog], workers, ..ScreenRole::NOTHING }
+            ScreenRole { boxes: &[Ask::Plan, Ask::Dialog], workers, causes, ..ScreenRole::NOTHING }
         } else {
             let turns = if self.rollouts.has_turns { TurnRole::Never } else { TurnRole::Whole };
-            ScreenRole { turns, workers, ..ScreenRole::EVERYTHING }
+            ScreenRole { turns, workers, causes, ..ScreenRole::EVERYTHING }
         }
     }
 
