@@ -1,1 +1,137 @@
-pub trait Notes {}
+//! How an agent takes notes for its model, and how its edits are seen coming.
+//!
+//! The defaults are the hook protocol that most agents share.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::path::Path;
+
+use memchr::memmem::Finder;
+use serde_json::{Value, json};
+
+use crate::json::text;
+
+/// A hook must be answered within a second, so only this much of a transcript's end is searched.
+const SEARCHED: u64 = 128 * 1024 * 1024;
+
+#[derive(Clone, Copy)]
+pub struct Channel {
+    /// The most that one reply holds before the agent cuts it.
+    pub budget: usize,
+    pub unit: Unit,
+    /// The user sees each note.
+    pub is_shown: bool,
+    /// A hook can put an edit to the user.
+    pub can_ask: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Unit {
+    Bytes,
+    Utf16,
+}
+
+impl Channel {
+    pub fn measure(&self, text: &str) -> usize {
+        match self.unit {
+            Unit::Bytes => text.len(),
+            Unit::Utf16 => text.encode_utf16().count(),
+        }
+    }
+
+    pub fn holds(&self, text: &str) -> bool {
+        self.measure(text) <= self.budget
+    }
+}
+
+/// What a hook means for the model's context.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Occasion {
+    /// The reply reaches the model.
+    pub is_heard: bool,
+    pub is_prompt: bool,
+    /// The conversation has only just been made.
+    pub is_new: bool,
+    /// Earlier notes have gone from the context.
+    pub is_compaction: bool,
+}
+
+/// Where a tool call stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Proposed,
+    Applied,
+    Failed,
+    /// The user stopped the turn, and with it every call that was only proposed.
+    Abandoned,
+}
+
+pub trait Notes {
+    fn channel(&self) -> Channel;
+
+    fn occasion(&self, hook: &Value) -> Occasion {
+        usual_occasion(hook)
+    }
+
+    /// The hook's reply that gives `note` to the model.
+    fn note_reply(&self, hook: &Value, note: &str) -> String {
+        let output = json!({"hookEventName": hook["hook_event_name"], "additionalContext": note});
+        json!({"hookSpecificOutput": output}).to_string()
+    }
+
+    /// What hooks have added to the hook's conversation since its last compaction, if its record can be found.
+    fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>>;
+
+    fn stage(&self, hook: &Value) -> Option<Stage> {
+        match text(hook, "hook_event_name") {
+            "PreToolUse" => Some(Stage::Proposed),
+            "PostToolUse" => Some(Stage::Applied),
+            "PostToolUseFailure" => Some(Stage::Failed),
+            "Interrupt" => Some(Stage::Abandoned),
+            _ => None,
+        }
+    }
+
+    fn call_id<'a>(&self, hook: &'a Value) -> &'a str {
+        text(hook, "tool_use_id")
+    }
+
+    /// The files that the hook's tool call changes, as the model wrote them.
+    fn edited_files<'a>(&self, hook: &'a Value) -> Vec<&'a str>;
+
+    /// The hook's reply that stops a proposed call, or puts it to the user.
+    fn objection(&self, reason: &str, asks: bool) -> String {
+        let output = json!({
+            "hookEventName": "PreToolUse",
+            "permissionDecision": if asks { "ask" } else { "deny" },
+            "permissionDecisionReason": reason,
+        });
+        json!({"hookSpecificOutput": output}).to_string()
+    }
+}
+
+pub(super) fn usual_occasion(hook: &Value) -> Occasion {
+    // A subagent has a context of its own.
+    let event = if text(hook, "agent_id").is_empty() { text(hook, "hook_event_name") } else { "" };
+    let source = if event == "SessionStart" { text(hook, "source") } else { "" };
+    Occasion {
+        is_heard: matches!(event, "SessionStart" | "UserPromptSubmit"),
+        is_prompt: event == "UserPromptSubmit",
+        is_new: matches!(source, "startup" | "clear"),
+        is_compaction: source == "compact",
+    }
+}
+
+/// Calls `read` with each line of a transcript that holds one of `marks`. The others are not parsed.
+pub(super) fn search(transcript: &Path, marks: &[&str], mut read: impl FnMut(Value)) -> Option<()> {
+    let mut file = transcript.is_file().then(|| File::open(transcript).ok()).flatten()?;
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(SEARCHED))).ok()?;
+    let finders: Vec<Finder> = marks.iter().map(Finder::new).collect();
+    for line in BufReader::with_capacity(256 * 1024, file).split(b'\n') {
+        let line = line.ok()?;
+        if finders.iter().any(|finder| finder.find(&line).is_some()) {
+            read(crate::json::parse(&line).unwrap_or_default());
+        }
+    }
+    Some(())
+}

@@ -6,9 +6,10 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use toml_edit::DocumentMut;
 
 use crate::agents::arguments::Outline;
-use crate::agents::{HOOK_SCRIPT, Invocation, Wiring};
+use crate::agents::{Agent, HOOK_SCRIPT, Invocation, Wiring};
 use crate::store::disk;
 
 const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PreCompact PostCompact \
@@ -17,6 +18,7 @@ const SUBCOMMANDS: &str = "agents login logout mcp mcp-server plugin app app-ser
     doctor sandbox debug queue archive unarchive delete migrate-rollouts migrate-nfs-db exec-server features help apply cloud";
 const VALUED: &str = "-c --config -i --image -m --model -p --profile -s --sandbox -a --ask-for-approval -C --cd \
     --enable --disable --add-dir --local-provider --remote --remote-auth-token-env --env";
+const PATH_KEY: &str = "shell_environment_policy.set.PATH";
 const PROBE_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn invocation(arguments: &[OsString]) -> Invocation {
@@ -40,10 +42,12 @@ pub fn wire(wiring: &Wiring) -> Result<Vec<OsString>> {
     if !Outline::of(wiring.arguments, VALUED).has_flag("--no-daemon") && knows_no_daemon(wiring) {
         added.push("--no-daemon".into());
     }
+    added.extend(path_override(wiring).into_iter().flat_map(|setting| ["-c".into(), setting.into()]));
     // The line goes through the user's shell, which need not be a POSIX one.
     let command = serde_json::Value::from(format!("exec /bin/sh -c '{HOOK_SCRIPT}'"));
-    for event in EVENTS.split_whitespace().filter(|event| wiring.hooks && !is_users(event, wiring.arguments))
-    {
+    // Two overrides of one event would take turns in its one trust slot, and ask again each time.
+    let is_free = |event: &&str| !overridden(wiring.arguments).any(|key| key == format!("hooks.{event}"));
+    for event in EVENTS.split_whitespace().filter(|_| wiring.hooks).filter(is_free) {
         let handler =
             format!(r#"hooks.{event}=[{{hooks=[{{type="command",command={command},timeout=3}}]}}]"#);
         added.extend(["-c".into(), handler.into()]);
@@ -51,15 +55,26 @@ pub fn wire(wiring: &Wiring) -> Result<Vec<OsString>> {
     Ok(added)
 }
 
-/// Two overrides of one event would take turns in its one trust slot, and ask again each time.
-fn is_users(event: &str, arguments: &[OsString]) -> bool {
-    arguments.iter().any(|argument| {
-        let argument = argument.to_string_lossy();
-        let setting = ["--config=", "-c=", "-c"]
-            .iter()
-            .find_map(|flag| argument.strip_prefix(flag))
-            .unwrap_or(&argument);
-        setting.split_once('=').is_some_and(|(key, _)| key.trim().strip_prefix("hooks.") == Some(event))
+/// Commands run in a login shell, whose profile may reset PATH and so lose vord-peers. A PATH that the user
+/// has set for them stays as it is.
+fn path_override(wiring: &Wiring) -> Option<String> {
+    let config = std::fs::read_to_string(super::Codex.account_directory().join("config.toml"));
+    let config: DocumentMut = config.unwrap_or_default().parse().unwrap_or_default();
+    let is_configured = PATH_KEY.split('.').try_fold(config.as_item(), |item, key| item.get(key)).is_some();
+    if is_configured || overridden(wiring.arguments).any(|key| key == PATH_KEY) {
+        return None;
+    }
+    let extended = wiring.environment.iter().find(|(name, _)| *name == "PATH").map(|(_, path)| path.clone());
+    let path = extended.or_else(|| crate::cli::variable("PATH"))?.into_string().ok()?;
+    Some(format!("{PATH_KEY}={}", toml_edit::Value::from(path)))
+}
+
+/// The keys of the user's own `-c` settings.
+fn overridden(arguments: &[OsString]) -> impl Iterator<Item = &str> {
+    arguments.iter().filter_map(|argument| {
+        let argument = argument.to_str()?;
+        let joined = ["--config=", "-c=", "-c"].iter().find_map(|flag| argument.strip_prefix(flag));
+        Some(joined.unwrap_or(argument).split_once('=')?.0.trim())
     })
 }
 

@@ -1,1 +1,55 @@
-impl crate::agents::notes::Notes for super::Kimi {}
+//! Kimi takes a note only with a prompt, as plain text, and shows it to the user.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::agents::Trail;
+use crate::agents::notes::{Channel, Notes, Occasion, Unit, search};
+use crate::json::{self, text};
+use crate::record::is_identifier;
+
+impl Notes for super::Kimi {
+    fn channel(&self) -> Channel {
+        // No limit is known; this much has been seen to arrive whole.
+        Channel { budget: 60_000, unit: Unit::Utf16, is_shown: true, can_ask: false }
+    }
+
+    fn occasion(&self, hook: &Value) -> Occasion {
+        let event = text(hook, "hook_event_name");
+        let is_prompt = event == "UserPromptSubmit";
+        Occasion { is_heard: is_prompt, is_prompt, is_new: false, is_compaction: event == "PostCompact" }
+    }
+
+    fn note_reply(&self, _hook: &Value, note: &str) -> String {
+        // A bare note that happened to be JSON would be read as a command.
+        serde_json::json!({"message": note}).to_string()
+    }
+
+    fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>> {
+        let id = Some(text(hook, "session_id")).filter(|id| is_identifier(id))?;
+        let session = Trail { account, pid: 0, conversation: None, known: &[] }.locate("sessions", id)?;
+        let mut notes: Vec<String> = Vec::new();
+        search(
+            &session.join("agents/main/wire.jsonl"),
+            &["hook_result", "full_compaction.complete"],
+            |line| {
+                if line["type"] == "full_compaction.complete" {
+                    notes.clear();
+                } else if line["message"]["origin"]["kind"] == "hook_result" {
+                    notes.push(json::message(&line["message"]["content"]));
+                }
+            },
+        )?;
+        Some(notes)
+    }
+
+    fn call_id<'a>(&self, hook: &'a Value) -> &'a str {
+        text(hook, "tool_call_id")
+    }
+
+    fn edited_files<'a>(&self, hook: &'a Value) -> Vec<&'a str> {
+        let edits = matches!(text(hook, "tool_name"), "Edit" | "Write");
+        hook["tool_input"]["path"].as_str().filter(|_| edits).into_iter().collect()
+    }
+}
