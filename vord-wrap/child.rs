@@ -8,7 +8,7 @@ use std::process::{Command, ExitCode};
 
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGPIPE, SIGTERM};
-use vord::record::Kind;
+use vord::record::{Kind, Record};
 use vord::status::Ending;
 
 use crate::options::DISGUISE_VARIABLE;
@@ -58,16 +58,18 @@ impl Exit {
         }
     }
 
-    pub fn ending(self, kind: Kind) -> Ending {
+    pub fn ending(self, record: &Record) -> Ending {
         match self {
             Self::Unstarted(_) | Self::Code(0) | Self::Signal(SIGINT | SIGPIPE) => Ending::Quit,
             Self::Signal(SIGHUP | SIGTERM) => Ending::Interrupted,
             Self::Signal(_) => Ending::Crashed,
             // A shell exits with the status of its last command.
-            Self::Code(_) if kind != Kind::Agent => Ending::Quit,
+            Self::Code(_) if record.kind != Kind::Agent => Ending::Quit,
             Self::Code(code) if [SIGHUP, SIGTERM, SIGINT].contains(&(code - 128)) => {
-                Self::Signal(code - 128).ending(kind)
+                Self::Signal(code - 128).ending(record)
             }
+            // A child's exit code is its parent's to deal with.
+            Self::Code(_) if record.parent.is_some() => Ending::Quit,
             Self::Code(_) => Ending::Crashed,
         }
     }

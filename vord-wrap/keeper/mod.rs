@@ -210,7 +210,7 @@ impl Keeper {
     fn close(mut self, exit: Exit) {
         self.files.read(&self.live, true);
         let (now, mut state) = (Moment::now(), self.live.lock());
-        let ending = exit.ending(state.record.kind);
+        let ending = exit.ending(&state.record);
         state.tracker.apply(Event::Exited(ending, Some(exit.code())), Source::Process, now);
         let (mut record, advice) =
             (Record { socket: None, ..state.snapshot() }, state.tracker.adapter().advice());

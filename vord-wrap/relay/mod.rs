@@ -4,6 +4,8 @@ pub mod leader;
 mod modes;
 mod output;
 mod scanner;
+#[cfg(test)]
+mod scanner_tests;
 pub mod window;
 
 use std::fs::File;

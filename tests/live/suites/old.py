@@ -1,0 +1,50 @@
+"""A turn with a permission box on the oldest releases that vord is known to work with."""
+
+import os
+import subprocess
+import time
+
+from agents import claude, codex, kimi
+from judge import session
+from model import Reply
+
+
+def use_old(scene, version):
+    os.environ["PATH"] = f"/mnt/cache/old/node_modules/.bin:{os.environ['PATH']}"
+    assert version in subprocess.check_output([scene.agent.NAME, "--version"], text=True)
+
+
+def old_claude(scene):
+    use_old(scene, "2.1.220")
+    term = claude.boot(scene)
+    claude.ask(scene, Reply(tools=[claude.asks(5)]), claude.DONE)
+    claude.see(scene, claude.PERMISSION, "permission", 3)
+    assert "time.sleep" in session()["detail"], "its hooks do not fire"
+    term.press("enter")
+    claude.see(scene, claude.BUSY, "working", 3)
+    claude.see(scene, claude.DONE.text, "finished", idle=True)
+
+
+def old_codex(scene):
+    use_old(scene, "0.145.0")
+    term = scene.start()
+    codex.see(scene, "Hooks need review", "dialog")
+    term.press("down", "enter")
+    term.wait_for(r"gpt\S* \w+ · ~/shop")
+    time.sleep(1)
+    scene.truth("ready")
+    codex.ask(scene, Reply(tools=[codex.escalated("sleep 6")]), Reply(codex.DONE))
+    codex.see(scene, codex.BOX, "permission", 3)
+    term.press("y")
+    codex.see(scene, codex.BUSY, "working", 3)
+    codex.see(scene, codex.DONE, "finished")
+    assert session()["conversation"]
+
+
+def old_kimi(scene):
+    use_old(scene, "0.38.0")
+    kimi.permission_approved(scene)
+    assert session()["conversation"]
+
+
+SCENARIOS = {"claude": (claude, old_claude), "codex": (codex, old_codex), "kimi": (kimi, old_kimi)}

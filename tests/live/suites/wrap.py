@@ -1,0 +1,158 @@
+"""The wrapper around the real agents: job control, wrapped shells, two at once, and the user's own hooks."""
+
+import json
+import os
+import shlex
+import subprocess
+import time
+
+from agents import claude, codex, kimi
+from judge import session
+from model import Reply
+from scene import LOG_HOOK
+from terminal import Terminal
+
+SHELL = ["bash", "--norc", "-i"]
+PROMPT = "dev>"
+
+
+def sessions():
+    return json.loads(subprocess.check_output(["vord-status", "--json"]))["sessions"]
+
+
+def until(condition, what, timeout=20):
+    deadline = time.time() + timeout
+    while not condition():
+        assert time.time() < deadline, f"never: {what}\n{sessions()}"
+        time.sleep(0.05)
+
+
+def through_shell(scene, shell, line):
+    """Makes `scene.start` open a shell and type the line."""
+    start = scene.start
+    scene.command = lambda args: ["env", f"PS1={PROMPT} ", *shell]
+
+    def start_in_shell(*args, **options):
+        term = start(*args, **options)
+        scene.status_reports = term._status_reports = False
+        term.wait_for(PROMPT)
+        term.submit(line)
+        return term
+
+    scene.start = start_in_shell
+
+
+def claude_box(scene):
+    claude.boot(scene)
+    claude.ask(scene, Reply(tools=[claude.asks(4)]), claude.DONE)
+    claude.see(scene, claude.PERMISSION, "permission")
+    scene.term.press("enter")
+    claude.see(scene, claude.BUSY, "working")
+    claude.finish(scene)
+
+
+BOX = {claude: claude_box, codex: codex.permission_approved, kimi: kimi.permission_approved}
+UP = {claude: claude.boot, codex: codex.begin, kimi: kimi.ready}
+
+
+def one_turn(scene, term):
+    scene.model.script(Reply("The answer is ready."))
+    term.submit("Check the cart")
+    term.wait_for("The answer is ready")
+
+
+def suspend(scene):
+    agent = scene.agent
+    through_shell(scene, SHELL, f"vord-wrap {agent.NAME}")
+    term = UP[agent](scene)
+    term.press("ctrl-z")
+    term.wait_for("Stopped")
+    until(lambda: (session()["state"], session()["reason"]) == ("paused", "suspended"), "suspended")
+    term.submit("clear; echo shell $((40 + 2))")
+    term.wait_for("shell 42")
+    term.resize(80, 28)
+    term.submit("fg")
+    term.wait_for(agent.COMPOSER)
+    scene.truth("ready", 2)
+    one_turn(scene, term)
+    time.sleep(0.5)
+    scene.truth("finished", 7)
+
+
+def typed_into_shell(scene):
+    through_shell(scene, ["vord-wrap", *SHELL], scene.agent.NAME)
+    BOX[scene.agent](scene)
+    assert session()["agent"] == scene.agent.NAME, session()
+    scene.term.submit("/quit" if scene.agent is codex else "/exit")
+    until(lambda: (session()["agent"], session()["state"]) == ("bash", "ready"), "the shell is back")
+
+
+def two_at_once(scene):
+    agent = scene.agent
+    env = {**os.environ, **agent.prepare(scene)}
+    if agent is codex:  # its question about hooks comes once
+        codex.begin(scene).close()
+    terms = [Terminal(["vord-wrap", "--name", name, agent.NAME], env, scene.project) for name in ("one", "two")]
+    scene.term = terms[1]
+
+    def states():
+        return [row["raw_state"] for row in sorted(sessions(), key=lambda row: row["name"])]
+
+    for term in terms:
+        term.wait_for(agent.COMPOSER)
+    until(lambda: states() == ["ready", "ready"], "both ready")
+    time.sleep(1)
+    scene.model.script(Reply("Slow answer.", think=10, when="the first part"), Reply("Quick answer.", think=2, when="the second part"))
+    terms[0].submit("Do the first part")
+    until(lambda: states() == ["working", "ready"], "only the first works")
+    terms[1].submit("Do the second part")
+    until(lambda: states() == ["working", "working"], "both work")
+    until(lambda: states() == ["working", "done"], "only the second is done")
+    until(lambda: states() == ["done", "done"], "both are done")
+    conversations = {row["conversation"] for row in sessions()}
+    assert len(conversations - {None}) == 2, conversations
+    terms[0].close()
+
+
+def own_hooks(scene):
+    agent, command = scene.agent, shlex.quote(LOG_HOOK)
+    handler = {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}
+    if agent is claude:
+        term = claude.boot(scene, "--settings", json.dumps({"hooks": {"UserPromptSubmit": handler["Stop"]}}), settings={"hooks": handler})
+        expected = {"UserPromptSubmit", "Stop"}
+    elif agent is codex:
+        kimi.write(scene.home / ".codex/hooks.json", json.dumps({"hooks": handler}))
+        term = codex.begin(scene, settings=f"notify = {json.dumps([LOG_HOOK])}")
+        expected = {"Stop", "agent-turn-complete"}
+    else:
+        term = kimi.ready(scene, config=f'\n[[hooks]]\nevent = "Stop"\ncommand = "{command}"\n')
+        expected = {"Stop"}
+    one_turn(scene, term)
+    time.sleep(0.5)
+    scene.truth("finished", 2)
+    payloads = [json.loads(line)["payload"] for line in (scene.home / "hooks.jsonl").read_text().splitlines()]
+    assert {payload.get("hook_event_name") or payload["type"] for payload in payloads} == expected, payloads
+    assert "ook" not in term.text().replace("Cook", ""), term.text()
+
+
+def without_hooks(scene):
+    scene.command = lambda args: ["vord-wrap", "--no-hooks", scene.agent.NAME, *args]
+    BOX[scene.agent](scene)
+
+
+def hang_up(scene):
+    term = UP[scene.agent](scene)
+    scene.model.script(Reply("Too late.", think=30))
+    term.submit("Check the cart")
+    until(lambda: session()["state"] == "working" and session()["conversation"], "working")
+    pid = scene.agent_pid()
+    term.close()
+    until(lambda: session()["state"] == "interrupted" and not os.path.exists(f"/proc/{pid}"), "gone", timeout=5)
+
+
+SCENARIOS = {
+    f"{script.__name__}_{agent.NAME}": (agent, script)
+    for script in (suspend, typed_into_shell, two_at_once, own_hooks, without_hooks, hang_up)
+    for agent in (claude, codex, kimi)
+    if (script, agent) != (suspend, kimi)  # Ctrl-Z does not suspend Kimi
+}
