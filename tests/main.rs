@@ -1,5 +1,6 @@
 //! The one integration binary. It needs no agent: stubs and recordings stand in for them.
 
+mod fuzz;
 mod harness;
 mod history;
 mod machine;

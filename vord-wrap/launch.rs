@@ -94,7 +94,7 @@ fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lea
     let lease = match &options.continues {
         None => store.lease(&record.id),
         Some(id) => {
-            let (lease, before) = store.reclaim(id)?;
+            let (lease, before) = store.reclaim(id).inspect_err(|_| yield_to_winner(store, id))?;
             recorder::carry_over(&mut record, before);
             lease
         }
@@ -113,6 +113,14 @@ fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lea
         }
     }
     Ok((lease, record))
+}
+
+/// Of two resumes at once, the loser goes to the session that the winner has started.
+fn yield_to_winner(store: &Store, id: &str) {
+    if let Some(wrapper) = std::env::current_exe().ok().filter(|_| store.is_locked(id)) {
+        let mut history = std::process::Command::new(wrapper.with_file_name("vord-history"));
+        let _ = history.args(["resume", id]).env_remove(crate::options::DISGUISE_VARIABLE).exec();
+    }
 }
 
 fn wire(

@@ -19,7 +19,7 @@ use rustix::fs::{Mode, OFlags};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGTERM, SIGTSTP, SIGWINCH};
 use vord::status::Event;
 
-pub use output::Announcement;
+pub use scanner::Announcement;
 
 use crate::child::{Child, Exit};
 use crate::keeper::Keeper;

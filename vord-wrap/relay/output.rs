@@ -14,7 +14,7 @@ use vord::report::{self, INTRODUCER, TERMINATOR};
 use vord::status::State;
 use vord::tracker::Tracker;
 
-use super::scanner::Scanner;
+use super::scanner::{Announcement, Scanner};
 use crate::live::Live;
 
 /// A PTY that has been silent this long holds no more of what the agent wrote.
@@ -22,14 +22,6 @@ const DRAINED: Duration = Duration::from_millis(30);
 /// A process that outlives the agent can keep writing. This is far more than a PTY buffers.
 const MOST_LEFT: u64 = 256 * 1024;
 const LONGEST_TRICKLE: Duration = Duration::from_millis(500);
-
-/// What vord tells the terminal of the session.
-#[derive(Clone, Default, PartialEq)]
-pub struct Announcement {
-    pub report: Option<String>,
-    /// Goes before the agent's title.
-    pub mark: &'static str,
-}
 
 impl Announcement {
     pub fn of(tracker: &Tracker, now: Moment) -> Self {

@@ -5,13 +5,20 @@
 
 use vord::report::{INTRODUCER, Report, TERMINATOR};
 
-use super::Announcement;
 use super::modes::Modes;
 
 const ESCAPE: u8 = 0x1b;
 const BELL: u8 = 0x07;
 const LONGEST_BODY: usize = 8 * 1024;
 const FAREWELL: &str = "state=clear";
+
+/// What vord tells the terminal of the session.
+#[derive(Clone, Default, PartialEq)]
+pub struct Announcement {
+    pub report: Option<String>,
+    /// Goes before the agent's title.
+    pub mark: &'static str,
+}
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Place {
