@@ -1,1 +1,23 @@
-fn main() {}
+//! Shows who else is working, and changes what agents are told about it.
+
+mod board;
+mod config_file;
+mod options;
+mod peers;
+mod rules;
+
+use std::process::ExitCode;
+
+use options::{Cli, Command};
+
+const PROGRAM: &str = "vord-peers";
+
+fn main() -> ExitCode {
+    let cli: Cli = vord::cli::parse();
+    let result = match cli.command {
+        None => peers::list(&cli.listing),
+        Some(Command::Rules { action, json }) => rules::run(action, json),
+        Some(Command::Board { action, json }) => board::run(action, json),
+    };
+    vord::cli::finish(PROGRAM, result.map(|()| ExitCode::SUCCESS))
+}

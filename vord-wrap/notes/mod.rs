@@ -1,0 +1,116 @@
+//! The replies to hooks: notes for the model, and the warning before an edit. Nothing here writes to disk.
+
+mod compose;
+mod guard;
+mod recall;
+mod situation;
+#[cfg(test)]
+mod tests;
+mod wording;
+
+use std::sync::Arc;
+
+use serde_json::Value;
+use vord::agents::Agent;
+use vord::clock::Moment;
+use vord::json::text;
+use vord::record::{Record, is_identifier};
+use vord::teamwork::Told;
+
+use crate::live::Setting;
+use guard::{Collision, Guard};
+use situation::Situation;
+
+/// Parallel tool calls can have several replies under way.
+const MOST_UNCONFIRMED: usize = 32;
+
+pub struct Answer {
+    pub text: String,
+    /// Comes back through `delivered` once vord-hook has printed the text.
+    pub receipt: Option<String>,
+}
+
+/// What holds once a reply has been printed.
+enum Effect {
+    Told(Told),
+    Warned(Vec<Collision>),
+}
+
+pub struct Notes {
+    setting: Arc<Setting>,
+    guard: Guard,
+    replies: u64,
+    unconfirmed: Vec<(String, Effect)>,
+}
+
+impl Notes {
+    pub fn new(setting: Arc<Setting>) -> Self {
+        Self { setting, guard: Guard::default(), replies: 0, unconfirmed: Vec::new() }
+    }
+
+    /// Called for each of the agent's hooks, after the tracker has seen it. Changes to `record.teamwork` are kept.
+    pub fn answer(&mut self, hook: &Value, record: &mut Record) -> Option<Answer> {
+        let (agent, now) = (self.setting.agent?, Moment::now());
+        let (text, effect) = match self.guard.follow(agent, hook, record, &self.setting.store, now) {
+            Some((objection, collisions)) => (objection, Effect::Warned(collisions)),
+            None => self.note(agent, hook, record, now)?,
+        };
+        self.replies += 1;
+        self.unconfirmed.drain(..self.unconfirmed.len().saturating_sub(MOST_UNCONFIRMED));
+        self.unconfirmed.push((self.replies.to_string(), effect));
+        Some(Answer { text, receipt: Some(self.replies.to_string()) })
+    }
+
+    pub fn delivered(&mut self, receipt: &str, record: &mut Record) {
+        for (_, effect) in self.unconfirmed.extract_if(.., |(expected, _)| expected == receipt) {
+            match effect {
+                Effect::Told(told) => record.teamwork.told = Some(told),
+                Effect::Warned(collisions) => self.guard.settle(collisions),
+            }
+        }
+    }
+
+    fn note(
+        &mut self,
+        agent: &dyn Agent,
+        hook: &Value,
+        record: &mut Record,
+        now: Moment,
+    ) -> Option<(String, Effect)> {
+        let occasion = agent.occasion(hook);
+        if !occasion.is_heard && !occasion.is_compaction {
+            return None;
+        }
+        // An earlier note that is still unconfirmed has failed, and what it held is due again.
+        self.unconfirmed.retain(|(_, effect)| !matches!(effect, Effect::Told(_)));
+        let conversation = Some(text(hook, "session_id")).filter(|id| is_identifier(id)).unwrap_or_default();
+        let blank = Told { conversation: conversation.to_owned(), ..Told::default() };
+        let mut known = record.teamwork.told.clone().filter(|told| told.conversation == conversation);
+        if occasion.is_new {
+            known = Some(blank.clone());
+        } else if occasion.is_compaction {
+            known = Some(compose::after_compaction(known.unwrap_or_else(|| blank.clone())));
+        }
+        record.teamwork.told = known.clone().or(record.teamwork.told.take());
+        if !occasion.is_heard {
+            return None;
+        }
+        let mut situation =
+            Situation::read(&self.setting.store, record, agent.channel(), occasion.is_prompt, now);
+        let told = match known {
+            Some(told) => told,
+            None => match agent.past_notes(hook, &agent.account_directory()) {
+                Some(past) => recall::told(&past, &situation, blank),
+                None => blank,
+            },
+        };
+        situation.name_former_peers(&self.setting.store, &told);
+        let (note, after) = compose::note(&situation, &told);
+        if note.is_empty() {
+            record.teamwork.told = Some(after);
+            return None;
+        }
+        record.teamwork.told = Some(told);
+        Some((agent.note_reply(hook, &note), Effect::Told(after)))
+    }
+}

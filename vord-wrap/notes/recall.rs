@@ -1,0 +1,52 @@
+//! What a resumed or forked conversation already knows, read from the notes in its own transcript.
+
+use vord::record::is_identifier;
+use vord::teamwork::{Guidance, Told, fingerprint};
+
+use super::compose::{guidance_lines, guidance_of, rules_fingerprint};
+use super::situation::Situation;
+use super::wording::{
+    self, ALONE, BOARD, GUIDANCE, GUIDANCE_WITHDRAWN, MANUAL, PEER_CHANGES, PEER_LIST, RULES, STOPPED,
+};
+
+/// `past` holds the notes since the last compaction, oldest first. In doubt, a block is sent again.
+pub fn told(past: &[String], situation: &Situation, blank: Told) -> Told {
+    // A later block of a kind outdates the earlier ones.
+    let stands = |block: &str, headings: &[&str]| {
+        let is_of_kind =
+            |note: &&String| note.contains(block) || headings.iter().any(|mark| note.contains(mark));
+        past.iter().rfind(is_of_kind).is_some_and(|note| note.contains(block))
+    };
+    let rules = wording::working_rules(situation).unwrap_or_else(|| wording::rules_pointer(situation));
+    let lines = guidance_lines(situation, false);
+    let blocks = wording::guidance(&lines);
+    let has_guidance =
+        !blocks.is_empty() && stands(&blocks.join("\n\n"), &[GUIDANCE, GUIDANCE_WITHDRAWN, ALONE]);
+    let board = situation.board.as_ref().filter(|board| stands(&wording::board(situation, board), &[BOARD]));
+    Told {
+        working_rules: rules_fingerprint(situation).filter(|_| stands(&rules, &[RULES])),
+        manual: past.iter().any(|note| note.contains(MANUAL)),
+        peers: peers(past),
+        guidance: has_guidance.then(|| Guidance { blocks: blocks.len(), ..guidance_of(situation, &lines) }),
+        board: board.map(|board| (fingerprint(&board.project), board.revision)),
+        ..blank
+    }
+}
+
+/// Replays the arrivals and departures.
+fn peers(past: &[String]) -> Vec<String> {
+    let (mut peers, mut in_list) = (Vec::<String>::new(), false);
+    for line in past.iter().flat_map(|note| note.lines()) {
+        match line.strip_prefix("- ").and_then(|entry| entry.split_once(' ')) {
+            Some((id, news)) if in_list && is_identifier(id) => {
+                peers.retain(|known| known != id);
+                peers.extend((!news.starts_with(STOPPED)).then(|| id.to_owned()));
+            }
+            _ => in_list = line.starts_with(PEER_LIST) || line == PEER_CHANGES,
+        }
+        if line.starts_with(PEER_LIST) || line.starts_with(ALONE) {
+            peers.clear();
+        }
+    }
+    peers
+}

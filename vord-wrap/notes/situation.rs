@@ -1,0 +1,109 @@
+//! All that a note depends on, read afresh for each one, so that a changed config reaches running sessions.
+
+use serde::Deserialize;
+use vord::agents::notes::Channel;
+use vord::clock::{Millis, Moment};
+use vord::config::teamwork::{self as config, Scope, Teamwork};
+use vord::config::{Config, document};
+use vord::git::Place;
+use vord::record::Record;
+use vord::store::Store;
+use vord::teamwork::board::Board;
+use vord::teamwork::{self, Told, working_rules};
+
+/// The config without its screen rules, whose patterns are slow to compile.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Sections {
+    pub teamwork: Teamwork,
+    pub board: config::Board,
+}
+
+impl Sections {
+    /// Its faults are reported at launch, by vord-peers and by `doctor`.
+    pub fn read() -> Self {
+        document::read(&Config::path()).0
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Peer {
+    pub id: String,
+    pub agent: String,
+    pub title: String,
+    pub place: Place,
+}
+
+impl Peer {
+    pub fn of(record: &Record) -> Self {
+        Self {
+            id: record.id.clone(),
+            agent: record.agent().to_owned(),
+            title: record.title().unwrap_or("untitled").to_owned(),
+            place: record.place.clone(),
+        }
+    }
+}
+
+pub struct Situation {
+    pub own: Peer,
+    pub is_child: bool,
+    pub channel: Channel,
+    pub is_prompt: bool,
+    /// On the wall clock.
+    pub now: Millis,
+    pub config: Teamwork,
+    pub rules_path: String,
+    /// `None` where the file cannot be read.
+    pub working_rules: Option<String>,
+    /// Those in this project.
+    pub peers: Vec<Peer>,
+    /// How many work in other projects.
+    pub elsewhere: usize,
+    /// What is still known of those that have stopped.
+    pub former: Vec<Peer>,
+    pub board: Option<Board>,
+}
+
+impl Situation {
+    pub fn read(store: &Store, record: &Record, channel: Channel, is_prompt: bool, now: Moment) -> Self {
+        let (sections, path, is_child) = (Sections::read(), working_rules::path(), record.parent.is_some());
+        let others =
+            if is_child { Vec::new() } else { teamwork::others(store, Some(&record.id), now).sessions };
+        let working =
+            others.iter().filter(|other| teamwork::is_peer(other)).map(|other| Peer::of(&other.record));
+        let (peers, elsewhere): (Vec<Peer>, Vec<Peer>) =
+            working.partition(|peer| peer.place.project == record.place.project);
+        Self {
+            own: Peer::of(record),
+            is_child,
+            channel,
+            is_prompt,
+            now: now.wall,
+            config: sections.teamwork,
+            working_rules: working_rules::read(&path).ok(),
+            rules_path: path.to_string_lossy().into_owned(),
+            peers,
+            elsewhere: elsewhere.len(),
+            former: Vec::new(),
+            board: sections.board.enabled.then(|| Board::read(store, &record.place.project).ok()).flatten(),
+        }
+    }
+
+    pub fn name_former_peers(&mut self, store: &Store, told: &Told) {
+        let stopped = told.peers.iter().filter(|id| !self.has_peer(id));
+        self.former =
+            stopped.filter_map(|id| store.session(id)).map(|session| Peer::of(&session.record)).collect();
+    }
+
+    pub fn has_peer(&self, id: &str) -> bool {
+        self.peers.iter().any(|peer| peer.id == id)
+    }
+
+    pub fn peers_in(&self, scope: Scope) -> usize {
+        match scope {
+            Scope::Project => self.peers.len(),
+            Scope::All => self.peers.len() + self.elsewhere,
+        }
+    }
+}
