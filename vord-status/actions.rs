@@ -69,22 +69,20 @@ pub fn rename(store: &Store, query: Option<&str>, name: String) -> Result<()> {
     Request::Rename(Some(name)).send(store, &store.find(query)?)
 }
 
-pub fn jump(store: &Store, query: Option<&str>) -> Result<()> {
+/// Returns what to tell the user, if anything.
+pub fn jump(store: &Store, query: Option<&str>) -> Result<String> {
     let session = match query {
         Some(_) => store.find(query)?,
         None => {
             let mut owed = store.listed(false, Moment::now()).reported(crate::PROGRAM);
             owed.retain(Session::is_owed_attention);
             if owed.is_empty() {
-                return crate::print("no session needs you\n");
+                return Ok("no session needs you".to_owned());
             }
             owed.swap_remove(next(&owed))
         }
     };
-    match vord::terminal::jump(&session)? {
-        sentence if sentence.is_empty() => Ok(()),
-        sentence => crate::print(&(sentence + "\n")),
-    }
+    vord::terminal::jump(&session)
 }
 
 /// The first in line; from a pane that is itself in line, the one after it, so that one key visits them all.

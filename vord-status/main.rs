@@ -1,13 +1,16 @@
 //! Shows which session needs the user, in a terminal, a bar or a prompt.
 
 mod actions;
+mod doctor;
 mod explain;
 mod formats;
+mod init;
 mod options;
 mod selection;
 mod style;
 mod table;
 mod template;
+mod tmux;
 mod wait;
 mod watch;
 mod words;
@@ -38,7 +41,8 @@ fn run(Options { action, scope, look, watch }: Options) -> Result<ExitCode> {
         None if watch => watch::run(&store, &Selection::new(scope, &store)?, &look),
         None => show(&store, &Selection::new(scope, &store)?, &look),
         Some(Action::Wait(options)) => return wait::run(&store, &options),
-        Some(Action::Jump { session }) => actions::jump(&store, session.as_deref()),
+        Some(Action::Jump { session }) => actions::jump(&store, session.as_deref())
+            .and_then(|sentence| if sentence.is_empty() { Ok(()) } else { print(&(sentence + "\n")) }),
         Some(Action::Explain(options)) => explain::run(&store, &options),
         Some(Action::Set(options)) => actions::declare(&store, options),
         Some(Action::Seen(whom)) => actions::ask(&store, &whom, Request::Seen),
@@ -46,6 +50,9 @@ fn run(Options { action, scope, look, watch }: Options) -> Result<ExitCode> {
         Some(Action::Unpark(whom)) => actions::ask(&store, &whom, Request::Park(false)),
         Some(Action::Dismiss(whom)) => actions::ask(&store, &whom, Request::Dismiss),
         Some(Action::Rename { session, name }) => actions::rename(&store, session.as_deref(), name),
+        Some(Action::Init { target }) => init::run(target),
+        Some(Action::Doctor) => return doctor::run(&store),
+        Some(Action::Tmux(job)) => tmux::run(&store, job),
     }
     .map(|()| ExitCode::SUCCESS)
 }

@@ -6,7 +6,7 @@ use crate::formats::Format;
 use crate::selection::Scope;
 use crate::style::Symbols;
 use crate::template::Template;
-use crate::{actions, explain, wait};
+use crate::{actions, explain, init, tmux, wait};
 
 const EXAMPLES: &str = "Examples:
   vord-status                             who needs me?
@@ -18,6 +18,13 @@ const EXAMPLES: &str = "Examples:
   vord-status init tmux                   the lines for tmux.conf
 
 SESSION is an id, the start of one, or a name. Inside a wrapped session it defaults to that session.";
+
+const INIT_EXAMPLES: &str = r#"Examples:
+  vord-status init tmux >> ~/.tmux.conf
+  eval "$(vord-status init zsh)"          in ~/.zshrc; the same for bash
+  vord-status init fish | source          in config.fish
+
+Each snippet starts with a comment that says where it goes."#;
 
 /// Shows which of your coding agents needs you
 #[derive(Default, Parser)]
@@ -85,6 +92,17 @@ pub enum Action {
         /// An empty name gives the title back to the agent
         name: String,
     },
+    /// Print the snippet that puts the light in a bar or a prompt
+    #[command(after_help = INIT_EXAMPLES)]
+    Init {
+        #[arg(value_enum)]
+        target: init::Target,
+    },
+    /// Check the installation, and name the remedy for each fault
+    Doctor,
+    /// The jobs that the tmux snippet runs
+    #[command(subcommand, hide = true)]
+    Tmux(tmux::Job),
 }
 
 #[derive(Args)]

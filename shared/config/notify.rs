@@ -1,3 +1,65 @@
-#[derive(Clone, Debug, Default, serde::Deserialize)]
+//! `[notify]`: what is worth an alert, and the channels that carry it. Every channel is off until it is set.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
-pub struct Notify {}
+pub struct Notify {
+    pub on: Vec<Occasion>,
+    pub desktop: bool,
+    pub terminal: Option<Signal>,
+    pub command: Option<Program>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Occasion {
+    NeedsYou,
+    Done,
+    Stalled,
+    Error,
+    Limited,
+    LimitEnded,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Signal {
+    Bell,
+    Osc9,
+    Osc777,
+}
+
+/// A program and its arguments; never empty. A string in the config is a line for `sh -c`.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "serde_json::Value")]
+pub struct Program(pub Vec<String>);
+
+impl TryFrom<serde_json::Value> for Program {
+    type Error = &'static str;
+
+    fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
+        let words: Option<Vec<String>> = match value.as_str() {
+            Some(line) => (!line.trim().is_empty()).then(|| ["/bin/sh", "-c", line].map(String::from).into()),
+            None => serde_json::from_value(value).ok(),
+        };
+        let words = words.filter(|words| !words.is_empty());
+        words.map(Self).ok_or("expected a shell command, or a list of a program and its arguments")
+    }
+}
+
+impl Default for Notify {
+    fn default() -> Self {
+        let on = vec![Occasion::NeedsYou, Occasion::Done, Occasion::Stalled];
+        Self { on, desktop: false, terminal: None, command: None }
+    }
+}
+
+impl Notify {
+    /// What shows a desktop notification on this system.
+    pub const DESKTOP_PROGRAM: &str = if cfg!(target_os = "macos") { "osascript" } else { "notify-send" };
+
+    pub fn has_channel(&self) -> bool {
+        self.desktop || self.terminal.is_some() || self.command.is_some()
+    }
+}

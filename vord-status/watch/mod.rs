@@ -1,8 +1,10 @@
 //! `--watch`: a live view for a person, or a stream for a bar.
 
 mod feed;
+mod scene;
+mod view;
 
-use std::io;
+use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use rustix::event::{PollFd, PollFlags, poll};
@@ -11,36 +13,51 @@ use vord::store::Store;
 
 use crate::formats::Format;
 use crate::options::Look;
-use crate::selection::Selection;
+use crate::selection::{Overview, Selection};
 use feed::{Feed, PERIOD};
 
 pub fn run(store: &Store, selection: &Selection, look: &Look) -> Result<()> {
-    stream(Feed::new(store, selection), look.format().unwrap_or(Format::Line), look)
-}
-
-/// Ends when its reader does, also while there is nothing to write.
-fn stream(mut feed: Feed, format: Format, look: &Look) -> Result<()> {
-    let stdout = io::stdout();
-    let is_pipe =
-        matches!(FileType::from_raw_mode(fstat(&stdout)?.st_mode), FileType::Fifo | FileType::Socket);
+    let wants_table = look.format().is_none_or(|format| format == Format::Table) && look.template.is_none();
+    if wants_table && io::stdout().is_terminal() {
+        return view::run(store, Feed::new(store, selection), look.symbols, selection.why_empty());
+    }
+    let format = look.format().unwrap_or(Format::Line);
     let separator = match format {
         Format::Swiftbar => "~~~\n",
         Format::Table => "\n",
         _ => "",
     };
-    let mut shown: Option<String> = None;
+    let mut before = "";
+    follow(
+        store,
+        selection,
+        |overview| format.render(overview, look),
+        |frame| crate::print(&format!("{}{frame}", std::mem::replace(&mut before, separator))),
+    )
+}
+
+/// Shows the sessions at once, and again whenever they look different. It ends when the reader of stdout
+/// does, also while there is nothing to write.
+pub fn follow<T: PartialEq>(
+    store: &Store,
+    selection: &Selection,
+    render: impl Fn(&Overview) -> T,
+    mut show: impl FnMut(&T) -> Result<()>,
+) -> Result<()> {
+    let stdout = io::stdout();
+    let is_pipe =
+        matches!(FileType::from_raw_mode(fstat(&stdout)?.st_mode), FileType::Fifo | FileType::Socket);
+    let (mut feed, mut shown) = (Feed::new(store, selection), None::<T>);
     loop {
-        let frame = feed
-            .poll(|warning| vord::cli::warn(crate::PROGRAM, warning))
-            .map(|all| format.render(&all, look));
+        let frame = feed.poll(|warning| vord::cli::warn(crate::PROGRAM, warning)).as_ref().map(&render);
         if let Some(frame) = frame.filter(|frame| shown.as_ref() != Some(frame)) {
-            crate::print(&format!("{}{frame}", if shown.is_some() { separator } else { "" }))?;
-            shown = Some(frame);
+            show(shown.insert(frame))?;
         }
+        // Linux reports a lost reader unasked; macOS only when asked for the hang-up.
+        let mut reader = [PollFd::new(&stdout, PollFlags::HUP)];
         if !is_pipe {
             std::thread::sleep(PERIOD);
-        // Linux reports a lost reader unasked; macOS only when asked for the hang-up.
-        } else if poll(&mut [PollFd::new(&stdout, PollFlags::HUP)], Some(&PERIOD.try_into()?)) == Ok(1) {
+        } else if poll(&mut reader, Some(&PERIOD.try_into()?)) == Ok(1) {
             return Ok(());
         }
     }

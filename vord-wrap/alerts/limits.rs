@@ -1,0 +1,68 @@
+//! A usage limit stops every session of an account, and only the first of them should say so.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use vord::clock::SECOND;
+use vord::config::notify::Occasion;
+use vord::session::Session;
+use vord::store::{Store, disk};
+
+/// In seconds. A message gives the reset to the minute, and the agent's record to the second.
+const SAME_RESET: u64 = 120;
+/// In seconds. Without a reset time, limits that are hit this close together are one.
+const TOGETHER: u64 = 600;
+const KEPT: usize = 32;
+
+#[derive(Default, Serialize, Deserialize)]
+struct Announced {
+    version: u32,
+    limits: Vec<Limit>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Limit {
+    agent: String,
+    occasion: Occasion,
+    resets_at: Option<i64>,
+    at: i64,
+}
+
+/// True for whatever is no limit. If the list cannot be kept, two alerts are better than none.
+pub fn is_first(store: &Store, session: &Session, occasion: Occasion) -> bool {
+    let resets_at = match occasion {
+        Occasion::Limited => session.status.resets_at,
+        Occasion::LimitEnded => Some(session.status.since / SECOND),
+        _ => return true,
+    };
+    let (agent, at) = (session.record.agent().to_owned(), session.read_at.seconds());
+    claim(store, Limit { agent, occasion, resets_at, at }).unwrap_or(true)
+}
+
+fn claim(store: &Store, limit: Limit) -> Result<bool> {
+    let lock = disk::open(&store.root().join("cache/alerts.lock"))?;
+    // Its holder may have been suspended, so the wait is bounded.
+    for _ in (0..100).take_while(|_| fs2::FileExt::try_lock_exclusive(&lock).is_err()) {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    let path = store.root().join("cache/alerts.json");
+    let Announced { mut limits, .. } =
+        serde_json::from_slice(&std::fs::read(&path).unwrap_or_default()).unwrap_or_default();
+    if limits.iter().any(|known| known.is(&limit)) {
+        return Ok(false);
+    }
+    limits.insert(0, limit);
+    limits.truncate(KEPT);
+    disk::replace(&path, &serde_json::to_vec(&Announced { version: 1, limits })?).map(|()| true)
+}
+
+impl Limit {
+    fn is(&self, other: &Self) -> bool {
+        (&self.agent, self.occasion) == (&other.agent, other.occasion)
+            && match self.resets_at.zip(other.resets_at) {
+                Some((ours, theirs)) => ours.abs_diff(theirs) <= SAME_RESET,
+                None => self.at.abs_diff(other.at) <= TOGETHER,
+            }
+    }
+}
