@@ -1,6 +1,104 @@
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+//! What vord-wrap keeps of a session for vord-history: how it was launched, and its recording.
+
+pub mod recording;
+mod snapshot;
+
+use serde::{Deserialize, Serialize};
+
+pub use snapshot::Snapshot;
+
+use crate::agents::conversations::Flag;
+use crate::clock::{Millis, Moment};
+use crate::record::Record;
+use crate::status::Ending;
+
+/// What it takes to start the session again. It holds no environment and no secret.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Launch {}
+pub struct Launch {
+    /// Only where the command was given with its directory.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub program: Option<String>,
+    /// An agent's lasting flags.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<Flag>,
+    /// The names of flags that may restrict the agent, and could not be stored.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub withheld: Vec<String>,
+    /// The arguments with which a shell or `ssh` starts again. Without them it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub restart: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub account: Option<Account>,
+    /// The real path of the directory that a flag sent the agent to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub workplace: Option<String>,
+    pub recording: Recording,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub no_hooks: bool,
+    /// It ran without a terminal, or in a print mode.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub piped: bool,
+    /// When its wrapper was found to be gone. It went at some time between the last record and this.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub found_lost: Option<Millis>,
+    /// The interruption that the session last came back from.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub survived: Option<Loss>,
+    /// Why the last attempt to resume was refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unrestorable: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Account {
+    pub directory: String,
+    /// Whether the agent's variable named it. Naming the usual directory is not the same to every agent.
+    pub named: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Recording {
+    /// As the config says for its kind of command.
+    #[default]
+    Usual,
+    Asked,
+    /// No output, prompt or answer outlives the session.
+    Refused,
+}
+
+/// An interrupted run, on the wall clock.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Loss {
+    pub last_alive: Millis,
+    pub started: Millis,
+}
+
+impl Loss {
+    /// A script's run or an agent's child that is cut short is nothing that the user lost.
+    pub fn of(record: &Record) -> Option<Self> {
+        let end = record.facts.end.as_ref().filter(|end| end.what == Ending::Interrupted)?;
+        (!record.launch.piped && record.parent.is_none())
+            .then_some(Self { last_alive: end.at.wall, started: record.facts.started.wall })
+    }
+}
 
 /// Readies the record of an ended session for the archive.
-pub fn seal(_record: &mut crate::record::Record) {}
+pub fn seal(record: &mut Record) {
+    if Loss::of(record).is_some() && record.facts.exit_code.is_none() {
+        record.launch.found_lost.get_or_insert(Moment::now().wall);
+    }
+    if record.launch.recording != Recording::Refused {
+        return;
+    }
+    let (about, facts) = (&mut record.about, &mut record.facts);
+    (about.title, about.first_prompt, about.last_answer) = (None, None, None);
+    (facts.turn, facts.stated_box, facts.guessed_box, facts.declared) = (None, None, None, None);
+    (facts.question, facts.flag) = (None, None);
+    facts.workers.clear();
+    if let Some(outcome) = &mut facts.outcome {
+        outcome.detail = None;
+    }
+    record.teamwork = Default::default();
+}

@@ -1,0 +1,191 @@
+//! The list of ended sessions: as rows, as JSON, or in the picker.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::io::{self, BufWriter, Write};
+
+use anyhow::Result;
+use vord::clock::{Millis, Moment, span};
+use vord::git::Place;
+use vord::record::{Kind, Record};
+use vord::session::Session;
+use vord::status::Ending;
+use vord::store::Store;
+use vord::text::{clean, fit, pad, width};
+
+use crate::options::{Filter, Wish};
+use crate::transcripts::Transcripts;
+use crate::tui::{self, Choice, Picker};
+use crate::{PROGRAM, replay, resume};
+
+/// Room for the title, the agent, the project and the branch.
+const WIDEST: [usize; 4] = [44, 10, 20, 24];
+
+pub fn run(store: &Store, filter: &Filter) -> Result<()> {
+    let mut sessions = sessions(store, filter);
+    sessions.retain(is_history);
+    let nothing = match filter.project {
+        Some(_) => "No session of this project has ended yet.",
+        None => "No session has ended yet.",
+    };
+    show(store, &sessions, &[], filter, nothing)
+}
+
+pub fn is_history(session: &Session) -> bool {
+    !session.alive || session.record.marked_done
+}
+
+/// All sessions of the filter's project, live ones too, newest first.
+pub fn sessions(store: &Store, filter: &Filter) -> Vec<Session> {
+    let mut sessions = store.everything(Moment::now()).reported(PROGRAM);
+    if let Some(directory) = &filter.project {
+        let project = Place::of(&std::path::absolute(directory).unwrap_or_default()).project;
+        sessions.retain(|session| session.record.place.project == project);
+    }
+    sessions.sort_by_cached_key(|session| (Reverse(last_active(session)), session.record.id.clone()));
+    sessions
+}
+
+pub fn last_active(session: &Session) -> Millis {
+    session.ended_at().unwrap_or(session.record.refreshed).wall
+}
+
+/// `matches` is empty, or holds for each session the words around what a search found.
+pub fn show(
+    store: &Store,
+    sessions: &[Session],
+    matches: &[String],
+    filter: &Filter,
+    nothing: &str,
+) -> Result<()> {
+    let mut out = BufWriter::with_capacity(64 * 1024, io::stdout());
+    if filter.json {
+        write_json(&mut out, sessions, matches)?;
+    } else if sessions.is_empty() {
+        writeln!(out, "{nothing}")?;
+    } else if matches.is_empty() && tui::is_possible() {
+        return pick(store, sessions, &Wish::default());
+    } else {
+        let own_line = if vord::cli::columns().is_some() { "\n    " } else { "  " };
+        for (index, row) in rows(sessions).iter().enumerate() {
+            match matches.get(index).filter(|found| !found.is_empty()) {
+                Some(found) => writeln!(out, "{row}{own_line}{found}")?,
+                None => writeln!(out, "{row}")?,
+            }
+        }
+    }
+    Ok(out.flush()?)
+}
+
+/// Lets the user replay sessions, and resume one.
+pub fn pick(store: &Store, sessions: &[Session], wish: &Wish) -> Result<()> {
+    let mut picker = Picker::new("enter resume · tab replay · esc quit", rows(sessions));
+    picker.also_filter_by(sessions.iter().map(|session| {
+        let Record { place, .. } = &session.record;
+        format!(
+            "{} {} {}",
+            session.record.title().unwrap_or_default(),
+            place.cwd,
+            place.branch.as_deref().unwrap_or("")
+        )
+    }));
+    let preview = |index: usize| replay::preview(store, &sessions[index].record);
+    loop {
+        match picker.run(Some(&preview))? {
+            Choice::Cancel => return Ok(()),
+            Choice::Look(index) => tui::browse(&preview(index), &sessions[index].record)?,
+            // It may have changed while the picker was open.
+            Choice::Take(index) => {
+                return resume::session(store, store.find(Some(&sessions[index].record.id))?, wish);
+            }
+        }
+    }
+}
+
+fn write_json(out: &mut impl Write, sessions: &[Session], matches: &[String]) -> Result<()> {
+    let mut transcripts = Transcripts::default();
+    write!(out, "{{\"version\":1,\"sessions\":[")?;
+    for (index, session) in sessions.iter().enumerate() {
+        let (record, mut json) = (&session.record, session.to_json());
+        json["ended_at"] = session.ended_at().map(Moment::seconds).into();
+        json["exit_code"] = record.facts.exit_code.into();
+        json["marked_done"] = record.marked_done.into();
+        json["earlier_conversations"] = record.about.earlier.clone().into();
+        json["replay_only"] = is_replay_only(session, &mut transcripts).into();
+        json["unrestorable"] = record.launch.unrestorable.clone().into();
+        if let Some(found) = matches.get(index) {
+            json["match"] = (!found.is_empty()).then_some(found.as_str()).into();
+        }
+        write!(out, "{}{}", if index == 0 { "" } else { "," }, serde_json::to_string(&json)?)?;
+    }
+    Ok(writeln!(out, "]}}")?)
+}
+
+fn rows(sessions: &[Session]) -> Vec<String> {
+    let cells = |Session { record, .. }: &Session| {
+        let title =
+            format!("{}{}", if record.parent.is_some() { "↳ " } else { "" }, record.title().unwrap_or("-"));
+        let texts = [
+            &title,
+            record.agent(),
+            record.place.project_name(),
+            record.place.branch.as_deref().unwrap_or("-"),
+        ];
+        std::array::from_fn(|column| fit(texts[column], WIDEST[column]))
+    };
+    let table: Vec<[String; 4]> = sessions.iter().map(cells).collect();
+    let widths: [usize; 4] =
+        std::array::from_fn(|column| table.iter().map(|row| width(&row[column])).max().unwrap_or(0));
+    let titles: HashMap<&str, Option<&str>> =
+        sessions.iter().map(|session| (session.record.id.as_str(), session.record.title())).collect();
+    let mut transcripts = Transcripts::default();
+    let row = |(session, cells): (&Session, &[String; 4])| {
+        let (record, age) =
+            (&session.record, span(session.read_at.wall.saturating_sub(last_active(session))));
+        let mut row = record.id.clone();
+        for (cell, room) in cells.iter().zip(widths) {
+            row.extend(["  ", cell].into_iter().chain(std::iter::repeat_n(" ", room - width(cell))));
+        }
+        row += &format!("  {}  {}", pad(&format!("{age} ago"), 11), ending(session));
+        let marks = [
+            (record.marked_done, ", done"),
+            (is_replay_only(session, &mut transcripts), ", replay only"),
+            (record.launch.unrestorable.is_some(), ", unrestorable"),
+        ];
+        row.extend(marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark));
+        if let Some(parent) = &record.parent {
+            let title =
+                titles.get(parent.as_str()).copied().flatten().map(|title| format!(" ({})", fit(title, 30)));
+            row += &format!(", child of {}{}", clean(parent), title.unwrap_or_default());
+        }
+        row
+    };
+    sessions.iter().zip(&table).map(row).collect()
+}
+
+fn ending(session: &Session) -> String {
+    let facts = &session.record.facts;
+    match (facts.end.as_ref().map(|end| end.what), facts.exit_code) {
+        (None, _) => "running".to_owned(),
+        (Some(Ending::Interrupted), _) => "interrupted".to_owned(),
+        (Some(Ending::Crashed), code) => {
+            code.map_or("crashed".to_owned(), |code| format!("crashed ({code})"))
+        }
+        (Some(Ending::Quit), None | Some(0)) => "exited".to_owned(),
+        (Some(Ending::Quit), Some(code)) => format!("exited ({code})"),
+    }
+}
+
+fn is_replay_only(session: &Session, transcripts: &mut Transcripts) -> bool {
+    let record = &session.record;
+    match (record.kind, &record.about.conversation) {
+        _ if session.alive => false,
+        (Kind::Agent, Some(id)) => transcripts.of(record).is_some_and(|held| {
+            let is_unused = record.about.first_prompt.is_none() && !record.about.earlier.is_empty();
+            !held.contains_key(id)
+                && !(is_unused && record.about.earlier.iter().any(|id| held.contains_key(id)))
+        }),
+        (Kind::Agent, None) => !record.facts.had_turn,
+        _ => record.launch.restart.is_none(),
+    }
+}

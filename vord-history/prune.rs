@@ -1,0 +1,135 @@
+//! Removing sessions. Only entries of the state directory's own folders go, and never through a symlink.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use vord::clock::{DAY, Millis, Moment};
+use vord::config::Config;
+use vord::config::history::History;
+use vord::history::recording;
+use vord::record::is_identifier;
+use vord::session::Session;
+use vord::store::{Store, ids};
+use vord::text::fit;
+
+use crate::list::last_active;
+use crate::{PROGRAM, trim};
+
+pub fn delete(store: &Store, queries: &[String]) -> Result<()> {
+    // A damaged record answers to no lookup, and can be deleted by its full id.
+    let id = |query: &String| match is_identifier(query) && has_record(store, query) {
+        true => Ok(query.clone()),
+        false => store.find(Some(query)).map(|session| session.record.id),
+    };
+    let chosen: Vec<String> = queries.iter().map(id).collect::<Result<_>>()?;
+    refuse_symlinks(store)?;
+    let _archive = store.lock_archive()?;
+    for id in &chosen {
+        ensure!(!store.is_locked(id), "session {id} is running; end it first");
+    }
+    // On a full disk this fails, and deleting must not.
+    let _ = store.gather();
+    chosen.iter().try_for_each(|id| remove(store, id))
+}
+
+pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
+    let limits = Config::load_reported(PROGRAM).history;
+    refuse_symlinks(store)?;
+    let (mut report, verb): (Vec<String>, &str) =
+        (Vec::new(), if dry_run { "Would remove" } else { "Removed" });
+    let mut gone: Vec<String> = Vec::new();
+    if !recordings_only {
+        for Session { record, .. } in expired(store, &limits) {
+            // The lock is taken for each, so that a resume need not wait for them all.
+            let is_unchanged = || store.session(&record.id).is_some_and(|now| now.record == record);
+            if dry_run || remove_if(store, &record.id, is_unchanged)? {
+                let title = fit(record.title().unwrap_or(record.agent()), 50);
+                report.push(format!("{verb} session {} ({title}).", record.id));
+                gone.push(record.id);
+            }
+        }
+        for id in ids(&recording::directory(store), "") {
+            let is_orphan = || !store.is_locked(&id) && !has_record(store, &id);
+            if is_orphan() && (dry_run || remove_if(store, &id, is_orphan)?) {
+                report.push(format!("{verb} recording {id}, which has no session."));
+                gone.push(id);
+            }
+        }
+    }
+    let freed = trim::run(store, limits.max_total_mib.bytes(), &gone, dry_run)?;
+    if freed > 0 {
+        report.push(format!("{verb} {:.1} MiB of the oldest output.", freed as f64 / f64::from(1 << 20)));
+    }
+    Ok(writeln!(
+        io::stdout(),
+        "{}",
+        if report.is_empty() { "Nothing to prune.".to_owned() } else { report.join("\n") }
+    )?)
+}
+
+fn expired(store: &Store, limits: &History) -> Vec<Session> {
+    let now = Moment::now();
+    let mut sessions = store.everything(now).reported(PROGRAM);
+    sessions.retain(|session| !session.alive);
+    sessions.sort_by_cached_key(|session| Reverse(last_active(session)));
+    let is_old = |session: &Session| {
+        now.wall.saturating_sub(last_active(session)) > Millis::from(limits.keep_days) * DAY
+    };
+    let is_kept = |session: &Session| session.record.marked_done || session.record.facts.parked.is_some();
+    sessions
+        .into_iter()
+        .skip(limits.keep_sessions as usize)
+        .filter(|session| is_old(session) && !is_kept(session))
+        .collect()
+}
+
+/// The live one first: a record moves from there to the archive.
+fn has_record(store: &Store, id: &str) -> bool {
+    [store.live_file(id), store.archive_file(id)].iter().any(|path| path.symlink_metadata().is_ok())
+}
+
+fn remove_if(store: &Store, id: &str, still_holds: impl Fn() -> bool) -> Result<bool> {
+    let _archive = store.lock_archive()?;
+    if store.is_locked(id) || !still_holds() { Ok(false) } else { remove(store, id).map(|()| true) }
+}
+
+/// The record goes last, so that a removal that fails half way can be tried again.
+fn remove(store: &Store, id: &str) -> Result<()> {
+    let paths = [
+        recording::directory(store).join(id),
+        store.listed_directory().join(id),
+        store.live_file(id),
+        store.archive_file(id),
+    ];
+    paths.iter().try_for_each(|path| unlink(path))
+}
+
+/// A symlink goes itself, and what it names stays.
+pub fn unlink(path: &Path) -> Result<()> {
+    let removed = path
+        .symlink_metadata()
+        .and_then(|file| if file.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) });
+    match removed {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        other => other.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+fn refuse_symlinks(store: &Store) -> Result<()> {
+    for folder in [
+        recording::directory(store),
+        store.archive_directory(),
+        store.live_directory(),
+        store.listed_directory(),
+    ] {
+        ensure!(
+            !folder.is_symlink(),
+            "{} is a symlink, and vord removes nothing through one; to move the state, set VORD_STATE_DIR",
+            folder.display()
+        );
+    }
+    Ok(())
+}
