@@ -1,0 +1,98 @@
+//! Hooks, `vord-status` and `--watch`, among many sessions.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::time::Duration;
+
+use vord::clock::Moment;
+use vord::status::State;
+
+use crate::footprint::threads;
+use crate::lab::{Lab, Pty, wait};
+use crate::relay::{ask, quit, start};
+use crate::{history, medians, milliseconds, row};
+
+pub fn time(lab: &Lab, words: &[&str]) -> f64 {
+    let mut command = lab.command(words);
+    milliseconds(|| assert!(command.stdin(Stdio::null()).stdout(Stdio::null()).status().unwrap().success()))
+}
+
+pub fn run() {
+    lag();
+    for (live, archived) in [(20, 5_000), (200, 50_000)] {
+        let lab = Lab::new();
+        history::fill(&lab, archived, 0);
+        let mut ptys: Vec<Pty> = (0..live).map(|_| start(&lab, &["vord-wrap", "claude"])).collect();
+        ptys.iter_mut().for_each(|pty| pty.send("W"));
+        assert!(wait(|| lab
+            .store
+            .live(Moment::now())
+            .sessions
+            .iter()
+            .filter(|session| session.status.state == State::Working)
+            .count()
+            == live));
+        std::thread::sleep(Duration::from_secs(3));
+
+        let [floor, status] = medians(300, || [time(&lab, &["/bin/true"]), time(&lab, &["vord-status"])]);
+        let measured = format!("{status:.2} ms, {:.1} × /bin/true", status / floor);
+        row(
+            &format!("vord-status, {live} live and {archived} archived"),
+            measured,
+            "3 ×",
+            status <= 3.0 * floor,
+        );
+
+        ask(&mut ptys[0], "K", "FINISHED");
+        let [floor, plain, edit]: [f64; 3] =
+            serde_json::from_slice(&std::fs::read(lab.path("hooks.json")).unwrap()).unwrap();
+        for (what, time) in [("one hook", plain), ("the hook before an edit", edit)] {
+            row(
+                &format!("{what}, {live} live"),
+                format!("{time:.2} ms, {:.1} × /bin/true", time / floor),
+                "2.5 ×",
+                time <= 2.5 * floor,
+            );
+        }
+        watch(&lab, &mut ptys[1], live);
+        ptys.into_iter().for_each(quit);
+    }
+}
+
+fn lag() {
+    for (what, work, stop) in [("a report", "W", "B"), ("the screen alone", "S", "X")] {
+        let lab = Lab::new();
+        let mut pty = start(&lab, &["vord-wrap", "claude"]);
+        let mut change = |key: &str, state: State| {
+            std::thread::sleep(Duration::from_millis(30));
+            milliseconds(|| {
+                pty.send(key);
+                assert!(wait(|| lab.store.live(Moment::now()).sessions[0].status.state == state));
+            })
+        };
+        let [_, lag] = medians(50, || [change(work, State::Working), change(stop, State::NeedsYou)]);
+        row(&format!("status behind {what}"), format!("{lag:.1} ms"), "50 ms", lag <= 50.0);
+        quit(pty);
+    }
+}
+
+fn watch(lab: &Lab, pty: &mut Pty, live: usize) {
+    let mut watcher = lab.command(&["vord-status", "--watch"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut lines = BufReader::new(watcher.stdout.take().unwrap()).lines();
+    lines.next();
+    let mut change = |key: &str| {
+        std::thread::sleep(Duration::from_millis(fastrand::u64(100..200)));
+        milliseconds(|| {
+            pty.send(key);
+            lines.next().unwrap().unwrap();
+        })
+    };
+    let [_, lag] = medians(20, || [change("B"), change("W")]);
+    let running = || threads(watcher.id(), "schedstat", "");
+    let before = running();
+    std::thread::sleep(Duration::from_secs(10));
+    let share = (running() - before) / 1e8;
+    let measured = format!("a change in {lag:.0} ms; {share:.2} % CPU at rest");
+    row(&format!("--watch, {live} live"), measured, "100 ms; 0.2 %", lag <= 100.0 && share <= 0.2);
+    watcher.kill().and_then(|()| watcher.wait()).unwrap();
+}

@@ -1,0 +1,156 @@
+//! A private home in which the benchmark's own executable, under the name `claude`, stands in for an agent.
+
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::os::fd::BorrowedFd;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use rustix::fs::{Mode, OFlags};
+use vord::store::Store;
+
+/// The arguments, if this process was started as the stand-in.
+pub fn role() -> Option<Vec<String>> {
+    let mut words = std::env::args();
+    Path::new(&words.next()?)
+        .ends_with("claude")
+        .then(|| words.filter(|word| !word.starts_with("--plugin-dir")).collect())
+}
+
+pub fn binary(name: &str) -> String {
+    Path::new(env!("CARGO_BIN_EXE_vord-wrap")).with_file_name(name).display().to_string()
+}
+
+pub struct Lab {
+    pub home: tempfile::TempDir,
+    pub store: Store,
+}
+
+impl Lab {
+    pub fn new() -> Self {
+        let home = tempfile::tempdir_in("/tmp").unwrap();
+        std::os::unix::fs::symlink(std::env::current_exe().unwrap(), home.path().join("claude")).unwrap();
+        Self { store: Store::at(&home.path().join(".local/state/vord")), home }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    pub fn command(&self, words: &[&str]) -> Command {
+        let path = format!("{}:{}:/usr/local/bin:/usr/bin:/bin", self.home.path().display(), binary(""));
+        let program = which::which_in(words[0], Some(&path), "/")
+            .unwrap_or_else(|_| panic!("{} is not installed", words[0]));
+        let mut command = Command::new(program);
+        command
+            .args(&words[1..])
+            .current_dir(self.home.path())
+            .env_clear()
+            .env("HOME", self.home.path())
+            .env("PATH", path);
+        command.envs([("TERM", "xterm-256color"), ("LANG", "C.UTF-8"), ("SHELL", "/bin/sh")]);
+        command
+    }
+}
+
+/// A command in a terminal of 200×50 that draws nothing.
+pub struct Pty {
+    pub child: Child,
+    pub master: File,
+}
+
+impl Pty {
+    pub fn open(mut command: Command) -> Self {
+        let size = portable_pty::PtySize { rows: 50, cols: 200, ..Default::default() };
+        let pair = portable_pty::native_pty_system().openpty(size).unwrap();
+        // SAFETY: `pair` keeps the descriptor open.
+        let master =
+            unsafe { BorrowedFd::borrow_raw(pair.master.as_raw_fd().unwrap()) }.try_clone_to_owned().unwrap();
+        let slave = rustix::fs::open(
+            pair.master.tty_name().unwrap(),
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )
+        .unwrap();
+        command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);
+        // SAFETY: both calls are async-signal-safe.
+        unsafe {
+            command.pre_exec(|| {
+                Ok(rustix::process::setsid()
+                    .and_then(|_| rustix::process::ioctl_tiocsctty(rustix::stdio::stdin()))?)
+            })
+        };
+        Self { child: command.spawn().unwrap(), master: master.into() }
+    }
+
+    pub fn send(&mut self, text: &str) {
+        self.master.write_all(text.as_bytes()).unwrap();
+    }
+
+    /// Reads up to `mark`. False if the command ends first.
+    pub fn read_to(&mut self, mark: &str) -> bool {
+        let (mut buffer, mut kept): ([u8; 65536], usize) = ([0; 65536], 0);
+        while let Ok(length @ 1..) = self.master.read(&mut buffer[kept..]) {
+            let end = kept + length;
+            if memchr::memmem::find(&buffer[..end], mark.as_bytes()).is_some() {
+                return true;
+            }
+            kept = end.min(mark.len());
+            buffer.copy_within(end - kept..end, 0);
+        }
+        false
+    }
+
+    /// The wrapper and its session leader.
+    pub fn vord_processes(&self) -> Vec<u32> {
+        [vec![self.child.id()], vord::os::children(self.child.id())].concat()
+    }
+
+    /// The proportional set size of vord's processes, in MB.
+    pub fn memory(&self) -> f64 {
+        self.vord_processes()
+            .iter()
+            .map(|pid| field(&format!("/proc/{pid}/smaps_rollup"), "Pss:"))
+            .sum::<f64>()
+            / 1000.0
+    }
+}
+
+impl Drop for Pty {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+/// The number after `name` in a file under /proc.
+pub fn field(path: &str, name: &str) -> f64 {
+    let text = fs::read_to_string(path).unwrap_or_default();
+    text.lines()
+        .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
+        .unwrap_or(0.0)
+}
+
+/// False if `holds` does not within a minute.
+pub fn wait(mut holds: impl FnMut() -> bool) -> bool {
+    let began = Instant::now();
+    while !holds() {
+        if began.elapsed() > Duration::from_secs(60) {
+            return false;
+        }
+        std::thread::sleep(Duration::from_micros(500));
+    }
+    true
+}
+
+/// Runs vord-hook as an agent would.
+pub fn hook(program: &str, payload: &str) {
+    let mut child = Command::new(program)
+        .stdin(std::process::Stdio::piped())
+        .stdout(std::process::Stdio::piped())
+        .spawn()
+        .unwrap();
+    let _ = child.stdin.take().unwrap().write_all(payload.as_bytes());
+    child.wait_with_output().unwrap();
+}
