@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
-use toml_edit::{DocumentMut, Item, TableLike, Value};
+use toml_edit::{DocumentMut, Item, Value};
 use vord::config::Config;
 use vord::store::disk;
 
@@ -24,7 +24,11 @@ pub fn change<T>(section: &str, change: impl FnOnce(&mut Item) -> Result<T>) -> 
             text => text?,
         };
         let mut document: DocumentMut = before.parse()?;
-        let table = document.entry(section).or_insert_with(toml_edit::table);
+        if !document.contains_key(section) {
+            // As text, because a table that is inserted would come above the comments at the file's end.
+            document = format!("{before}{}[{section}]\n", if before.is_empty() { "" } else { "\n" }).parse()?;
+        }
+        let table = &mut document[section];
         anyhow::ensure!(table.is_table_like(), "`{section}` is not a table");
         let outcome = change(table)?;
         let mut after = document.to_string().replace("\r\n", "\n");
@@ -48,5 +52,5 @@ pub fn set(table: &mut Item, key: &str, mut value: Value) {
 }
 
 pub fn remove(table: &mut Item, key: &str) {
-    table.as_table_like_mut().and_then(|table| TableLike::remove(table, key));
+    table.as_table_like_mut().and_then(|table| table.remove(key));
 }

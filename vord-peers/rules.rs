@@ -80,14 +80,8 @@ fn add(teamwork: &mut Item, rule: &Rule) -> Result<()> {
     entry.insert("op", rule.op.to_string().into());
     entry.insert("count", rule.count.into());
     entry.insert("text", rule.text.as_str().into());
-    let is_inline = teamwork.is_inline_table();
-    if let Some(table) =
-        teamwork.as_table_mut().filter(|table| table.is_empty() && table.position().is_none())
-    {
-        table.set_implicit(true);
-    }
     let empty =
-        if is_inline { toml_edit::value(toml_edit::Array::new()) } else { ArrayOfTables::new().into() };
+        if teamwork.is_inline_table() { toml_edit::value(toml_edit::Array::new()) } else { ArrayOfTables::new().into() };
     match teamwork["rules"].or_insert(empty) {
         Item::ArrayOfTables(rules) => rules.push(entry.into_table()),
         Item::Value(toml_edit::Value::Array(rules)) => rules.push(entry),

@@ -3,7 +3,7 @@
 //! The defaults are the hook protocol that most agents share.
 
 use std::fs::File;
-use std::io::{BufRead, BufReader, Seek, SeekFrom};
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use memchr::memmem::Finder;
@@ -52,6 +52,8 @@ pub struct Occasion {
     pub is_prompt: bool,
     /// The conversation has only just been made.
     pub is_new: bool,
+    /// It is a copy of another, whose record may be written only later.
+    pub is_fork: bool,
     /// Earlier notes have gone from the context.
     pub is_compaction: bool,
 }
@@ -64,6 +66,8 @@ pub enum Stage {
     Failed,
     /// The user stopped the turn, and with it every call that was only proposed.
     Abandoned,
+    /// The turn has ended by itself, so a call that was never reported was applied.
+    Over,
 }
 
 pub trait Notes {
@@ -88,6 +92,7 @@ pub trait Notes {
             "PostToolUse" => Some(Stage::Applied),
             "PostToolUseFailure" => Some(Stage::Failed),
             "Interrupt" => Some(Stage::Abandoned),
+            "Stop" => Some(Stage::Over),
             _ => None,
         }
     }
@@ -118,16 +123,18 @@ pub(super) fn usual_occasion(hook: &Value) -> Occasion {
         is_heard: matches!(event, "SessionStart" | "UserPromptSubmit"),
         is_prompt: event == "UserPromptSubmit",
         is_new: matches!(source, "startup" | "clear"),
+        is_fork: source == "fork",
         is_compaction: source == "compact",
     }
 }
 
-/// Calls `read` with each line of a transcript that holds one of `marks`. The others are not parsed.
-pub(super) fn search(transcript: &Path, marks: &[&str], mut read: impl FnMut(Value)) -> Option<()> {
+/// Calls `read` with each line before byte `end` that holds one of `marks`. The others are not parsed.
+pub(super) fn search(transcript: &Path, end: Option<u64>, marks: &[&str], mut read: impl FnMut(Value)) -> Option<()> {
     let mut file = transcript.is_file().then(|| File::open(transcript).ok()).flatten()?;
-    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(SEARCHED))).ok()?;
+    let end = end.or(file.metadata().ok().map(|file| file.len()))?;
+    let start = file.seek(SeekFrom::Start(end.saturating_sub(SEARCHED))).ok()?;
     let finders: Vec<Finder> = marks.iter().map(Finder::new).collect();
-    for line in BufReader::with_capacity(256 * 1024, file).split(b'\n') {
+    for line in BufReader::with_capacity(256 * 1024, file.take(end - start)).split(b'\n') {
         let line = line.ok()?;
         if finders.iter().any(|finder| finder.find(&line).is_some()) {
             read(crate::json::parse(&line).unwrap_or_default());

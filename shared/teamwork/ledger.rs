@@ -35,6 +35,8 @@ pub struct Told {
     pub manual: bool,
     /// The peers that the model believes to be working.
     pub peers: Vec<String>,
+    /// Their list went with a compaction.
+    pub list_is_gone: bool,
     /// When the last peer note went out, on the wall clock, which outlasts a reboot.
     pub noted_at: Option<Millis>,
     pub guidance: Option<Guidance>,

@@ -22,7 +22,11 @@ pub fn note(situation: &Situation, told: &Told) -> (String, Told) {
 
 /// The list of peers and the throttle stay: a summary keeps who was there, but not the letter of a rule.
 pub fn after_compaction(told: Told) -> Told {
-    Told { working_rules: None, manual: false, guidance: None, board: None, ..told }
+    Told { working_rules: None, manual: false, guidance: None, board: None, list_is_gone: true, ..told }
+}
+
+pub fn after_resume(told: Told) -> Told {
+    if told.list_is_gone { Told { peers: Vec::new(), ..told } } else { told }
 }
 
 /// The instruction and the rules that fire. With peers only in other projects the instruction starts no note,
@@ -101,6 +105,7 @@ impl Draft<'_> {
             if !self.add(&wording::peers(situation, known, withdraws)) {
                 return;
             }
+            self.told.list_is_gone &= !self.told.peers.is_empty();
             self.told.peers = situation.peers.iter().map(|peer| peer.id.clone()).collect();
             self.told.noted_at = Some(situation.now);
         } else if let Some(before) = self.told.guidance {

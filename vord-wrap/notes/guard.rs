@@ -56,6 +56,9 @@ impl Guard {
     ) -> Option<(String, Vec<Collision>)> {
         record.teamwork.edits.retain(|edit| edit.is_recent(now));
         let (stage, id) = (agent.stage(hook)?, agent.call_id(hook));
+        if stage == Stage::Over {
+            self.open.clear();
+        }
         let directory = Path::new(&record.place.cwd).join(text(hook, "cwd"));
         let written =
             agent.edited_files(hook).into_iter().filter(|file| (1..=LONGEST_PATH).contains(&file.len()));
@@ -97,7 +100,7 @@ impl Guard {
         );
     }
 
-    pub fn collisions(
+    fn collisions(
         &mut self,
         paths: &[String],
         own: &Record,

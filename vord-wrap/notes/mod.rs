@@ -40,12 +40,13 @@ pub struct Notes {
     setting: Arc<Setting>,
     guard: Guard,
     replies: u64,
+    has_begun: bool,
     unconfirmed: Vec<(String, Effect)>,
 }
 
 impl Notes {
     pub fn new(setting: Arc<Setting>) -> Self {
-        Self { setting, guard: Guard::default(), replies: 0, unconfirmed: Vec::new() }
+        Self { setting, guard: Guard::default(), replies: 0, has_begun: false, unconfirmed: Vec::new() }
     }
 
     /// Called for each of the agent's hooks, after the tracker has seen it. Changes to `record.teamwork` are kept.
@@ -86,6 +87,9 @@ impl Notes {
         let conversation = Some(text(hook, "session_id")).filter(|id| is_identifier(id)).unwrap_or_default();
         let blank = Told { conversation: conversation.to_owned(), ..Told::default() };
         let mut known = record.teamwork.told.clone().filter(|told| told.conversation == conversation);
+        if !std::mem::replace(&mut self.has_begun, true) {
+            known = known.map(compose::after_resume);
+        }
         if occasion.is_new {
             known = Some(blank.clone());
         } else if occasion.is_compaction {
@@ -101,6 +105,7 @@ impl Notes {
             Some(told) => told,
             None => match agent.past_notes(hook, &agent.account_directory()) {
                 Some(past) => recall::told(&past, &situation, blank),
+                None if occasion.is_fork => return None,
                 None => blank,
             },
         };

@@ -16,7 +16,7 @@ impl Notes for super::Claude {
 
     fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>> {
         let mut notes: Vec<String> = Vec::new();
-        search(&transcript(hook, account)?, &["hook_additional_context", "compact_boundary"], |line| {
+        search(&transcript(hook, account)?, None, &["hook_additional_context", "compact_boundary"], |line| {
             if line["subtype"] == "compact_boundary" {
                 notes.clear();
             } else if line["attachment"]["type"] == "hook_additional_context" {

@@ -18,7 +18,7 @@ impl Notes for super::Kimi {
     fn occasion(&self, hook: &Value) -> Occasion {
         let event = text(hook, "hook_event_name");
         let is_prompt = event == "UserPromptSubmit";
-        Occasion { is_heard: is_prompt, is_prompt, is_new: false, is_compaction: event == "PostCompact" }
+        Occasion { is_heard: is_prompt, is_prompt, is_compaction: event == "PostCompact", ..Occasion::default() }
     }
 
     fn note_reply(&self, _hook: &Value, note: &str) -> String {
@@ -31,7 +31,7 @@ impl Notes for super::Kimi {
         let session = Trail { account, pid: 0, conversation: None, known: &[] }.locate("sessions", id)?;
         let mut notes: Vec<String> = Vec::new();
         search(
-            &session.join("agents/main/wire.jsonl"),
+            &session.join("agents/main/wire.jsonl"), None,
             &["hook_result", "full_compaction.complete"],
             |line| {
                 if line["type"] == "full_compaction.complete" {

@@ -1,0 +1,297 @@
+"""Peer notes, vord-peers and the edit guard on each real agent, judged by what the scripted model received."""
+
+import json
+import os
+import subprocess
+import time
+from functools import partial
+from itertools import count
+
+from agents import claude, codex, kimi
+from model import Reply
+from terminal import Terminal
+
+INSTRUCTION = "Commit only your own files"
+RULES = {"Run only your own tests": (">=", "1"), "Keep the lock file still": ("=", "1")}
+UNMATCHED = "Build with one job"
+WORKING_RULES = "Prices are whole cents.\n\n- Never round twice: «ÅÄÖ» 日本語"
+PEER_TITLE = "Rework the checkout"
+PEER_STUB = """#!/bin/sh
+printf '{"hook_event_name": "UserPromptSubmit", "session_id": "peer", "prompt": "%s"}' "$1" | "$VORD_HOOK" >/dev/null
+echo "session $VORD_SESSION."
+exec sleep 170
+"""
+CLAUDE_SETTINGS = {"permissions": {"defaultMode": "acceptEdits", "allow": ["Bash(vord-peers:*)"]}}
+OPTIONS = {claude: {"settings": CLAUDE_SETTINGS}, codex: {}, kimi: {}}
+RESUME = {claude: ["--resume"], codex: ["resume"], kimi: ["--session"]}
+COMPACTED = {claude: "Compacted", codex: "Context compacted", kimi: "Compaction complete"}
+TURNS = count(1)
+
+
+def vord(scene, *words):
+    return subprocess.run(words, cwd=scene.project, check=True, capture_output=True, text=True).stdout
+
+
+def row(scene, title):
+    sessions = json.loads(vord(scene, "vord-status", "--json"))["sessions"]
+    return next(session for session in sessions if session["name"] == title)
+
+
+def until(what, holds):
+    deadline = time.time() + 40
+    while not holds():
+        assert time.time() < deadline, f"never: {what}"
+        time.sleep(0.1)
+
+
+def stub_peer(scene, directory, title=PEER_TITLE):
+    """A wrapped script that stays in its first turn. Returns its session's id."""
+    stub = scene.home / "stubs/claude"
+    if not stub.exists():
+        stub.parent.mkdir()
+        stub.write_text(PEER_STUB)
+        stub.chmod(0o755)
+    Terminal(["vord-wrap", "--name", title, str(stub), title], dict(os.environ), directory).wait_for(r"session \w+\.")
+    until("the peer works", lambda: row(scene, title)["state"] == "working")
+    return row(scene, title)["id"]
+
+
+def worktree(scene):
+    vord(scene, "git", "worktree", "add", "-b", "checkout-v2", "../shop-b")
+    return scene.home / "shop-b"
+
+
+def start(scene, *args, name="me", env=None, command=None):
+    agent = scene.agent
+    env = {**os.environ, **agent.prepare(scene, **OPTIONS[agent]), **(env or {})}
+    yolo = ["--yolo"] if agent is kimi else []
+    command = command or ["vord-wrap", "--name", name, agent.NAME, *yolo, *args]
+    term = scene.term = Terminal(command, env, scene.project, 120, 40)
+    term.wait_for(f"Hooks need review|{agent.COMPOSER}")
+    if "Hooks need review" in term.text():
+        time.sleep(0.5)
+        term.press("down", "enter")
+    term.wait_for(agent.COMPOSER)
+    time.sleep(2)
+
+
+def leave(scene):
+    scene.term.submit("/quit" if scene.agent is codex else "/exit")
+    scene.term.wait_exit()
+
+
+def strings(value):
+    if isinstance(value, (dict, list)):
+        return [text for inner in (value.values() if isinstance(value, dict) else value) for text in strings(inner)]
+    return [value] if isinstance(value, str) else []
+
+
+def turn(scene, *replies, name="me"):
+    """Plays a turn, and returns all the text of its last request, which holds the whole conversation."""
+    number = next(TURNS)
+    prompt, answer = f"Do step {number}.", f"Step {number} is done."
+    scene.model.script(*replies, Reply(answer, when=prompt))
+    scene.term.submit(prompt)
+    scene.term.wait_for(answer)
+    until("the turn ends", lambda: row(scene, name)["raw_state"] != "working")
+    texts = ["\n".join(strings(request)) for request in scene.model.requests]
+    context = max((text for text in texts if prompt in text and answer not in text), key=len)
+    return context
+
+
+def expect(context, times, *texts):
+    for text in texts:
+        notes = [line for line in context.splitlines() if "[vord]" in line]
+        assert context.count(text) == times, f"{text!r} came {context.count(text)} times, not {times}; notes: {notes}"
+
+
+def configure(scene):
+    vord(scene, "vord-peers", "rules", "instruction", INSTRUCTION)
+    for text, condition in {**RULES, UNMATCHED: (">", "1")}.items():
+        vord(scene, "vord-peers", "rules", "add", *condition, text)
+
+
+def write_working_rules(scene, text=WORKING_RULES):
+    (scene.home / ".config/vord").mkdir(parents=True, exist_ok=True)
+    (scene.home / ".config/vord/rules.md").write_text(text)
+
+
+def alone_then_a_peer(scene):
+    configure(scene)
+    start(scene)
+    expect(turn(scene), 0, "vord", INSTRUCTION, *RULES)
+    directory = worktree(scene)
+    stub_peer(scene, directory)
+    turn(scene)
+    context = turn(scene)
+    expect(context, 1, PEER_TITLE, "checkout-v2", str(directory), INSTRUCTION, *RULES)
+    expect(context, 0, UNMATCHED)
+    expect(context, int(scene.agent is not kimi), "vord-status set blocked")
+    assert (PEER_TITLE in scene.term.text()) == (scene.agent is kimi), "only Kimi shows a note"
+
+
+def peer_at_the_start(scene):
+    configure(scene)
+    stub_peer(scene, worktree(scene))
+    vord(scene, "vord-peers", "board", "on")
+    vord(scene, "vord-peers", "board", "add", "Round the totals", "--why", "A cent is lost")
+    start(scene)
+    turn(scene)
+    vord(scene, "vord-peers", "rules", "add", "<", "3", "Ask before a rebase")
+    context = turn(scene)
+    expect(context, 1, PEER_TITLE, "Round the totals", "Ask before a rebase")
+    expect(context, 0, "A cent is lost")
+
+
+def child(scene):
+    configure(scene)
+    stub_peer(scene, worktree(scene))
+    parent = stub_peer(scene, scene.project, "Lead the work")
+    start(scene, env={"VORD_SESSION": parent})
+    assert row(scene, "me")["parent"] == parent
+    expect(turn(scene), 0, "vord", PEER_TITLE, INSTRUCTION, *RULES)
+
+
+def command(scene):
+    """The binaries are not on the user's PATH, and the login profile resets it, as Debian's does."""
+    peer = stub_peer(scene, worktree(scene))
+    (scene.home / ".profile").write_text("export PATH=/usr/bin:/bin\n")
+    start(scene, command=["/mnt/bin/vord-wrap", "--name", "me", scene.agent.NAME, *(["--yolo"] * (scene.agent is kimi))],
+          env={"PATH": os.environ["PATH"].replace("/mnt/bin:", "")})
+    if scene.agent is codex:
+        call = codex.shell("vord-peers; touch ~/outside || echo sandboxed-$((6 * 7))")
+    else:
+        call = "Bash", {"command": "vord-peers"}
+    context = turn(scene, Reply(tools=[call]))
+    expect(context, 1, f"{peer}  ", "claude, branch checkout-v2")
+    expect(context, 0, f"{row(scene, 'me')['id']}  ")
+    expect(context, int(scene.agent is codex), "sandboxed-42")
+
+
+def edit(scene, old, new):
+    """The model's calls for one edit of cart.py."""
+    path = str(scene.project / "cart.py")
+    if scene.agent is codex:
+        return [("apply_patch", f"*** Begin Patch\n*** Update File: cart.py\n@@\n-{old}\n+{new}\n*** End Patch")]
+    key, path = ("path", "cart.py") if scene.agent is kimi else ("file_path", path)
+    return [("Read", {key: path}), ("Edit", {key: path, "old_string": old, "new_string": new})]
+
+
+def peer_edits(scene):
+    """A second real agent edits cart.py and stays in its turn. Returns the calls for this agent's own edit."""
+    start(scene, name=PEER_TITLE)
+    calls = edit(scene, "def total(items):", "def total(items, tax):")
+    scene.model.script(*(Reply(tools=[call]) for call in calls), Reply("Still at it.", think=170))
+    scene.term.submit("Add the tax")
+    until("the peer edits", lambda: "tax" in (scene.project / "cart.py").read_text())
+    assert "cart.py" in vord(scene, "vord-peers")
+    start(scene)
+    return [Reply(tools=[call]) for call in edit(scene, "    return sum(items)", "    return round(sum(items))")]
+
+
+def guard(scene):
+    replies, cart = peer_edits(scene), scene.project / "cart.py"
+    before = cart.read_text()
+    context = turn(scene, *replies)
+    assert cart.read_text() == before, "the refused edit was applied"
+    reason = next(line for line in context.splitlines() if "a retry will pass" in line)
+    assert PEER_TITLE in reason and "cart.py" in reason and "Re-read" in reason, reason
+    expect(turn(scene, *replies), 1, "a retry will pass")
+    assert cart.read_text() == "def total(items, tax):\n    return round(sum(items))\n", cart.read_text()
+
+
+def guard_asks(scene):
+    write_working_rules(scene, "")
+    (scene.home / ".config/vord/config.toml").write_text('[teamwork]\nguard = "ask"\n')
+    scene.model.script(*peer_edits(scene), Reply("It is rounded."))
+    scene.term.submit("Round it")
+    scene.term.wait_for(r"may\s+undo\s+that\s+work")
+    scene.truth("permission")
+    assert "round" not in (scene.project / "cart.py").read_text()
+    scene.term.press("enter")
+    scene.term.wait_for("It is rounded")
+    assert "round" in (scene.project / "cart.py").read_text()
+
+
+def compact(scene):
+    scene.model.script(Reply("<summary>The cart was checked.</summary>"))
+    scene.term.submit("/compact")
+    scene.term.wait_for(COMPACTED[scene.agent])
+    time.sleep(1)
+
+
+def compact_and_resume(scene):
+    write_working_rules(scene)
+    start(scene)
+    expect(turn(scene), 1, WORKING_RULES)
+    sent = len(scene.model.requests)
+    compact(scene)
+    context = turn(scene)
+    expect(context, 1, WORKING_RULES)
+    assert len(scene.model.requests) > sent + 1 and "Step 1 is done" not in context, "nothing was compacted"
+    session = row(scene, "me")
+    leave(scene)
+    start(scene, command=["vord-history", "resume", session["id"]])
+    expect(turn(scene), 1, WORKING_RULES, "Step 2 is done")
+
+
+def resume_by_hand(scene):
+    """A new session has no ledger, so the transcript must tell."""
+    configure(scene)
+    write_working_rules(scene)
+    stub_peer(scene, worktree(scene))
+    start(scene)
+    turn(scene)
+    conversation = row(scene, "me")["conversation"]
+    leave(scene)
+    start(scene, *RESUME[scene.agent], conversation)
+    expect(turn(scene), 1, WORKING_RULES, PEER_TITLE, INSTRUCTION, "Step 1 is done")
+    compact(scene)
+    leave(scene)
+    start(scene, *RESUME[scene.agent], conversation)
+    expect(turn(scene), 1, WORKING_RULES, PEER_TITLE)
+
+
+def fork(scene):
+    write_working_rules(scene)
+    start(scene)
+    turn(scene)
+    conversation = row(scene, "me")["conversation"]
+    leave(scene)
+    stub_peer(scene, worktree(scene))
+    if scene.agent is kimi:
+        sessions = scene.home / ".kimi-code/sessions"
+        vord(scene, "kimi", "fork", conversation, "--yes")
+        start(scene, "--session", next(path.parent.name for path in sessions.glob("*/*/state.json") if path.parent.name != conversation))
+    else:
+        start(scene, *(["fork", conversation] if scene.agent is codex else ["--resume", conversation, "--fork-session"]))
+    expect(turn(scene), 1, WORKING_RULES, PEER_TITLE, "Step 1 is done")
+    assert row(scene, "me")["conversation"] != conversation
+
+
+def clear(scene):
+    write_working_rules(scene)
+    stub_peer(scene, worktree(scene))
+    start(scene)
+    turn(scene)
+    scene.term.submit("/clear")
+    scene.term.wait_for("Step 1 is done", gone=True)
+    time.sleep(2)
+    context = turn(scene)
+    expect(context, 1, WORKING_RULES, PEER_TITLE)
+    expect(context, 0, "Step 1 is done")
+
+
+def full_budget(scene, rules):
+    """Rules that fill a reply to the last unit arrive whole, and the peer note follows with the prompt."""
+    write_working_rules(scene, rules)
+    stub_peer(scene, worktree(scene))
+    start(scene)
+    expect(turn(scene), 1, rules, PEER_TITLE)
+
+
+SCRIPTS = alone_then_a_peer, peer_at_the_start, child, command, guard, compact_and_resume, resume_by_hand, fork, clear
+SCENARIOS = {f"{agent.NAME}_{script.__name__}": (agent, script) for agent in OPTIONS for script in SCRIPTS}
+SCENARIOS["claude_guard_asks"] = claude, guard_asks
+SCENARIOS["claude_full_budget"] = claude, partial(full_budget, rules="é😀 " * 2499 + "end.")
+SCENARIOS["codex_full_budget"] = codex, partial(full_budget, rules="éa " * 2499 + "end.")
