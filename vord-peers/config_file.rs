@@ -26,7 +26,8 @@ pub fn change<T>(section: &str, change: impl FnOnce(&mut Item) -> Result<T>) -> 
         let mut document: DocumentMut = before.parse()?;
         if !document.contains_key(section) {
             // As text, because a table that is inserted would come above the comments at the file's end.
-            document = format!("{before}{}[{section}]\n", if before.is_empty() { "" } else { "\n" }).parse()?;
+            document =
+                format!("{before}{}[{section}]\n", if before.is_empty() { "" } else { "\n" }).parse()?;
         }
         let table = &mut document[section];
         anyhow::ensure!(table.is_table_like(), "`{section}` is not a table");

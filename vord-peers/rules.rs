@@ -80,8 +80,11 @@ fn add(teamwork: &mut Item, rule: &Rule) -> Result<()> {
     entry.insert("op", rule.op.to_string().into());
     entry.insert("count", rule.count.into());
     entry.insert("text", rule.text.as_str().into());
-    let empty =
-        if teamwork.is_inline_table() { toml_edit::value(toml_edit::Array::new()) } else { ArrayOfTables::new().into() };
+    let empty = if teamwork.is_inline_table() {
+        toml_edit::value(toml_edit::Array::new())
+    } else {
+        ArrayOfTables::new().into()
+    };
     match teamwork["rules"].or_insert(empty) {
         Item::ArrayOfTables(rules) => rules.push(entry.into_table()),
         Item::Value(toml_edit::Value::Array(rules)) => rules.push(entry),

@@ -11,9 +11,6 @@ use serde_json::{Value, json};
 
 use crate::json::text;
 
-/// A hook must be answered within a second, so only this much of a transcript's end is searched.
-const SEARCHED: u64 = 128 * 1024 * 1024;
-
 #[derive(Clone, Copy)]
 pub struct Channel {
     /// The most that one reply holds before the agent cuts it.
@@ -52,8 +49,6 @@ pub struct Occasion {
     pub is_prompt: bool,
     /// The conversation has only just been made.
     pub is_new: bool,
-    /// It is a copy of another, whose record may be written only later.
-    pub is_fork: bool,
     /// Earlier notes have gone from the context.
     pub is_compaction: bool,
 }
@@ -123,16 +118,31 @@ pub(super) fn usual_occasion(hook: &Value) -> Occasion {
         is_heard: matches!(event, "SessionStart" | "UserPromptSubmit"),
         is_prompt: event == "UserPromptSubmit",
         is_new: matches!(source, "startup" | "clear"),
-        is_fork: source == "fork",
         is_compaction: source == "compact",
     }
 }
 
-/// Calls `read` with each line before byte `end` that holds one of `marks`. The others are not parsed.
-pub(super) fn search(transcript: &Path, end: Option<u64>, marks: &[&str], mut read: impl FnMut(Value)) -> Option<()> {
+/// The end of a transcript: at most `length` bytes before `end`, which is the file's if not given.
+pub(super) struct Stretch {
+    pub end: Option<u64>,
+    pub length: u64,
+}
+
+impl Stretch {
+    /// A hook must be answered within a second, so even this has a limit.
+    pub const ALL: Self = Self { end: None, length: 128 * 1024 * 1024 };
+}
+
+/// Calls `read` with each line that holds one of `marks`. The others are not parsed.
+pub(super) fn search(
+    transcript: &Path,
+    stretch: Stretch,
+    marks: &[&str],
+    mut read: impl FnMut(Value),
+) -> Option<()> {
     let mut file = transcript.is_file().then(|| File::open(transcript).ok()).flatten()?;
-    let end = end.or(file.metadata().ok().map(|file| file.len()))?;
-    let start = file.seek(SeekFrom::Start(end.saturating_sub(SEARCHED))).ok()?;
+    let end = stretch.end.or(file.metadata().ok().map(|file| file.len()))?;
+    let start = file.seek(SeekFrom::Start(end.saturating_sub(stretch.length))).ok()?;
     let finders: Vec<Finder> = marks.iter().map(Finder::new).collect();
     for line in BufReader::with_capacity(256 * 1024, file.take(end - start)).split(b'\n') {
         let line = line.ok()?;

@@ -4,6 +4,7 @@ mod board;
 mod guard;
 mod listing;
 mod notes;
+mod recall;
 mod rules;
 
 use serde_json::{Value, json};

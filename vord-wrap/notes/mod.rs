@@ -105,7 +105,6 @@ impl Notes {
             Some(told) => told,
             None => match agent.past_notes(hook, &agent.account_directory()) {
                 Some(past) => recall::told(&past, &situation, blank),
-                None if occasion.is_fork => return None,
                 None => blank,
             },
         };

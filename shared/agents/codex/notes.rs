@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::agents::notes::{Channel, Notes, Occasion, Unit, search, usual_occasion};
+use crate::agents::notes::{Channel, Notes, Occasion, Stretch, Unit, search, usual_occasion};
 use crate::json::{self, text};
 
 const FILE_HEADERS: [&str; 4] = ["*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: "];
@@ -40,15 +40,20 @@ impl Notes for super::Codex {
 /// A fork's rollout holds no copy of its past: it names a stretch of its parent's.
 fn notes_in(rollout: &Path, end: Option<u64>, account: &Path, forks: u8) -> Option<Vec<String>> {
     let (mut notes, mut base) = (Vec::<String>::new(), Value::Null);
-    search(rollout, end, &["\"developer\"", "\"compacted\"", "\"history_base\""], |mut line| {
-        if line["type"] == "compacted" {
-            (notes, base) = (Vec::new(), Value::Null);
-        } else if line["payload"]["role"] == "developer" {
-            notes.push(json::message(&line["payload"]["content"]));
-        } else if line["type"] == "session_meta" {
-            base = line.pointer_mut("/payload/history_base").map(Value::take).unwrap_or_default();
-        }
-    })?;
+    search(
+        rollout,
+        Stretch { end, ..Stretch::ALL },
+        &["\"developer\"", "\"compacted\"", "\"history_base\""],
+        |mut line| {
+            if line["type"] == "compacted" {
+                (notes, base) = (Vec::new(), Value::Null);
+            } else if line["payload"]["role"] == "developer" {
+                notes.push(json::message(&line["payload"]["content"]));
+            } else if line["type"] == "session_meta" {
+                base = line.pointer_mut("/payload/history_base").map(Value::take).unwrap_or_default();
+            }
+        },
+    )?;
     let inherited = || {
         let parent = find(&account.join("sessions"), &format!("-{}.jsonl", base["thread_id"].as_str()?), 3)?;
         notes_in(&parent, base["end_byte_offset"].as_u64(), account, forks.checked_sub(1)?)

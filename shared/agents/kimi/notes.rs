@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::Trail;
-use crate::agents::notes::{Channel, Notes, Occasion, Unit, search};
+use crate::agents::notes::{Channel, Notes, Occasion, Stretch, Unit, search};
 use crate::json::{self, text};
 use crate::record::is_identifier;
 
@@ -18,7 +18,12 @@ impl Notes for super::Kimi {
     fn occasion(&self, hook: &Value) -> Occasion {
         let event = text(hook, "hook_event_name");
         let is_prompt = event == "UserPromptSubmit";
-        Occasion { is_heard: is_prompt, is_prompt, is_compaction: event == "PostCompact", ..Occasion::default() }
+        Occasion {
+            is_heard: is_prompt,
+            is_prompt,
+            is_compaction: event == "PostCompact",
+            ..Occasion::default()
+        }
     }
 
     fn note_reply(&self, _hook: &Value, note: &str) -> String {
@@ -31,7 +36,8 @@ impl Notes for super::Kimi {
         let session = Trail { account, pid: 0, conversation: None, known: &[] }.locate("sessions", id)?;
         let mut notes: Vec<String> = Vec::new();
         search(
-            &session.join("agents/main/wire.jsonl"), None,
+            &session.join("agents/main/wire.jsonl"),
+            Stretch::ALL,
             &["hook_result", "full_compaction.complete"],
             |line| {
                 if line["type"] == "full_compaction.complete" {

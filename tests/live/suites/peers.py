@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import time
 from functools import partial
 from itertools import count
+from pathlib import Path
 
 from agents import claude, codex, kimi
 from model import Reply
@@ -154,10 +156,10 @@ def child(scene):
 
 def command(scene):
     """The binaries are not on the user's PATH, and the login profile resets it, as Debian's does."""
-    peer = stub_peer(scene, worktree(scene))
+    peer, binaries = stub_peer(scene, worktree(scene)), Path(shutil.which("vord-wrap")).parent
     (scene.home / ".profile").write_text("export PATH=/usr/bin:/bin\n")
-    start(scene, command=["/mnt/bin/vord-wrap", "--name", "me", scene.agent.NAME, *(["--yolo"] * (scene.agent is kimi))],
-          env={"PATH": os.environ["PATH"].replace("/mnt/bin:", "")})
+    start(scene, command=[str(binaries / "vord-wrap"), "--name", "me", scene.agent.NAME, *(["--yolo"] * (scene.agent is kimi))],
+          env={"PATH": os.environ["PATH"].replace(f"{binaries}:", "")})
     if scene.agent is codex:
         call = codex.shell("vord-peers; touch ~/outside || echo sandboxed-$((6 * 7))")
     else:
@@ -257,6 +259,7 @@ def fork(scene):
     start(scene)
     turn(scene)
     conversation = row(scene, "me")["conversation"]
+    time.sleep(5)  # so that the last answer is not the transcript's last change
     leave(scene)
     stub_peer(scene, worktree(scene))
     if scene.agent is kimi:
