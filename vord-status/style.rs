@@ -88,13 +88,15 @@ impl Tint {
 
 /// One line for a terminal.
 pub fn paint(spans: &[Span], colour: bool) -> String {
+    // Spaces at the end would wrap when the window is made narrower.
+    let last = spans.iter().rposition(|span| !span.text.trim().is_empty()).unwrap_or(0);
     let mut line = String::new();
-    for span in spans {
+    for (index, span) in spans.iter().enumerate().take(last + 1) {
+        let text = if index == last { span.text.trim_end() } else { &span.text };
         match colour.then(|| span.tint.ansi()).flatten() {
-            Some(start) => line.extend([&start, &span.text, "\x1b[0m"]),
-            None => line.push_str(&span.text),
+            Some(start) => line.extend([&start, text, "\x1b[0m"]),
+            None => line.push_str(text),
         }
     }
-    line.truncate(line.trim_end().len());
     line + "\n"
 }

@@ -164,8 +164,8 @@ impl Cells<'_> {
             None => " ".repeat(width(symbols.of(Tint::Light(Light::Grey)))),
         };
         let status = match widths.status.checked_sub(self.state.len() + self.time.len()) {
-            Some(fill) => format!("{}{:fill$}{}", self.state, "", self.time),
-            None => pad(&self.state, widths.status),
+            Some(fill @ 1..) => format!("{}{:fill$}{}", self.state, "", self.time),
+            _ => pad(&self.state, widths.status),
         };
         let gap = " ".repeat(GAP);
         let other = |index: usize| match widths.others[index] {

@@ -17,8 +17,11 @@ pub fn state(session: &Session) -> String {
 
 /// `permission`: the light beside it says the rest.
 pub fn short_state(session: &Session) -> String {
-    let cause = cause(session).filter(|_| session.status.reason != Some(Reason::Provider));
-    cause.unwrap_or_else(|| session.status.state.label().to_owned())
+    match session.status.reason {
+        Some(Reason::Provider) => "error".to_owned(),
+        Some(Reason::Auth) => "auth error".to_owned(),
+        _ => cause(session).unwrap_or_else(|| session.status.state.label().to_owned()),
+    }
 }
 
 fn cause(session: &Session) -> Option<String> {

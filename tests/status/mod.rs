@@ -1,1 +1,66 @@
+//! vord-status, alerts and the installer, through the real binaries.
 
+mod alerts;
+mod commands;
+mod formats;
+mod install;
+mod jump;
+mod snippets;
+mod table;
+mod watch;
+
+use vord::clock::{Millis, Moment};
+use vord::record::Record;
+use vord::status::{Ask, Event, Outcome, Source, Work};
+use vord::store::Lease;
+
+use crate::harness::{Ran, World};
+
+const HOSTILE: &str = "#S #[bg=red] %n $(touch x) <b>& | bash=/bin/echo\x1b\nend";
+const PLAIN: &str = "#S #[bg=red] %n $(touch x) <b>& | bash=/bin/echo end";
+
+const START: Event = Event::TurnStarted(Work::Turn);
+const FINISH: Event = Event::TurnEnded(Outcome::Finished, None);
+const PERMISSION: Event = Event::BoxOpened(Ask::Permission, None);
+
+/// Applies events as if they had happened `age` ago.
+fn befall(record: &mut Record, age: Millis, events: &[Event]) {
+    for event in events {
+        record.facts.apply(event.clone(), Source::Hook, "test", Moment::now() + -age);
+    }
+}
+
+fn named(world: &World, name: &str, age: Millis, events: &[Event]) -> (Lease, Record) {
+    world.plant("claude", |record| {
+        record.name = Some(name.to_owned());
+        befall(record, age, events);
+    })
+}
+
+fn run(world: &World, words: &[&str]) -> Ran {
+    world.run(&[&["vord-status"], words].concat())
+}
+
+/// The output of a command that must succeed without a word on stderr.
+#[track_caller]
+fn status(world: &World, words: &[&str]) -> String {
+    let ran = run(world, words);
+    assert_eq!((ran.code, ran.stderr.as_str()), (0, ""), "{ran:?}");
+    ran.stdout
+}
+
+#[track_caller]
+fn titles(world: &World, words: &[&str]) -> String {
+    status(world, &[words, &["--template", "{title}"]].concat()).lines().collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn refused(world: &World, words: &[&str], code: i32, saying: &str) {
+    let ran = run(world, words);
+    assert!(ran.code == code && ran.stderr.contains(saying) && ran.stdout.is_empty(), "{ran:?}");
+}
+
+/// A program that appends its arguments to `calls`, each in brackets.
+fn stand_in(world: &World, name: &str) {
+    world.stub(name, r#"echo "${0##*/} $(printf '[%s]' "$@")" >>"$HOME/calls""#);
+}
