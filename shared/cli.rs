@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow};
 use clap_complete::Shell;
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, roman};
 
 /// Parses the command line. `PROGRAM --generate man|bash|zsh|fish` instead prints the man page or
 /// the completions that the same definition gives.
@@ -28,12 +30,41 @@ pub fn parse<T: clap::Parser>() -> T {
 fn generate(command: &mut clap::Command, kind: &str) -> Result<Vec<u8>> {
     let mut text: Vec<u8> = Vec::new();
     if kind == "man" {
-        clap_mangen::Man::new(command.clone()).render(&mut text)?;
+        write_manual(command, &mut text)?;
     } else {
         let shell: Shell = kind.parse().map_err(|_| anyhow!("--generate takes man, bash, zsh or fish"))?;
         clap_complete::generate(shell, command, command.get_name().to_owned(), &mut text);
     }
     Ok(text)
+}
+
+/// One page for the whole program: clap_mangen's own refers to a further page for each subcommand.
+fn write_manual(command: &mut clap::Command, text: &mut Vec<u8>) -> io::Result<()> {
+    let manual = Man::new(command.clone());
+    for section in [
+        Man::render_title,
+        Man::render_name_section,
+        Man::render_synopsis_section,
+        Man::render_description_section,
+        Man::render_options_section,
+    ] {
+        section(&manual, text)?;
+    }
+    let mut rest = Roff::new();
+    let mut verbatim = |heading: &str, body: String| {
+        rest.control("SH", [&*heading.to_uppercase()])
+            .control("nf", [])
+            .text([roman(body)])
+            .control("fi", []);
+    };
+    command.build();
+    for own in command.get_subcommands().filter(|own| !own.is_hide_set() && own.get_name() != "help") {
+        verbatim(own.get_name(), own.clone().term_width(72).render_long_help().to_string());
+    }
+    if let Some(examples) = command.get_after_help() {
+        verbatim("examples", examples.to_string().trim_start_matches("Examples:\n").to_owned());
+    }
+    rest.to_writer(text)
 }
 
 /// Reports a failure and turns it into exit code 1. A closed pipe ends quietly.

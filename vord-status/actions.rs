@@ -19,6 +19,7 @@ const SET_EXAMPLES: &str = "Examples:
 #[derive(Args)]
 #[command(after_help = SET_EXAMPLES)]
 pub struct Declare {
+    /// What to declare
     #[arg(value_enum)]
     what: What,
     /// For blocked, waiting and show

@@ -23,6 +23,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 #[group(id = "explain")]
 pub struct Options {
+    /// Without one, the session that this runs in
     #[arg(conflicts_with = "message")]
     session: Option<String>,
     /// The agent whose rules read the message

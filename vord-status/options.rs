@@ -88,6 +88,7 @@ pub enum Action {
     /// Name a session
     #[command(allow_missing_positional = true)]
     Rename {
+        /// Without one, the session that this runs in
         session: Option<String>,
         /// An empty name gives the title back to the agent
         name: String,
@@ -95,6 +96,7 @@ pub enum Action {
     /// Print the snippet that puts the light in a bar or a prompt
     #[command(after_help = INIT_EXAMPLES)]
     Init {
+        /// The bar or prompt
         #[arg(value_enum)]
         target: init::Target,
     },

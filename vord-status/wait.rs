@@ -20,6 +20,7 @@ Exits 0 once a state is reached, 124 on time-out, and 1 if the session ends in a
 #[command(after_help = EXAMPLES)]
 #[group(id = "wait")]
 pub struct Options {
+    /// Without one, the session that this runs in
     session: Option<String>,
     /// The states to wait for, parted by commas. `done` counts at once, without its 5 s of grace
     #[arg(long, required = true, value_enum, value_delimiter = ',', value_name = "STATE")]

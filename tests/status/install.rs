@@ -20,7 +20,7 @@ fn it_installs_upgrades_under_a_running_session_and_leaves_nothing_behind() {
     world.set("VORD_STATE_DIR", home.join("state"));
     let ran = install(&world, &["--shims"]);
     assert!(ran.code == 0 && ran.stdout.contains("export PATH="), "{ran:?}");
-    assert!(world.read(&format!("{PREFIX}/share/man/man1/vord-status.1")).contains(r"\-\-watch"));
+    assert!(world.read(&format!("{PREFIX}/share/man/man1/vord-status.1")).contains(r"\-\-until"));
     assert!(world.read(&format!("{PREFIX}/share/zsh/site-functions/_vord-wrap")).contains("--no-hooks"));
 
     // The lines that it prints are all that a new shell needs.

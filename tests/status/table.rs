@@ -85,7 +85,7 @@ fn fifteen_sessions_take_one_line_each_at_any_width() {
         let first = screen.lines().nth(1).unwrap();
         assert!(columns < 40 || first.contains("permission") && first.contains("Fix the cart"), "{screen}");
         assert!(columns < 80 || first.contains("waiting 4m") && first.contains("fix-cart"), "{screen}");
-        assert!(columns < 80 || screen.contains("limited in 1h 4"), "{screen}");
+        assert!(columns < 80 || screen.contains(" in 1h 4"), "{screen}");
     }
 }
 

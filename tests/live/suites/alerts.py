@@ -2,7 +2,6 @@
 
 import json
 import shlex
-import time
 
 from agents import claude, codex, kimi
 from model import Reply

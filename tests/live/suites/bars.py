@@ -25,7 +25,8 @@ class Desk:
         self.home, self.project = scene.home, scene.project
         self.program = self.home / "dev's #1 tools/vord-status"
         self.program.parent.mkdir()
-        shutil.copy(shutil.which("vord-status"), self.program)
+        # A descriptor of ours, inherited by the judge's fork, would make the copy "busy".
+        subprocess.run(["cp", shutil.which("vord-status"), self.program], check=True)
         self.wrap = shutil.which("vord-wrap")
         path = [part for part in os.environ["PATH"].split(":") if not os.path.exists(f"{part}/vord-status")]
         self.env = {**os.environ, "VORD_STATE_DIR": str(self.home / "desk"), "PATH": ":".join(path)}
