@@ -85,6 +85,9 @@ impl Live {
 
     pub fn resize(&self, size: Size) {
         self.change(|state, now| {
+            if size.usable() == state.tracker.emulator().screen().size() {
+                return None;
+            }
             state.tracker.resize(size);
             state.recorder.as_mut()?.resize(size, now);
             Some(0)

@@ -82,6 +82,8 @@ impl Relay {
     pub fn run(self, child: &Child, mut keeper: Keeper) -> Exit {
         let Self { master, slave, window, caught } = self;
         let live = keeper.live();
+        // The window may have changed before its signal was caught.
+        live.resize(window::size());
         keeper.open();
         let raw = window.take_over();
         let (mut leader, agent) = match Leader::start(child, slave) {
