@@ -11,8 +11,6 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 use vord::record::{Kind, Record};
 use vord::status::Ending;
 
-use crate::options::DISGUISE_VARIABLE;
-
 pub struct Child {
     pub program: PathBuf,
     /// The command as it was typed, then its arguments.
@@ -30,7 +28,7 @@ impl Child {
     }
 
     pub fn pass_environment(&self, command: &mut Command) {
-        for name in self.unset.iter().chain([&DISGUISE_VARIABLE]) {
+        for name in &self.unset {
             command.env_remove(name);
         }
         command.envs(self.set.iter().cloned());

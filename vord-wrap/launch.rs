@@ -119,7 +119,7 @@ fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lea
 fn yield_to_winner(store: &Store, id: &str) {
     if let Some(wrapper) = std::env::current_exe().ok().filter(|_| store.is_locked(id)) {
         let mut history = std::process::Command::new(wrapper.with_file_name("vord-history"));
-        let _ = history.args(["resume", id]).env_remove(crate::options::DISGUISE_VARIABLE).exec();
+        let _ = history.args(["resume", id]).exec();
     }
 }
 

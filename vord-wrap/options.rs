@@ -9,7 +9,7 @@ use clap::Parser;
 use serde::{Deserialize, Serialize};
 
 /// Carries vord's own flags while the wrapper's arguments are the agent's.
-pub const DISGUISE_VARIABLE: &str = "VORD_OPTIONS";
+const DISGUISE_VARIABLE: &str = "VORD_OPTIONS";
 
 const EXAMPLES: &str = "Examples:
   vord-wrap claude                        run Claude Code with a light
@@ -50,6 +50,8 @@ impl Options {
     pub fn read() -> Self {
         let carried =
             std::env::var(DISGUISE_VARIABLE).ok().and_then(|text| serde_json::from_str::<Self>(&text).ok());
+        // SAFETY: there is no other thread yet. No process that the wrapper starts may take the flags for its own.
+        unsafe { std::env::remove_var(DISGUISE_VARIABLE) };
         let Some(mut options) = carried else { return vord::cli::parse() };
         options.command.extend(std::env::args_os().skip(1));
         Self { disguised: true, ..options }

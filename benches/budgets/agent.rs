@@ -26,6 +26,7 @@ pub fn play() {
                 (0..BULK_MB * 1_000_000 / block.len()).for_each(|_| out.write_all(block.as_bytes()).unwrap());
                 "\x1b[m\x1b[2J\x1b[HFINISHED".to_owned()
             }
+            b'M' => bulk(true).repeat(2) + "FINISHED",
             b'W' => "\x1b]7501;state=working\x07".to_owned(),
             b'B' => "\x1b]7501;state=blocked:kind=permission\x07".to_owned(),
             b'D' => "\x1b]7501;state=done\x07".to_owned(),

@@ -21,7 +21,7 @@ pub fn run() {
     lag();
     for (live, archived) in [(20, 5_000), (200, 50_000)] {
         let lab = Lab::new();
-        history::fill(&lab, archived, 0);
+        history::fill(&lab, archived);
         let mut ptys: Vec<Pty> = (0..live).map(|_| start(&lab, &["vord-wrap", "claude"])).collect();
         ptys.iter_mut().for_each(|pty| pty.send("W"));
         assert!(wait(|| lab

@@ -75,8 +75,8 @@ impl Leader {
 
 pub fn run_if_asked() -> Option<ExitCode> {
     let mut words = std::env::args_os().skip(1);
-    let is_asked = words.next()? == FLAG && std::env::var_os(crate::options::DISGUISE_VARIABLE).is_none();
-    let program = words.next().filter(|_| is_asked)?;
+    words.next().filter(|flag| flag == FLAG)?;
+    let program = words.next()?;
     let mut link = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
     let mut tell = |news: News| drop(link.write_all(format!("{}\n", serde_json::json!(news)).as_bytes()));
     if let Err(error) = lead(program, words.collect(), &mut tell) {
