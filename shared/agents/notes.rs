@@ -81,6 +81,11 @@ pub trait Notes {
     /// What hooks have added to the hook's conversation since its last compaction, if its record can be found.
     fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>>;
 
+    /// Whether a prompt's note may go to a side conversation, which its hook does not show.
+    fn notes_may_stray(&self) -> bool {
+        false
+    }
+
     fn stage(&self, hook: &Value) -> Option<Stage> {
         match text(hook, "hook_event_name") {
             "PreToolUse" => Some(Stage::Proposed),

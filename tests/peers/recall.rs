@@ -87,3 +87,22 @@ fn a_claude_fork_is_told_again_when_its_original_is_in_doubt() {
     let fields = json!({"source": "fork", "seconds_since_last_response": age, "transcript_path": path});
     assert!(hook(&world, &stub, "SessionStart", fields).contains("Whole cents"));
 }
+
+#[test]
+fn a_note_that_went_to_a_side_question_is_sent_again_but_not_for_ever() {
+    for (arrives_on_try, expected) in [(0, 1), (1, 2), (99, 4)] {
+        let (world, wire) = (World::new(), ".kimi-code/sessions/wd/talk/agents/main/wire.jsonl");
+        world.write(".config/vord/rules.md", "Whole cents");
+        transcript(&world, wire, &[]);
+        let stub = world.puppet("kimi");
+        let is_sent = |&attempt: &u8| {
+            let reply: Value = serde_json::from_str(&prompt(&world, &stub)).unwrap_or_default();
+            if attempt == arrives_on_try {
+                let message = json!({"origin": {"kind": "hook_result"}, "content": reply["message"]});
+                transcript(&world, wire, &[&json!({"message": message})]);
+            }
+            !reply.is_null()
+        };
+        assert_eq!((0..6).filter(is_sent).count(), expected);
+    }
+}

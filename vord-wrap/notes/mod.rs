@@ -19,6 +19,7 @@ use vord::teamwork::Told;
 
 use crate::live::Setting;
 use guard::{Collision, Guard};
+use recall::Strays;
 use situation::Situation;
 
 /// Parallel tool calls can have several replies under way.
@@ -41,12 +42,20 @@ pub struct Notes {
     guard: Guard,
     replies: u64,
     has_begun: bool,
+    strays: Strays,
     unconfirmed: Vec<(String, Effect)>,
 }
 
 impl Notes {
     pub fn new(setting: Arc<Setting>) -> Self {
-        Self { setting, guard: Guard::default(), replies: 0, has_begun: false, unconfirmed: Vec::new() }
+        Self {
+            setting,
+            guard: Guard::default(),
+            replies: 0,
+            has_begun: false,
+            strays: Strays::default(),
+            unconfirmed: Vec::new(),
+        }
     }
 
     /// Called for each of the agent's hooks, after the tracker has seen it. Changes to `record.teamwork` are kept.
@@ -90,6 +99,8 @@ impl Notes {
         if !std::mem::replace(&mut self.has_begun, true) {
             known = known.map(compose::after_resume);
         }
+        let past = || agent.past_notes(hook, &agent.account_directory());
+        known = known.map(|told| self.strays.correct(told, || past().filter(|_| !occasion.is_compaction)));
         if occasion.is_new {
             known = Some(blank.clone());
         } else if occasion.is_compaction {
@@ -103,7 +114,7 @@ impl Notes {
             Situation::read(&self.setting.store, record, agent.channel(), occasion.is_prompt, now);
         let told = match known {
             Some(told) => told,
-            None => match agent.past_notes(hook, &agent.account_directory()) {
+            None => match past() {
                 Some(past) => recall::told(&past, &situation, blank),
                 None => blank,
             },
@@ -113,6 +124,9 @@ impl Notes {
         if note.is_empty() {
             record.teamwork.told = Some(after);
             return None;
+        }
+        if agent.notes_may_stray() {
+            self.strays.watch(&note, &told);
         }
         record.teamwork.told = Some(told);
         Some((agent.note_reply(hook, &note), Effect::Told(after)))

@@ -1,4 +1,4 @@
-//! What a resumed or forked conversation already knows, read from the notes in its own transcript.
+//! What a conversation already knows, read from the notes in its own transcript.
 
 use vord::record::is_identifier;
 use vord::teamwork::{Guidance, Told, fingerprint};
@@ -9,7 +9,33 @@ use super::wording::{
     self, ALONE, BOARD, GUIDANCE, GUIDANCE_WITHDRAWN, MANUAL, PEER_CHANGES, PEER_LIST, RULES, STOPPED,
 };
 
-/// `past` holds the notes since the last compaction, oldest first. In doubt, a block is sent again.
+/// Should a transcript stop showing notes at all, they must not be repeated for ever.
+const MOST_STRAYS_IN_A_ROW: u8 = 3;
+
+/// Checks that the last note reached the main conversation.
+#[derive(Default)]
+pub struct Strays {
+    /// The note, and what had been told before it.
+    last: Option<(String, Told)>,
+    in_a_row: u8,
+}
+
+impl Strays {
+    pub fn watch(&mut self, note: &str, before: &Told) {
+        self.last = Some((note.to_owned(), before.clone()));
+    }
+
+    /// `told`, less the last note if the transcript lacks it.
+    pub fn correct(&mut self, told: Told, past: impl FnOnce() -> Option<Vec<String>>) -> Told {
+        let last = self.last.take().filter(|(_, before)| before.conversation == told.conversation);
+        let Some((note, before)) = last else { return told };
+        let has_strayed = past().is_some_and(|past| !past.iter().any(|seen| seen.contains(&note)));
+        self.in_a_row = if has_strayed { self.in_a_row.saturating_add(1) } else { 0 };
+        if (1..=MOST_STRAYS_IN_A_ROW).contains(&self.in_a_row) { before } else { told }
+    }
+}
+
+/// For a conversation that was resumed or forked. `past` holds the notes since the last compaction, oldest first. In doubt, a block is sent again.
 pub fn told(past: &[String], situation: &Situation, blank: Told) -> Told {
     // A later block of a kind outdates the earlier ones.
     let stands = |block: &str, headings: &[&str]| {

@@ -50,6 +50,11 @@ impl Notes for super::Kimi {
         Some(notes)
     }
 
+    /// `/btw` sends the same hook as a prompt.
+    fn notes_may_stray(&self) -> bool {
+        true
+    }
+
     fn call_id<'a>(&self, hook: &'a Value) -> &'a str {
         text(hook, "tool_call_id")
     }

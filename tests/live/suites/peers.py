@@ -285,6 +285,20 @@ def clear(scene):
     expect(context, 0, "Step 1 is done")
 
 
+def side_question(scene):
+    """Kimi's /btw takes a note as a prompt does, into a conversation that is thrown away."""
+    start(scene)
+    turn(scene)
+    stub_peer(scene, worktree(scene))
+    scene.model.script(Reply("An aside."))
+    scene.term.submit("/btw what now")
+    scene.term.wait_for("An aside")
+    scene.term.press("esc")
+    scene.term.wait_for("An aside", gone=True)
+    turn(scene)
+    expect(turn(scene), 1, PEER_TITLE)
+
+
 def full_budget(scene, rules):
     """Rules that fill a reply to the last unit arrive whole, and the peer note follows with the prompt."""
     write_working_rules(scene, rules)
@@ -295,6 +309,7 @@ def full_budget(scene, rules):
 
 SCRIPTS = alone_then_a_peer, peer_at_the_start, child, command, guard, compact_and_resume, resume_by_hand, fork, clear
 SCENARIOS = {f"{agent.NAME}_{script.__name__}": (agent, script) for agent in OPTIONS for script in SCRIPTS}
+SCENARIOS["kimi_side_question"] = kimi, side_question
 SCENARIOS["claude_guard_asks"] = claude, guard_asks
 SCENARIOS["claude_full_budget"] = claude, partial(full_budget, rules="é😀 " * 2499 + "end.")
 SCENARIOS["codex_full_budget"] = codex, partial(full_budget, rules="éa " * 2499 + "end.")
