@@ -7,6 +7,7 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use vord::clock::{Millis, Moment, span};
 use vord::git::Place;
+use vord::history::Recording;
 use vord::record::{Kind, Record};
 use vord::session::Session;
 use vord::status::Ending;
@@ -37,6 +38,12 @@ pub fn is_history(session: &Session) -> bool {
 
 /// All sessions of the filter's project, live ones too, newest first.
 pub fn sessions(store: &Store, filter: &Filter) -> Vec<Session> {
+    // A killed wrapper could not scrub its record, and what it was told not to keep must not be shown.
+    let is_unscrubbed =
+        |session: &Session| !session.alive && session.record.launch.recording == Recording::Refused;
+    if store.unarchived(Moment::now()).sessions.iter().any(is_unscrubbed) {
+        let _ = store.lock_archive().and_then(|_archive| store.gather());
+    }
     let mut sessions = store.everything(Moment::now()).reported(PROGRAM);
     if let Some(directory) = &filter.project {
         let project = Place::of(&std::path::absolute(directory).unwrap_or_default()).project;

@@ -1,1 +1,117 @@
+//! Recording in vord-wrap, and all of vord-history.
 
+mod flags;
+mod listing;
+mod pruning;
+mod recording;
+mod replay;
+mod restore;
+mod resume;
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+use vord::clock::{Millis, Moment};
+use vord::history::Snapshot;
+use vord::history::recording::{self as stored, Frame, HEADER, Occasion};
+use vord::record::Record;
+use vord::screen::Size;
+use vord::status::{Ending, Event, Source};
+
+use crate::harness::{Ran, Terminal, World};
+
+/// A stub that notes its directory, Claude's account and its arguments, without those that vord adds.
+const NOTES_LAUNCH: &str = r#"
+case "$*" in *--version*) exit 0 ;; esac
+{ pwd -P; echo "${CLAUDE_CONFIG_DIR-unset}"; for word; do case $word in --plugin-dir=*) ;; *) echo "$word" ;; esac; done; } >"$HOME/launch"
+echo started >>"$HOME/starts"
+obey"#;
+
+fn history(world: &World, words: &[&str]) -> Ran {
+    world.run(&[&["vord-history"], words].concat())
+}
+
+#[track_caller]
+fn printed(world: &World, words: &[&str]) -> String {
+    let ran = history(world, words);
+    assert_eq!(ran.code, 0, "{ran:?}");
+    ran.stdout
+}
+
+#[track_caller]
+fn refused(world: &World, words: &[&str], reason: &str) -> Ran {
+    let ran = history(world, words);
+    assert!(ran.code == 1 && ran.stderr.contains(reason), "{ran:?}");
+    ran
+}
+
+fn rows(world: &World, words: &[&str]) -> Vec<Value> {
+    let listed: Value = serde_json::from_str(&printed(world, &[words, &["--json"]].concat())).unwrap();
+    assert_eq!(listed["version"], 1);
+    listed["sessions"].as_array().unwrap().clone()
+}
+
+fn ids(world: &World, words: &[&str]) -> Vec<String> {
+    rows(world, words).iter().map(|row| row["id"].as_str().unwrap().to_owned()).collect()
+}
+
+/// An archived Claude session that ran for a minute, had a turn, and was quit `ago` milliseconds ago.
+fn ended(world: &World, id: &str, ago: Millis, shape: impl FnOnce(&mut Record)) {
+    let at = Moment::now() + -ago;
+    let (mut lease, record) = world.plant("claude", |record| {
+        (record.id, record.facts.started, record.facts.had_turn) = (id.into(), at + -60_000, true);
+        record.facts.apply(Event::Exited(Ending::Quit, Some(0)), Source::Process, "", at);
+        shape(record);
+    });
+    lease.close(&record).unwrap();
+}
+
+/// A conversation of Claude's in the project, begun `ago` milliseconds ago.
+fn transcript(world: &World, account: &str, id: &str, ago: Millis, said: &str) -> PathBuf {
+    let began = jiff::Timestamp::from_millisecond(Moment::now().wall - ago).unwrap().to_string();
+    let prompt = json!({
+        "type": "user", "origin": {"kind": "human"}, "message": {"content": said}, "cwd": world.project, "timestamp": began,
+    });
+    world.write(&format!("{account}/projects/shop/{id}.jsonl"), format!("{prompt}\n"))
+}
+
+/// Runs `vord-wrap WORDS`, a stub Claude, through one prompt of conversation `talk`.
+fn converse(world: &World, words: &[&str], mode: &str) -> Terminal {
+    world.stub("claude", NOTES_LAUNCH);
+    let terminal = world.terminal(&[&["vord-wrap", "--name", "it"], words].concat());
+    terminal.wait_for("obeying");
+    let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": "talk", "prompt": "plums", "permission_mode": mode});
+    terminal.obey(&format!("hook '{prompt}'; report state=working:app=claude-code"));
+    world.wait_for_session(|row| row["conversation"] == "talk" && row["state"] == "working");
+    terminal
+}
+
+fn quit(mut terminal: Terminal) {
+    terminal.send("exit 0\n");
+    assert_eq!(terminal.exit_code(), 0);
+}
+
+fn folder(world: &World, id: &str) -> PathBuf {
+    stored::directory(&world.store()).join(id)
+}
+
+/// A segment of 40×10 that starts blank.
+fn segment(output: &[u8]) -> Vec<u8> {
+    let blank = Snapshot { size: Size { columns: 40, rows: 10 }, alternate: false, picture: Vec::new() };
+    let mut bytes = HEADER.to_vec();
+    Frame::Snapshot(Occasion::Start, blank).write(0, &mut bytes);
+    Frame::Output(output).write(0, &mut bytes);
+    bytes
+}
+
+fn record_output(world: &World, id: &str, number: u64, output: &[u8]) -> PathBuf {
+    let path = stored::segment_path(&folder(world, id), number, stored::OUTPUT);
+    world.write(path.to_str().unwrap(), segment(output))
+}
+
+/// All that the state directory's files hold.
+fn state_text(world: &World) -> String {
+    world
+        .run(&["find", world.store().root().to_str().unwrap(), "-type", "f", "-exec", "cat", "{}", "+"])
+        .stdout
+}

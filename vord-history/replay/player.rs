@@ -19,6 +19,8 @@ const WINDOW_BYTES: u64 = 512 * 1024;
 const LONGEST_SEGMENT: u64 = 32 << 20;
 /// The emulator takes 32 bytes for each.
 const SCROLLBACK_CELLS: usize = 500_000;
+/// More than any scrollback holds. Short lines are the slowest output to play.
+const ENOUGH_LINES: usize = 12_000;
 const MOST_PICTURES: usize = 16;
 /// What an agent prints this soon after leaving its screen is only a farewell.
 const FAREWELL: Millis = 5 * SECOND;
@@ -58,9 +60,9 @@ impl Replay {
 }
 
 fn read_runs(segments: &[Segment]) -> Result<Vec<Run>> {
-    let (mut stored, mut total): (Vec<Vec<u8>>, u64) = (Vec::new(), 0);
+    let (mut stored, mut total, mut lines): (Vec<Vec<u8>>, u64, usize) = (Vec::new(), 0, 0);
     for segment in segments.iter().rev() {
-        if total > 0 && total + segment.bytes > WINDOW_BYTES {
+        if total > 0 && total + segment.bytes > WINDOW_BYTES || lines > ENOUGH_LINES {
             break;
         }
         let mut bytes: Vec<u8> = Vec::new();
@@ -70,6 +72,7 @@ fn read_runs(segments: &[Segment]) -> Result<Vec<Run>> {
         };
         if bytes.starts_with(HEADER) || HEADER.starts_with(&bytes) {
             total += segment.bytes;
+            lines += memchr::memchr_iter(b'\n', &bytes).count();
             stored.push(bytes);
         } else {
             crate::warn(&format!("skipped {}: it is damaged, or needs a newer vord", segment.path.display()));

@@ -18,7 +18,7 @@ pub use launch::{carry_over, note_launch};
 pub use pruning::clean_up;
 use writer::Batch;
 
-const BATCH_BYTES: usize = 64 * 1024;
+const BATCH_BYTES: usize = 32 * 1024;
 /// What `kill -9` can lose.
 const BATCH_WAIT: Millis = 200;
 /// Of a longer sequence only the start is kept, which is enough to keep its rest off the screen.
@@ -82,6 +82,8 @@ impl Recorder {
         self.snapshot_due.get_or_insert(now + if self.has_snapshot { MINUTE } else { SECOND });
         if self.batch.bytes.len() >= BATCH_BYTES {
             self.send();
+            // In a burst, growing each batch by steps would leave the heap full of holes.
+            self.batch.bytes.reserve(BATCH_BYTES + BATCH_BYTES / 4);
         }
     }
 

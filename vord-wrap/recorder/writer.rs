@@ -15,8 +15,8 @@ use super::pruning::Trimmer;
 use crate::live::Setting;
 use crate::warnings::warn;
 
-/// About 1 MiB when they are full.
-const BATCHES_WAITING: usize = 12;
+/// About 768 KiB when they are full.
+const BATCHES_WAITING: usize = 24;
 
 #[derive(Default)]
 pub struct Batch {

@@ -81,7 +81,7 @@ impl Conversations for super::Codex {
     }
 
     /// Codex restores its modes itself, but a flag overrides them. So a flag of the launch that set a mode
-    /// now names the mode that the conversation last had.
+    /// now names the mode that the conversation last had. A profile does not override them.
     fn resume(&self, mut resumption: Resumption) -> Result<Vec<String>> {
         let (sandbox, approval) = last_modes(resumption.transcript);
         for (name, key, last, strictest) in [
@@ -92,9 +92,8 @@ impl Conversations for super::Codex {
             let launched = launched.as_ref().and_then(|flag| setting(flag, name, key));
             let is_given = resumption.is_given(&[BYPASS, "--approve-for-me", "--full-auto"])
                 || resumption.given.iter().any(|flag| setting(flag, name, key).is_some());
-            let has_profile = resumption.flags.iter().any(|flag| flag.name() == "--profile");
             let last = last.as_deref().or(launched.filter(|mode| *mode == strictest));
-            if let Some(mode) = last.filter(|_| !is_given && (launched.is_some() || has_profile)) {
+            if let Some(mode) = last.filter(|_| !is_given && launched.is_some()) {
                 resumption.flags.push(match mode {
                     // The flag has lost these values in newer releases.
                     "untrusted" | "on-failure" => Flag::new("--config", &format!("{key}=\"{mode}\"")),
