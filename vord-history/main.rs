@@ -7,6 +7,7 @@ mod prune;
 mod replay;
 mod restore;
 mod resume;
+mod rows;
 mod search;
 mod transcripts;
 mod trim;

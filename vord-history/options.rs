@@ -95,7 +95,7 @@ pub struct Filter {
 
 #[derive(Args, Default)]
 pub struct Wish {
-    /// Without one, and outside a wrapped session, a picker opens
+    /// Without one, a picker opens
     pub session: Option<String>,
     /// Show the command and start nothing
     #[arg(long)]

@@ -238,7 +238,9 @@ fn the_printed_command_does_the_same_in_a_shell() {
 
 #[test]
 fn shells_and_connections_restart_and_no_command_runs_again() {
-    let cases: [(&[&str], Option<&str>); 8] = [
+    let cases: [(&[&str], Option<&str>); 10] = [
+        (&["ssh", "-oStrictHostKeyChecking=yes", "box"], Some("ssh '-oStrictHostKeyChecking=yes' box")),
+        (&["ssh", "-o", "SetEnv A=deploy", "box"], None),
         (&["zsh", "-i"], Some("zsh -l")),
         (&["bash", "-r"], Some("bash -l -r")),
         (&["ssh", "-p", "22", "-A", "box", "-i", "id"], Some("ssh -p 22 -A box -i id")),

@@ -26,7 +26,8 @@ use crate::{PROGRAM, list, warn};
 const STARTING: Duration = Duration::from_secs(10);
 
 pub fn run(store: &Store, wish: &Wish) -> Result<()> {
-    if wish.session.is_some() || vord::cli::own_session().is_some() {
+    // The session that this runs in is alive, so someone at its terminal means another.
+    if wish.session.is_some() || vord::cli::own_session().is_some() && !tui::is_possible() {
         return session(store, store.find(wish.session.as_deref())?, wish);
     }
     ensure!(tui::is_possible(), "name a session; `vord-history list` shows them");

@@ -91,7 +91,8 @@ fn only_connects(command: &str, words: &[String]) -> bool {
         let runs = switches.contains(['O', 'W', 's'])
             || option.contains("remotecommand")
             || option.contains("localcommand");
-        if command != "ssh" || runs || switches.ends_with('o') && may_hold_secret(value) {
+        let is_secret = option.starts_with("setenv") || option.contains("command") && may_hold_secret(value);
+        if command != "ssh" || runs || is_secret {
             return false;
         }
     }

@@ -26,8 +26,8 @@ const GRAMMAR: Grammar = Grammar(&[
         "--agent --autocompact --effort --fallback-model --model --permission-mode --setting-sources \
         --system-prompt-snapshot",
     ),
-    (Takes::Many, Keep::Name, "--betas --tools"),
-    (Takes::Many, Keep::Setting, "--allowed-tools|--allowedTools --disallowed-tools|--disallowedTools"),
+    (Takes::Many, Keep::Name, "--betas --tools --disallowed-tools|--disallowedTools"),
+    (Takes::Many, Keep::Setting, "--allowed-tools|--allowedTools"),
     (Takes::Each, Keep::Setting, "--plugin-url"),
     (Takes::One, Keep::Prompt, "--append-system-prompt --system-prompt --agents"),
     (Takes::One, Keep::Path, "--append-system-prompt-file --system-prompt-file"),

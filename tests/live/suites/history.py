@@ -145,7 +145,8 @@ def chooser(scene: Scene) -> None:
     path = STATE / f"archive/{row['id']}.json"
     path.write_text(json.dumps({**json.loads(path.read_text()), "about": {}}))
     asked = user.history("resume", "two")
-    assert asked.returncode == 1 and [line.split()[0] for line in asked.stdout.splitlines()] == [row["conversation"], *row["earlier_conversations"]], asked
+    offered = [line.split()[0] for line in asked.stdout.splitlines()]
+    assert asked.returncode == 1 and offered == [row["conversation"], *row["earlier_conversations"]], asked
     user.open("vord-history", "resume", "two", cwd=scene.home).wait_for("2 of 2")
     scene.term.press("down", "enter")
     user.settle()
