@@ -76,7 +76,20 @@ fn codex_gets_the_sandbox_that_it_last_had_not_the_one_it_was_launched_with() {
     assert_eq!(
         resumed(
             &world,
-            &["codex", "--yolo", "-m", "x", "--disable", "apps", "-c", "web_search=disabled", "-i", "a.png"],
+            &[
+                "codex",
+                "--yolo",
+                "-c",
+                "default_permissions=':danger-full-access'",
+                "-m",
+                "x",
+                "--disable",
+                "apps",
+                "-c",
+                "web_search=disabled",
+                "-i",
+                "a.png"
+            ],
             &[]
         ),
         "resume talk --model x --disable apps --config 'web_search=disabled'"

@@ -47,6 +47,8 @@ impl Picker {
             if !screen.has_key() {
                 if previewed != chosen {
                     lines = chosen.zip(preview).map(|(index, preview)| preview(index)).unwrap_or_default();
+                    // A full-screen agent leaves most rows blank between its answer and its composer.
+                    lines.dedup_by(|a, b| a.text.trim().is_empty() && b.text.trim().is_empty());
                     previewed = chosen;
                 }
                 screen.0.draw(|frame| page = self.draw(frame, preview.map(|_| &lines[..])))?;

@@ -104,6 +104,9 @@ impl Conversations for super::Codex {
         resumption
             .flags
             .retain(|flag| setting(flag, "", "approvals_reviewer").is_none_or(|who| who == "user"));
+        // A built-in profile other than the strictest could undo a later narrowing.
+        let widens = |profile: &str| profile.starts_with(':') && profile != ":read-only";
+        resumption.flags.retain(|flag| !setting(flag, "", "default_permissions").is_some_and(widens));
         // Else it asks, and offers the directory that is gone.
         if let Some(directory) = resumption.elsewhere.filter(|_| !resumption.is_given(&["--cd"])) {
             resumption.flags.push(Flag::new("--cd", &directory.to_string_lossy()));

@@ -284,6 +284,7 @@ SCENARIOS = {
     "worktree": (claude, worktree),
     "narrowed_flag": (codex, partial(narrowed_sandbox, args=["-s", "danger-full-access", "-a", "never"])),
     "narrowed_profile": (codex, partial(narrowed_sandbox, args=["-p", "free"])),
+    "narrowed_override": (codex, partial(narrowed_sandbox, args=["-c", 'default_permissions=":danger-full-access"'])),
     "moved_by_flag": (codex, moved_by_flag),
     "restore": (claude, restore),
     "export": (claude, export),
