@@ -15,7 +15,7 @@ use crate::options::{Filter, Wish};
 use crate::rows::{is_replay_only, rows};
 use crate::transcripts::Transcripts;
 use crate::tui::{self, Choice, Picker};
-use crate::{PROGRAM, replay, resume};
+use crate::{PROGRAM, parallel, replay, resume};
 
 pub fn run(store: &Store, filter: &Filter) -> Result<()> {
     let mut sessions = sessions(store, filter);
@@ -106,19 +106,25 @@ pub fn pick(store: &Store, sessions: &[Session], wish: &Wish) -> Result<()> {
 
 fn write_json(out: &mut impl Write, sessions: &[Session], matches: &[String]) -> Result<()> {
     let mut transcripts = Transcripts::default();
-    write!(out, "{{\"version\":1,\"sessions\":[")?;
-    for (index, session) in sessions.iter().enumerate() {
-        let (record, mut json) = (&session.record, session.to_json());
+    let replay_only: Vec<bool> =
+        sessions.iter().map(|session| is_replay_only(session, &mut transcripts)).collect();
+    let text = |index: usize| {
+        let (session, mut json) = (&sessions[index], sessions[index].to_json());
+        let record = &session.record;
         json["ended_at"] = session.ended_at().map(Moment::seconds).into();
         json["exit_code"] = record.facts.exit_code.into();
         json["marked_done"] = record.marked_done.into();
         json["earlier_conversations"] = record.about.earlier.clone().into();
-        json["replay_only"] = is_replay_only(session, &mut transcripts).into();
+        json["replay_only"] = replay_only[index].into();
         json["unrestorable"] = record.launch.unrestorable.clone().into();
         if let Some(found) = matches.get(index) {
             json["match"] = (!found.is_empty()).then_some(found.as_str()).into();
         }
-        write!(out, "{}{}", if index == 0 { "" } else { "," }, serde_json::to_string(&json)?)?;
+        serde_json::to_string(&json)
+    };
+    write!(out, "{{\"version\":1,\"sessions\":[")?;
+    for (index, text) in parallel::map(sessions.len(), text).into_iter().enumerate() {
+        write!(out, "{}{}", if index == 0 { "" } else { "," }, text?)?;
     }
     Ok(writeln!(out, "]}}")?)
 }

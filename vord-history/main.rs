@@ -3,6 +3,7 @@
 mod export;
 mod list;
 mod options;
+mod parallel;
 mod prune;
 mod replay;
 mod restore;

@@ -2,7 +2,6 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -14,9 +13,9 @@ use vord::record::Record;
 use vord::store::Store;
 use vord::text::clean;
 
-use crate::list;
 use crate::options::Filter;
 use crate::transcripts::Transcripts;
+use crate::{list, parallel};
 
 const LONGEST_PHRASE: usize = 1000;
 const PROGRESS_AFTER: Duration = Duration::from_millis(700);
@@ -40,32 +39,20 @@ pub fn run(store: &Store, text: &str, filter: &Filter) -> Result<()> {
     };
     let jobs: Vec<(&Record, Vec<Option<PathBuf>>)> =
         sessions.iter().map(|session| (&session.record, files(&session.record, &mut transcripts))).collect();
-    let (next, began) = (AtomicUsize::new(0), Instant::now());
-    let work = |shows_progress: bool| {
-        let (mut found, mut shown): (Vec<(usize, String)>, Duration) = (Vec::new(), PROGRESS_AFTER);
-        while let index = next.fetch_add(1, Relaxed)
-            && let Some((record, files)) = jobs.get(index)
-        {
-            found.extend(phrase.in_session(store, record, files).map(|words| (index, words)));
-            if shows_progress && began.elapsed() > shown {
-                shown = began.elapsed() + Duration::from_millis(100);
-                let _ = write!(io::stderr(), "\rsearching: {index} of {} sessions", jobs.len());
-            }
+    let (is_watched, began) = (io::stderr().is_terminal(), Instant::now());
+    let shows_progress = || is_watched && began.elapsed() > PROGRESS_AFTER;
+    let step = jobs.len() / 200 + 1;
+    let found = parallel::map(jobs.len(), |index| {
+        if index % step == 0 && shows_progress() {
+            let _ = write!(io::stderr(), "\rsearching: {index} of {} sessions", jobs.len());
         }
-        if shown > PROGRESS_AFTER {
-            let _ = write!(io::stderr(), "\r\x1b[K");
-        }
-        found
-    };
-    let mut found: Vec<(usize, String)> = std::thread::scope(|scope| {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(8);
-        let others: Vec<_> = (1..cores).map(|_| scope.spawn(|| work(false))).collect();
-        let own = work(io::stderr().is_terminal());
-        others.into_iter().flat_map(|other| other.join().unwrap_or_default()).chain(own).collect()
+        phrase.in_session(store, jobs[index].0, &jobs[index].1)
     });
-    found.sort();
+    if shows_progress() {
+        let _ = write!(io::stderr(), "\r\x1b[K");
+    }
     let (hits, matches): (Vec<_>, Vec<String>) =
-        found.into_iter().map(|(index, words)| (sessions[index].clone(), words)).unzip();
+        sessions.into_iter().zip(found).filter_map(|(session, words)| Some((session, words?))).unzip();
     list::show(store, &hits, &matches, filter, &format!("No session mentions '{}'.", clean(text)))
 }
 
