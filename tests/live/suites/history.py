@@ -180,6 +180,15 @@ def denied_tool_and_prompt(scene: Scene) -> None:
     assert json.dumps(request["messages"]).count("apricot") == 1
 
 
+def inherited_variables(scene: Scene) -> None:
+    """Left by another Claude, the first would turn the transcript off."""
+    user = User(scene)
+    user.env.update(CLAUDE_CODE_CHILD_SESSION="1", VORD_SESSION="0123456789")
+    user.talk("heir", "apricot")
+    user.resume("heir")
+    assert "tocirpa" in user.say("cherry")
+
+
 def worktree(scene: Scene) -> None:
     user = User(scene)
     user.start("feat", "-w", "feat")
@@ -261,6 +270,7 @@ def restore(scene: Scene) -> None:
         answers = json.dumps([message for message in json.loads(request)["messages"] if message["role"] == "assistant"])
         heard = [other for other in fruits if other in answers]
         assert heard == [fruit], f"window {window} went on with {heard}"
+        assert tmux("display", "-p", "-t", f":{window}", "#{pane_current_path}").strip() == str(scene.project)
     again = user.history("restore", "--all")
     assert "nothing to restore" in again.stderr, again
     tmux("kill-server")
@@ -281,6 +291,7 @@ def export(scene: Scene) -> None:
 SCENARIOS = {
     **{f"{script.__name__}_{agent.NAME}": (agent, script) for agent in (claude, codex, kimi) for script in (exact, plan_and_account, chooser, gone)},
     "denied_tool_and_prompt": (claude, denied_tool_and_prompt),
+    "inherited_variables": (claude, inherited_variables),
     "worktree": (claude, worktree),
     "narrowed_flag": (codex, partial(narrowed_sandbox, args=["-s", "danger-full-access", "-a", "never"])),
     "narrowed_profile": (codex, partial(narrowed_sandbox, args=["-p", "free"])),
