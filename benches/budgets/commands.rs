@@ -64,6 +64,7 @@ fn lag() {
         let lab = Lab::new();
         let mut pty = start(&lab, &["vord-wrap", "claude"]);
         let mut change = |key: &str, state: State| {
+            ask(&mut pty, "@", "@");
             std::thread::sleep(Duration::from_millis(30));
             milliseconds(|| {
                 pty.send(key);
