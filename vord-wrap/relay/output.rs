@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::Write;
 use std::os::fd::AsFd;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::mpsc::{self, Receiver, SyncSender};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,8 @@ use vord::tracker::Tracker;
 use super::scanner::{Announcement, Scanner};
 use crate::live::Live;
 
+/// How far the terminal may get ahead of the emulator. A read holds about 4 KiB.
+const READS_WAITING: usize = 8;
 /// A PTY that has been silent this long holds no more of what the agent wrote.
 const DRAINED: Duration = Duration::from_millis(30);
 /// A process that outlives the agent can keep writing. This is far more than a PTY buffers.
@@ -53,7 +56,8 @@ pub struct Output {
     mail: Mutex<Mail>,
     has_mail: Condvar,
     copied: AtomicU64,
-    is_copying: AtomicBool,
+    /// Reads that the terminal or the emulator has not yet taken.
+    under_way: AtomicUsize,
     has_ended: AtomicBool,
 }
 
@@ -65,7 +69,10 @@ impl Output {
     pub fn start(master: Arc<File>, live: Arc<Live>) -> Arc<Self> {
         let output = Arc::new(Self { scanner: Mutex::new(Some(Scanner::default())), ..Self::default() });
         let (copier, courier) = (output.clone(), output.clone());
-        std::thread::spawn(move || copier.copy(&master, &live));
+        let (watcher, (to_emulator, written)) =
+            (output.clone(), mpsc::sync_channel::<Vec<u8>>(READS_WAITING));
+        std::thread::spawn(move || copier.copy(&master, &to_emulator));
+        std::thread::spawn(move || watcher.emulate(&written, &live));
         std::thread::spawn(move || courier.deliver());
         output
     }
@@ -92,7 +99,7 @@ impl Output {
         while !self.has_ended.load(SeqCst) && last_at.elapsed() < DRAINED {
             let step = Instant::now();
             std::thread::sleep(Duration::from_millis(1));
-            let (copied, is_copying) = (self.copied.load(SeqCst), self.is_copying.load(SeqCst));
+            let (copied, is_copying) = (self.copied.load(SeqCst), self.under_way.load(SeqCst) > 0);
             if is_copying || copied != last {
                 (last, last_at) = (copied, Instant::now());
             }
@@ -111,10 +118,10 @@ impl Output {
         }
     }
 
-    fn copy(&self, mut master: &File, live: &Live) {
-        let (mut buffer, mut rewritten) = (vec![0; 32 * 1024], Vec::<u8>::new());
+    fn copy(&self, mut master: &File, to_emulator: &SyncSender<Vec<u8>>) {
+        let (mut buffer, mut rewritten) = (vec![0; 8 * 1024], Vec::<u8>::new());
         while let Some(bytes) = super::read(master.as_fd(), &mut buffer) {
-            self.is_copying.store(true, SeqCst);
+            self.under_way.fetch_add(1, SeqCst);
             if let Some(scanner) = &mut *lock(&self.scanner) {
                 rewritten.clear();
                 // The answer must come before the terminal's to the query that follows. An agent that
@@ -124,9 +131,19 @@ impl Output {
                 }
                 write(&rewritten);
             }
-            live.output(bytes);
+            let _ = to_emulator.send(bytes.to_vec());
+        }
+    }
+
+    /// Parsing costs more than copying, so the two run side by side.
+    fn emulate(&self, written: &Receiver<Vec<u8>>, live: &Live) {
+        while let Ok(first) = written.recv() {
+            let reads: Vec<Vec<u8>> =
+                [first].into_iter().chain(written.try_iter().take(READS_WAITING)).collect();
+            let bytes = reads.concat();
+            live.output(&bytes);
             self.copied.fetch_add(bytes.len() as u64, SeqCst);
-            self.is_copying.store(false, SeqCst);
+            self.under_way.fetch_sub(reads.len(), SeqCst);
         }
         self.has_ended.store(true, SeqCst);
     }

@@ -67,6 +67,12 @@ impl Scanner {
                 out.extend(text);
                 self.lacking = text[text.len().saturating_sub(4)..].iter().fold(self.lacking, lacking_after);
                 text.len()
+            } else if let Some((body, last)) = whole_control(bytes).filter(|_| self.place == Place::Ground) {
+                // Most sequences are of this kind, and arrive whole.
+                self.modes.control(body, last);
+                self.lacking = 0;
+                out.extend(&bytes[..body.len() + 3]);
+                body.len() + 3
             } else {
                 asked |= self.step(byte, out);
                 1
@@ -196,6 +202,13 @@ impl Scanner {
         }
         out.append(&mut self.waiting);
     }
+}
+
+/// The parameters and the last byte of the CSI sequence at the start.
+fn whole_control(bytes: &[u8]) -> Option<(&[u8], u8)> {
+    let rest = bytes.strip_prefix(b"\x1b[")?;
+    let end = rest.iter().position(|byte| !(0x20..0x40).contains(byte))?;
+    (rest[end] >= 0x40).then(|| (&rest[..end], rest[end]))
 }
 
 fn lacking_after(lacking: u8, byte: &u8) -> u8 {
