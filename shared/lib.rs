@@ -20,6 +20,8 @@ pub mod json;
 #[doc(hidden)]
 pub mod os;
 #[doc(hidden)]
+pub mod parallel;
+#[doc(hidden)]
 pub mod record;
 #[doc(hidden)]
 pub mod report;

@@ -39,7 +39,9 @@ impl Session {
         let stays = match (self.status.state, self.record.kind) {
             _ if self.record.dismissed => return false,
             (State::Error, _) => DAY,
-            (_, Kind::Shell | Kind::Remote) => SHELL_LINGERS,
+            _ if self.record.launch.piped => return false,
+            (_, Kind::Shell) if self.record.launch.restart.is_some() => SHELL_LINGERS,
+            (_, Kind::Remote) => SHELL_LINGERS,
             _ => return false,
         };
         self.read_at.wall.saturating_sub(ended.wall) < stays

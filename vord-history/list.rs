@@ -7,6 +7,7 @@ use anyhow::Result;
 use vord::clock::{Millis, Moment};
 use vord::git::Place;
 use vord::history::Recording;
+use vord::parallel;
 use vord::record::Record;
 use vord::session::Session;
 use vord::store::Store;
@@ -15,7 +16,7 @@ use crate::options::{Filter, Wish};
 use crate::rows::{is_replay_only, rows};
 use crate::transcripts::Transcripts;
 use crate::tui::{self, Choice, Picker};
-use crate::{PROGRAM, parallel, replay, resume};
+use crate::{PROGRAM, replay, resume};
 
 pub fn run(store: &Store, filter: &Filter) -> Result<()> {
     let mut sessions = sessions(store, filter);

@@ -3,7 +3,6 @@
 mod export;
 mod list;
 mod options;
-mod parallel;
 mod prune;
 mod replay;
 mod restore;

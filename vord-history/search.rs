@@ -9,13 +9,14 @@ use regex::bytes::Regex;
 use vord::agents::conversations::{Speech, records};
 use vord::history::Recording;
 use vord::history::recording::{self, Frame};
+use vord::parallel;
 use vord::record::Record;
 use vord::store::Store;
 use vord::text::clean;
 
+use crate::list;
 use crate::options::Filter;
 use crate::transcripts::Transcripts;
-use crate::{list, parallel};
 
 const LONGEST_PHRASE: usize = 1000;
 const PROGRESS_AFTER: Duration = Duration::from_millis(700);

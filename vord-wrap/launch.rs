@@ -23,7 +23,7 @@ use crate::live::Setting;
 use crate::options::Options;
 use crate::program::{Program, TRAIL_VARIABLE};
 use crate::warnings::{self, warn};
-use crate::{piped, recorder, relay};
+use crate::{piped, recorder, relay, signals};
 
 const SHELLS: [&str; 13] =
     ["sh", "bash", "zsh", "fish", "dash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"];
@@ -54,6 +54,7 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         child.unset.extend(agent.map_or(&[][..], |agent| agent.harmful_variables()));
     }
     warnings::catch_panics();
+    signals::survive_file_size_limit();
     let (config, problems) = Config::load();
     problems.into_iter().for_each(warn);
     let wants_hooks = !options.no_hooks && config.agents.get(&name).and_then(|own| own.hooks).unwrap_or(true);

@@ -18,10 +18,7 @@ impl Caught {
     /// Catches the forwarded signals and `more`. One that is ignored, as under nohup, stays so for the agent to inherit.
     pub fn new(more: &[c_int]) -> io::Result<Self> {
         let wanted = FORWARDED.iter().filter(|&&signal| action(signal, None).sa_sigaction != libc::SIG_IGN);
-        let caught = SignalsInfo::<WithRawSiginfo>::new(wanted.chain(more)).map(Self);
-        // Past a limit on file size a write must fail, and not kill the wrapper.
-        let _ = signal_hook::flag::register(libc::SIGXFSZ, Arc::new(AtomicBool::new(false)));
-        caught
+        SignalsInfo::<WithRawSiginfo>::new(wanted.chain(more)).map(Self)
     }
 
     /// Calls `handle` on another thread with each signal, and whether a process sent it and not the terminal.
@@ -31,6 +28,11 @@ impl Caught {
             self.0.forever().for_each(|info| handle(info.si_signo, unsafe { info.si_pid() } != 0))
         });
     }
+}
+
+/// Past a limit on file size a write must fail, and not kill the wrapper. The agent inherits no handler.
+pub fn survive_file_size_limit() {
+    let _ = signal_hook::flag::register(libc::SIGXFSZ, Arc::new(AtomicBool::new(false)));
 }
 
 pub fn send(pid: u32, signal: c_int) {

@@ -26,6 +26,8 @@ pub fn fill(lab: &Lab, count: usize) {
     let mut record = ended_session(lab, &[("W", "state=working"), ("M", "FINISHED"), ("D", "state=done")]);
     let segments = recording::segments(&recording::directory(&lab.store).join(&record.id));
     fs::remove_file(lab.store.archive_file(&record.id)).unwrap();
+    // Or the first wrapper would start the daily clean-up in the middle of a measurement.
+    vord::store::disk::open(&lab.store.root().join("cache/pruned")).unwrap();
     let words = "the total of the cart is rounded before tax ";
     (record.about.title, record.about.first_prompt) = (Some(words.to_owned()), Some(words.repeat(2)));
     record.about.last_answer = Some(words.repeat(9));

@@ -36,7 +36,7 @@ pub fn run() {
         [BARE, VORD].map(|words| {
             let mut pty: Option<Pty> = None;
             let time = milliseconds(|| pty = Some(start(&lab, words)));
-            pty.map(quit);
+            pty.into_iter().for_each(quit);
             time
         })
     });

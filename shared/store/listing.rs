@@ -11,8 +11,12 @@ use fs2::FileExt;
 
 use super::Store;
 use crate::clock::{DAY, Moment};
+use crate::parallel;
 use crate::record::{FORMAT, Record, is_identifier};
 use crate::session::Session;
+
+/// So many archived records are worth a thread.
+const BATCH: usize = 256;
 
 #[derive(Default)]
 pub struct Listing {
@@ -87,10 +91,24 @@ impl Store {
     fn add_archived(&self, listing: &mut Listing, ids: impl Iterator<Item = String>, now: Moment) {
         let known: HashSet<String> =
             listing.sessions.iter().map(|session| session.record.id.clone()).collect();
-        for id in ids.filter(|id| !known.contains(id)) {
-            listing
-                .add(read(&self.archive_file(&id), &id).map(|found| Some(Session::new(found?, false, now))));
-        }
+        let ids: Vec<String> = ids.filter(|id| !known.contains(id)).collect();
+        let batches: Vec<&[String]> = ids.chunks(BATCH).collect();
+        let load = |id: &String| {
+            read(&self.archive_file(id), id).map(|found| Some(Session::new(found?, false, now)))
+        };
+        listing.sessions.reserve(ids.len());
+        let loaded =
+            parallel::map(batches.len(), |index| batches[index].iter().map(load).collect::<Vec<_>>());
+        loaded.into_iter().flatten().for_each(|session| listing.add(session));
+    }
+
+    /// Whether another unarchived record holds any of these strings. Far cheaper than parsing them all.
+    pub fn others_mention(&self, own_id: &str, strings: &[String]) -> bool {
+        let quoted: Vec<String> =
+            strings.iter().map(|text| serde_json::Value::from(&**text).to_string()).collect();
+        let others = ids(&self.live_directory(), ".json").filter(|id| id != own_id);
+        let mut records = others.filter_map(|id| fs::read_to_string(self.live_file(&id)).ok());
+        records.any(|record| quoted.iter().any(|text| record.contains(text)))
     }
 
     fn load(&self, id: &str, now: Moment) -> Result<Option<Session>> {

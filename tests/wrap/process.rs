@@ -33,6 +33,18 @@ fn a_shells_failing_last_command_is_no_crash() {
 }
 
 #[test]
+fn only_an_interactive_shell_stays_listed_after_its_end() {
+    let world = World::new();
+    world.terminal(&["vord-wrap", "sh", "-c", "exit"]).exit_code();
+    let mut shell = world.terminal(&["vord-wrap", "--name", "typed", "sh"]);
+    shell.send("exit\n");
+    shell.exit_code();
+    let listed = |later| world.store().listed(false, vord::clock::Moment::now() + later).sessions;
+    assert_eq!(listed(0).iter().map(|session| session.record.title()).collect::<Vec<_>>(), [Some("typed")]);
+    assert!(listed(5 * vord::clock::MINUTE).is_empty());
+}
+
+#[test]
 fn a_missing_agent_exits_127_with_a_hint() {
     let mut world = World::new();
     world.set("PATH", crate::harness::binaries());

@@ -1,5 +1,5 @@
 //! The thread that keeps the session: it reads the agent's files, runs the timers, and writes the record.
-//! All of the wrapper's disk work is here, so a slow or full disk never reaches the agent.
+//! The relay never waits for it, so a slow or full disk does not reach the agent.
 
 mod files;
 mod publisher;

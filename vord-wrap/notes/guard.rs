@@ -73,13 +73,18 @@ impl Guard {
             self.close(stage, id, &paths, &mut record.teamwork.edits, now);
             return None;
         }
-        let mode = Sections::read().teamwork.guard;
-        let others = if mode == Mode::Off {
-            Vec::new()
+        // Nearly always no one else knows the file, and the reply need not wait for more.
+        let mode = if store.others_mention(&record.id, &paths) {
+            Sections::read().teamwork.guard
         } else {
-            teamwork::others(store, Some(&record.id), now).sessions
+            Mode::Off
         };
-        let collisions = self.collisions(&paths, record, &others, now);
+        let collisions = match mode {
+            Mode::Off => Vec::new(),
+            _ => {
+                self.collisions(&paths, record, &teamwork::others(store, Some(&record.id), now).sessions, now)
+            }
+        };
         let asks = mode == Mode::Ask && agent.channel().can_ask;
         let objection =
             (!collisions.is_empty()).then(|| agent.objection(&reason(&collisions, asks, now), asks));

@@ -39,7 +39,6 @@ pub fn start(setting: &Setting, id: &str) -> Option<(SyncSender<Batch>, JoinHand
     let (folder, limits) = (recording::directory(&setting.store).join(id), setting.config.history.clone());
     let store = setting.store.clone();
     let run = move || {
-        block_file_size_signal();
         let earlier = recording::segments(&folder);
         let mut writer = Writer {
             folder,
@@ -83,16 +82,5 @@ impl Writer {
             total -= size;
         }
         Ok(())
-    }
-}
-
-/// Past `ulimit -f` a write must fail like any other, not kill the wrapper.
-fn block_file_size_signal() {
-    // SAFETY: the set is initialised before use, and only this thread's mask changes.
-    unsafe {
-        let mut signals: libc::sigset_t = std::mem::zeroed();
-        libc::sigemptyset(&mut signals);
-        libc::sigaddset(&mut signals, libc::SIGXFSZ);
-        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, std::ptr::null_mut());
     }
 }

@@ -1,5 +1,6 @@
 //! The agent on a PTY, with blocking threads that copy each way, and the job control that makes it feel bare.
 
+mod job;
 pub mod leader;
 mod modes;
 mod output;
@@ -9,23 +10,22 @@ mod scanner_tests;
 pub mod window;
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use rustix::event::{PollFd, PollFlags};
 use rustix::fs::{Mode, OFlags};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGTERM, SIGTSTP, SIGWINCH};
-use vord::status::Event;
+use signal_hook::consts::{SIGCONT, SIGTSTP, SIGWINCH};
 
 pub use scanner::Announcement;
 
 use crate::child::{Child, Exit};
 use crate::keeper::Keeper;
-use crate::live::Live;
-use crate::signals::{self, Caught};
+use crate::signals::Caught;
 use crate::warnings;
+use job::Job;
 use leader::{Leader, News};
 use output::Output;
 use window::Window;
@@ -119,61 +119,6 @@ impl Relay {
         leader.reap();
         warnings::hold(false);
         exit
-    }
-}
-
-#[derive(Clone)]
-struct Job {
-    master: Arc<File>,
-    live: Arc<Live>,
-    window: Arc<Window>,
-    agent: u32,
-    leader: u32,
-}
-
-impl Job {
-    fn copy_input(&self) {
-        let mut buffer = [0; 4096];
-        while let Some(bytes) = read(io::stdin().as_fd(), &mut buffer) {
-            if (&*self.master).write_all(bytes).is_err() {
-                return;
-            }
-            self.live.input(bytes);
-        }
-        self.pass_on(SIGHUP);
-    }
-
-    fn pass_on(&self, signal: i32) {
-        if matches!(signal, SIGHUP | SIGTERM) {
-            self.live.tell(Event::Terminating);
-        }
-        match signal {
-            SIGWINCH => self.resize(),
-            // Someone stopped the wrapper alone, and the shell has had the terminal since.
-            SIGCONT => {
-                self.window.make_raw_again();
-                self.resize();
-            }
-            SIGHUP => signals::send(self.leader, signal),
-            SIGTSTP => signals::send_to_group(self.agent, signal),
-            _ => signals::send(self.agent, signal),
-        }
-    }
-
-    fn resize(&self) {
-        // The emulator first, or it would read the agent's redraw at the old size.
-        self.live.resize(window::size());
-        window::copy_size(self.master.as_fd());
-    }
-
-    fn suspend(&self, output: &Output) {
-        output.drain();
-        self.live.tell(Event::Suspended(true));
-        self.live.flush();
-        self.window.lend(signals::stop_own_job);
-        self.resize();
-        self.live.tell(Event::Suspended(false));
-        signals::send_to_group(self.agent, SIGCONT);
     }
 }
 

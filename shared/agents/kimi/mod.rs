@@ -1,5 +1,6 @@
 //! Moonshot's Kimi Code CLI.
 
+mod boxes;
 mod conversations;
 mod launch;
 mod notes;

@@ -1,10 +1,9 @@
 //! Kimi's wire files speak for turns, boxes and workers. Its hooks name the conversation, but cannot tell a subagent's
 //! Stop from the main agent's, so they speak for the turn only while no wire file has been found.
 
-use std::collections::VecDeque;
-
 use serde_json::Value;
 
+use super::boxes::{Boxes, approval};
 use crate::json::{self, text};
 use crate::status::{Ask, Event, Outcome, Work};
 use crate::tracker::{Adapter, Context, Line, ScreenRole, TurnRole};
@@ -24,72 +23,13 @@ pub struct Signals {
     subagents: usize,
 }
 
-pub(super) struct Request {
-    pub id: String,
-    pub agent: String,
-    pub ask: Ask,
-    pub detail: Option<String>,
-}
-
-/// Hooks and wire files both tell of a box, in any order, so the answered ones are remembered.
-#[derive(Default)]
-pub(super) struct Boxes {
-    open: Vec<Request>,
-    answered: VecDeque<String>,
-}
-
-impl Boxes {
-    pub fn open(&mut self, request: Request, rule: &str, context: &mut Context) {
-        let is_known =
-            self.answered.contains(&request.id) || self.open.iter().any(|open| open.id == request.id);
-        if !is_known && self.open.len() < 100 {
-            self.open.push(request);
-            self.show(rule, context);
-        }
-    }
-
-    /// Returns what kind of box it was.
-    pub fn answer(&mut self, id: &str, rule: &str, context: &mut Context) -> Option<Ask> {
-        self.answered.extend((!id.is_empty()).then(|| id.to_owned()));
-        self.answered.drain(..self.answered.len().saturating_sub(100));
-        let at = self.open.iter().position(|open| open.id == id)?;
-        let ask = self.open.remove(at).ask;
-        context.say(rule, Event::BoxClosed);
-        self.show(rule, context);
-        Some(ask)
-    }
-
-    pub fn withdraw(&mut self, gone: impl Fn(&Request) -> bool, rule: &str, context: &mut Context) {
-        for id in
-            self.open.iter().filter(|open| gone(open)).map(|open| open.id.clone()).collect::<Vec<String>>()
-        {
-            self.answer(&id, rule, context);
-        }
-    }
-
-    fn show(&self, rule: &str, context: &mut Context) {
-        if let Some(first) = self.open.first() {
-            context.say(rule, Event::BoxOpened(first.ask, first.detail.clone()));
-        }
-    }
-}
-
-/// `request` has the same fields in a hook and in the wire file.
-pub(super) fn approval(id: &str, agent: &str, request: &Value) -> Request {
-    let ask = if request["display"]["kind"] == "plan_review" || request["tool_name"] == "ExitPlanMode" {
-        Ask::Plan
-    } else {
-        Ask::Permission
-    };
-    Request {
-        id: id.to_owned(),
-        agent: agent.to_owned(),
-        ask,
-        detail: crate::text::excerpt(text(request, "action"), 300),
-    }
-}
-
 impl Signals {
+    pub(super) fn decide(&mut self, id: &str, response: &Value, rule: &str, context: &mut Context) {
+        if self.boxes.answer(id, rule, context) == Some(Ask::Plan) {
+            self.plan_rejected = response["decision"] == "rejected";
+        }
+    }
+
     fn follow_conversation(&mut self, event: &str, id: &str, context: &mut Context) {
         let is_current = context.about.conversation.as_deref() == Some(id);
         let entered = match event {
@@ -148,11 +88,7 @@ impl Adapter for Signals {
             "PermissionRequest" => {
                 self.boxes.open(approval(text(hook, "id"), text(hook, "agent_id"), hook), event, context)
             }
-            "PermissionResult" => {
-                if self.boxes.answer(text(hook, "id"), event, context) == Some(Ask::Plan) {
-                    self.plan_rejected = hook["decision"] == "rejected";
-                }
-            }
+            "PermissionResult" => self.decide(text(hook, "id"), hook, event, context),
             _ => {}
         }
         if !matches!(text(hook, "session_title"), "New Session") {

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::signals::{Request, Signals, approval};
+use super::boxes::{Request, approval};
+use super::signals::Signals;
 use crate::json::{self, text};
 use crate::status::{Ask, Event, Outcome, Source, Work, WorkerKind};
 use crate::tracker::{Context, Line};
@@ -30,11 +31,7 @@ impl Signals {
                 );
             }
             "interaction.request" => self.boxes.open(approval(id, agent, &record["request"]), kind, context),
-            "interaction.resolved" => {
-                if self.boxes.answer(id, kind, context) == Some(Ask::Plan) {
-                    self.plan_rejected = record["response"]["decision"] == "rejected";
-                }
-            }
+            "interaction.resolved" => self.decide(id, &record["response"], kind, context),
             "turn.ended" => {
                 // A question that was asked in the background outlives a turn that finishes.
                 let stays = |open: &Request| open.ask == Ask::Question && record["reason"] == "completed";

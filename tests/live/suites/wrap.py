@@ -2,7 +2,9 @@
 
 import json
 import os
+import re
 import shlex
+import shutil
 import subprocess
 import time
 
@@ -132,7 +134,7 @@ def own_hooks(scene):
     scene.truth("finished", 2)
     payloads = [json.loads(line)["payload"] for line in (scene.home / "hooks.jsonl").read_text().splitlines()]
     assert {payload.get("hook_event_name") or payload["type"] for payload in payloads} == expected, payloads
-    assert "ook" not in term.text().replace("Cook", ""), term.text()
+    assert not re.search(r"(?i)\bhook", term.text()), term.text()
 
 
 def without_hooks(scene):
@@ -150,9 +152,34 @@ def hang_up(scene):
     until(lambda: session()["state"] == "interrupted" and not os.path.exists(f"/proc/{pid}"), "gone", timeout=5)
 
 
+def moved_binaries(scene):
+    """Installed under odd paths, then moved away in mid-session, and at last uninstalled."""
+    tools, moved = scene.home / "my 'tools' $x", scene.home / "moved"
+    tools.mkdir()
+    for name in "wrap", "hook", "status":
+        shutil.copy(f"/mnt/bin/vord-{name}", tools)
+    os.environ["VORD_STATE_DIR"] = str(scene.home / "my 'state' $x")
+    scene.command = lambda args: [str(tools / "vord-wrap"), scene.agent.NAME, *args]
+    term = UP[scene.agent](scene)
+    one_turn(scene, term)
+    until(lambda: session()["raw_state"] == "done" and session()["conversation"], "done")
+    tools.rename(moved)
+    scene.model.script(Reply("Still here.", think=4))
+    term.submit("And the tax?")
+    scene.truth("working", 2)
+    term.wait_for("Still here")
+    time.sleep(0.5)
+    scene.truth("finished", 2)
+    assert not re.search(r"(?i)\bhook", term.text()), term.text()
+    term.close()
+    subprocess.run([moved / "vord-wrap", "--uninstall"], check=True, capture_output=True)
+    registry = scene.home / ".kimi-code/plugins/installed.json"
+    assert not registry.exists() or json.loads(registry.read_text())["plugins"] == []
+
+
 SCENARIOS = {
     f"{script.__name__}_{agent.NAME}": (agent, script)
-    for script in (suspend, typed_into_shell, two_at_once, own_hooks, without_hooks, hang_up)
+    for script in (suspend, typed_into_shell, two_at_once, own_hooks, without_hooks, hang_up, moved_binaries)
     for agent in (claude, codex, kimi)
     if (script, agent) != (suspend, kimi)  # Ctrl-Z does not suspend Kimi
 }

@@ -6,6 +6,10 @@ const MOST_THREADS: usize = 8;
 
 /// The results for `0..count`, in order. Each thread takes the next index, since the jobs can differ much in size.
 pub fn map<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    // Counting the cores costs more than most commands take.
+    if count < 2 {
+        return (0..count).map(job).collect();
+    }
     let next = AtomicUsize::new(0);
     let work = || -> Vec<(usize, T)> {
         let indices =

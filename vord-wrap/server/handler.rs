@@ -1,96 +1,28 @@
-//! The session's HTTP server, on a Unix socket in a private directory: hooks, their receipts, and commands' requests.
+//! Answers one request: a hook, its receipt, or a command's wish to change the session.
 
-use std::fs;
 use std::io::Read;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result};
 use tiny_http::{Header, Request, Response};
 use vord::socket::{CONTROL_PATH, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_HEADER, RECEIPT_PATH};
-use vord::store::{Store, disk};
 
 use crate::keeper::Message;
 use crate::live::Live;
 use crate::notes::{Answer, Notes};
 
-/// What `sun_path` holds on macOS, less its terminator.
-const LONGEST_PATH: usize = 103;
-
-pub struct Server {
-    pub path: PathBuf,
-    listener: Option<Arc<tiny_http::Server>>,
-    handler: Arc<Handler>,
-}
-
-struct Handler {
+pub struct Handler {
     live: Arc<Live>,
     notes: Mutex<Notes>,
 }
 
-impl Server {
-    pub fn start(store: &Store, id: &str, live: Arc<Live>, notes: Notes) -> Result<Self> {
-        let name = format!("{id}.sock");
-        let mut server = Self {
-            path: store.live_directory().join(&name),
-            listener: None,
-            handler: Arc::new(Handler { live, notes: Mutex::new(notes) }),
-        };
-        // The state directory may be too deep for a socket's name, or on a file system that has no sockets.
-        if server.path.as_os_str().len() > LONGEST_PATH || server.listen().is_err() {
-            server.path = PathBuf::from(format!("/tmp/vord-{}/{name}", rustix::process::geteuid().as_raw()));
-            server.listen()?;
-        }
-        Ok(server)
-    }
-
-    /// Listens again if the socket has been deleted, or the listener has given up.
-    pub fn mend(&mut self) -> Result<()> {
-        let is_served = self.listener.as_ref().is_some_and(|listener| Arc::strong_count(listener) > 1);
-        if is_served && self.path.exists() { Ok(()) } else { self.listen() }
-    }
-
-    fn listen(&mut self) -> Result<()> {
-        // Dropping a listener unlinks its path, which by then is its successor's.
-        std::mem::forget(self.listener.take());
-        make_private(self.path.parent().unwrap_or(&self.path))?;
-        let _ = fs::remove_file(&self.path);
-        let listener = tiny_http::Server::http_unix(&self.path).map_err(|error| anyhow!(error));
-        let listener =
-            Arc::new(listener.with_context(|| format!("cannot listen on {}", self.path.display()))?);
-        fs::set_permissions(&self.path, fs::Permissions::from_mode(0o600))?;
-        self.listener = Some(listener.clone());
-        let handler = self.handler.clone();
-        std::thread::Builder::new().spawn(move || {
-            for request in listener.incoming_requests() {
-                // A client that stalls must not hold up the next.
-                let handler = handler.clone();
-                let _ = std::thread::Builder::new().spawn(move || handler.serve(request));
-            }
-        })?;
-        Ok(())
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.path);
-    }
-}
-
-fn make_private(directory: &Path) -> Result<()> {
-    disk::make_directory(directory)?;
-    let found = fs::symlink_metadata(directory)?;
-    let is_private =
-        found.is_dir() && found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o077 == 0;
-    ensure!(is_private, "{} is not a private directory", directory.display());
-    Ok(())
-}
-
 impl Handler {
-    fn serve(&self, mut request: Request) {
+    pub fn new(live: Arc<Live>, notes: Notes) -> Self {
+        Self { live, notes: Mutex::new(notes) }
+    }
+
+    pub fn serve(&self, mut request: Request) {
         if request.body_length().is_some_and(|length| length > PAYLOAD_LIMIT) {
             // Dropping it would allocate the length that it claims, and could abort the wrapper.
             return std::mem::forget(request);
