@@ -79,8 +79,8 @@ impl Live {
         });
     }
 
-    pub fn input(&self, bytes: &[u8]) {
-        self.change(|state, now| state.tracker.input(bytes, now).then_some(AFTER_KEY));
+    pub fn input(&self, bytes: &[u8], read_at: Moment) {
+        self.change(|state, _| state.tracker.input(bytes, read_at).then_some(AFTER_KEY));
     }
 
     pub fn resize(&self, size: Size) {

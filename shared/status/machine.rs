@@ -52,7 +52,10 @@ impl Facts {
             }
             Event::Typed => {
                 self.memory.typed = self.turn.is_none();
-                self.see(now);
+                // A key is noted after it was passed on, so what it set off may be known already.
+                if now.since(self.settled) > 0 && now.since(self.memory.flagged) > 0 {
+                    self.see(now);
+                }
             }
             Event::Focus(focused) => self.focused = self.focused.or(Some(now)).filter(|_| focused),
             Event::Seen => self.see(now),

@@ -75,6 +75,11 @@ fn typing_during_work_does_not_count_as_seeing_its_result() {
 }
 
 #[test]
+fn the_key_that_set_off_a_finish_has_not_seen_it_even_if_it_is_noted_late() {
+    assert_eq!(after([START, FINISH]).say(Event::Typed), "done");
+}
+
+#[test]
 fn focus_counts_as_seeing_only_once_it_has_rested() {
     let mut machine = after([START, FINISH, Event::Focus(true)]);
     machine.wait(9 * SECOND);

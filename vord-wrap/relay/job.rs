@@ -6,6 +6,7 @@ use std::os::fd::AsFd;
 use std::sync::Arc;
 
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGTERM, SIGTSTP, SIGWINCH};
+use vord::clock::Moment;
 use vord::status::Event;
 
 use super::output::Output;
@@ -27,10 +28,11 @@ impl Job {
     pub fn copy_input(&self) {
         let mut buffer = [0; 4096];
         while let Some(bytes) = read(io::stdin().as_fd(), &mut buffer) {
+            let read_at = Moment::now();
             if (&*self.master).write_all(bytes).is_err() {
                 return;
             }
-            self.live.input(bytes);
+            self.live.input(bytes, read_at);
         }
         self.pass_on(SIGHUP);
     }
