@@ -24,13 +24,18 @@ pub struct Record {
     #[serde(default)]
     pub place: Place,
     /// The agent's. For show only: liveness is the lock's to tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub pid: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub socket: Option<String>,
     /// The user's name for the session.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
     /// The session whose agent started this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
     /// The wrapped shell that this session was typed into.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub host: Option<String>,
     #[serde(default)]
     pub dismissed: bool,
@@ -68,14 +73,20 @@ pub struct Transition(pub i64, pub State, pub Option<Reason>);
 #[serde(default)]
 pub struct About {
     /// The agent that now runs inside a wrapped shell or `ssh`.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub guest: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub conversation: Option<String>,
     /// Conversations that the session has left, oldest first.
     pub earlier: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub first_prompt: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_answer: Option<String>,
     /// The permission mode, in the agent's own words.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
 }
 

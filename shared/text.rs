@@ -4,7 +4,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// One line without control characters or marks that reorder text; each run of white space becomes one space.
 pub fn clean(text: &str) -> String {
-    clean_characters(text).collect()
+    let is_plain = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
+    if text.split(' ').all(is_plain) { text.to_owned() } else { clean_characters(text).collect() }
 }
 
 /// The start of `text`, cleaned: at most `most` characters, however long the text is.

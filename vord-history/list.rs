@@ -25,7 +25,8 @@ pub fn run(store: &Store, filter: &Filter) -> Result<()> {
         Some(_) => "No session of this project has ended yet.",
         None => "No session has ended yet.",
     };
-    show(store, &sessions, &[], filter, nothing)
+    // The process ends next, and freeing thousands of records would only delay that.
+    show(store, sessions.leak(), &[], filter, nothing)
 }
 
 pub fn is_history(session: &Session) -> bool {

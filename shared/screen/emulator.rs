@@ -90,13 +90,11 @@ impl Emulator {
         // The parser loses a byte when a read ends inside a character.
         let (whole, rest) = bytes.split_at(bytes.len() - unfinished_length(bytes));
         self.unfinished = rest.to_vec();
-        let mut whole = self.bound_string(whole);
-        // U+FE0F makes it panic at the right edge.
-        while let Some(at) = memchr::memmem::find(whole, "\u{fe0f}".as_bytes()) {
-            self.guarded(|parser| parser.process(&whole[..at]));
-            whole = &whole[at + 3..];
+        // A broken character would set off the same loss. U+FE0F makes it panic at the right edge.
+        let text = String::from_utf8_lossy(self.bound_string(whole));
+        for piece in text.split('\u{fe0f}') {
+            self.guarded(|parser| parser.process(piece.as_bytes()));
         }
-        self.guarded(|parser| parser.process(whole));
     }
 
     pub fn resize(&mut self, size: Size) {

@@ -9,6 +9,7 @@ use crate::clock::Moment;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fact<T> {
     pub what: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
     pub source: Source,
     pub rule: String,
@@ -20,10 +21,13 @@ pub struct Fact<T> {
 pub struct Facts {
     pub started: Moment,
     /// When the agent came up, or last began afresh.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub ready: Option<Moment>,
     pub had_turn: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub turn: Option<Fact<Work>>,
     /// How the last turn ended.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Fact<Outcome>>,
     /// A queued prompt is about to follow the last turn.
     pub follow_up: bool,
@@ -32,22 +36,36 @@ pub struct Facts {
     /// When the turn and its last worker had ended.
     pub settled: Moment,
     /// When the user saw the outcome.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub seen: Option<Moment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub stated_box: Option<Fact<Ask>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub guessed_box: Option<Fact<Ask>>,
     pub workers: Vec<Worker>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub declared: Option<Fact<Declaration>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub flag: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub stalled: Option<Moment>,
     /// Since when the terminal is known to have focus.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub focused: Option<Moment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub parked: Option<Moment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub suspended: Option<Moment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub terminating: Option<Moment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub end: Option<Fact<Ending>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub exit_code: Option<i32>,
     /// The raw state in which the end, or the order to stop, found the session.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub last_state: Option<State>,
     #[serde(skip)]
     pub(super) memory: Memory,

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs::{self, File};
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::Path;
 use std::time::Duration;
 
@@ -17,6 +17,8 @@ use crate::session::Session;
 
 /// So many archived records are worth a thread.
 const BATCH: usize = 256;
+/// Far more than a wrapper writes. A larger file reads as cut off.
+const LARGEST_RECORD: u64 = 8 * 1024 * 1024;
 
 #[derive(Default)]
 pub struct Listing {
@@ -146,9 +148,10 @@ pub fn ids(directory: &Path, suffix: &'static str) -> impl Iterator<Item = Strin
 
 fn read(path: &Path, id: &str) -> Result<Option<Record>> {
     let parse = || -> Result<Option<Record>> {
-        let text = match fs::read_to_string(path) {
+        let mut text = String::with_capacity(8 * 1024);
+        match File::open(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            other => other?,
+            file => file?.take(LARGEST_RECORD).read_to_string(&mut text)?,
         };
         let record: Record = serde_json::from_str(&text)?;
         ensure!(record.version <= FORMAT, "its format {} needs a newer vord", record.version);
