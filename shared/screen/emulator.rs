@@ -156,3 +156,17 @@ fn unfinished_length(bytes: &[u8]) -> usize {
     };
     (1..=bytes.len().min(3)).find(is_unfinished).unwrap_or(0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_in_the_parser_costs_only_the_picture() {
+        let mut emulator = Emulator::new(Size { columns: 10, rows: 2 }, 0);
+        emulator.feed(b"\x1b]0;kept\x07lost");
+        emulator.guarded(|_| panic!("a fault in vt100"));
+        emulator.feed(b"after");
+        assert_eq!(emulator.view(), View { text: "after".into(), title: "kept".into() });
+    }
+}
