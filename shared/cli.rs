@@ -2,9 +2,10 @@
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result, anyhow};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
@@ -100,6 +101,14 @@ pub fn columns() -> Option<usize> {
 /// An environment variable; an empty one counts as unset.
 pub fn variable(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// One of vord's binaries, which are installed side by side.
+pub fn sibling(name: &str) -> Result<PathBuf> {
+    let own = std::env::current_exe()
+        .and_then(|path| path.canonicalize())
+        .context("cannot find vord's binaries")?;
+    Ok(own.with_file_name(name))
 }
 
 /// The id of the wrapped session that this process runs in.

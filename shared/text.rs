@@ -67,8 +67,6 @@ pub enum Target {
     Zsh,
     Pango,
     SwiftBar,
-    /// One word of a POSIX shell command.
-    Shell,
     /// A quoted string in a model's context.
     Model,
 }
@@ -85,7 +83,6 @@ pub fn escape(text: &str, target: Target) -> String {
             .fold(line, |line, (mark, entity)| line.replace(mark, entity)),
         // SwiftBar splits a line at its first bar and has no escape for one.
         Target::SwiftBar => line.replace('|', "¦"),
-        Target::Shell => shlex::try_quote(&line).map(String::from).unwrap_or_default(),
         // Agents wrap a hook's reply in tags, which the text must not be able to close.
         Target::Model => serde_json::Value::from(line.replace('<', "‹").replace('>', "›")).to_string(),
     }

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use vord::cli::sibling;
 use vord::clock::{Millis, Moment, SECOND};
 use vord::config::Config;
 use vord::history::Loss;
@@ -15,7 +16,7 @@ use vord::store::Store;
 use vord::text::fit;
 
 use crate::options::Wish;
-use crate::resume::{Planner, quote, sibling};
+use crate::resume::{Planner, quote};
 use crate::{PROGRAM, warn};
 
 /// How far apart the sessions of one shutdown can end.

@@ -118,9 +118,10 @@ fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lea
 
 /// Of two resumes at once, the loser goes to the session that the winner has started.
 fn yield_to_winner(store: &Store, id: &str) {
-    if let Some(wrapper) = std::env::current_exe().ok().filter(|_| store.is_locked(id)) {
-        let mut history = std::process::Command::new(wrapper.with_file_name("vord-history"));
-        let _ = history.args(["resume", id]).exec();
+    if store.is_locked(id)
+        && let Ok(history) = vord::cli::sibling("vord-history")
+    {
+        let _ = std::process::Command::new(history).args(["resume", id]).exec();
     }
 }
 
@@ -132,13 +133,10 @@ fn wire(
 ) -> Result<()> {
     // An outer session's hooks must not be called from in here.
     child.unset.extend([SOCKET_VARIABLE, HOOK_VARIABLE]);
-    let wrapper = std::env::current_exe()
-        .and_then(|path| path.canonicalize())
-        .context("cannot find vord's binaries")?;
-    let binaries = wrapper.parent().unwrap_or(&wrapper);
+    let hook = vord::cli::sibling("vord-hook")?;
+    let binaries = hook.parent().unwrap_or(&hook);
     child.set.extend(path_with(binaries).map(|path| ("PATH", path)));
     let Some(agent) = agent else { return Ok(()) };
-    let hook = binaries.join("vord-hook");
     let socket = socket.filter(|_| setting.hooks && hook.exists());
     let added = agent.wire(&Wiring {
         program: &child.program,

@@ -1,10 +1,10 @@
 //! A plan as a process to start, or as a line for a shell.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use vord::cli::sibling;
 use vord::history::Recording;
 use vord::record::Record;
 
@@ -52,14 +52,6 @@ impl Plan {
             .chain(record.launch.no_hooks.then_some("--no-hooks"));
         own.map(OsString::from).chain(self.words.iter().cloned()).collect()
     }
-}
-
-/// One of vord's binaries, which are installed side by side.
-pub fn sibling(name: &str) -> Result<PathBuf> {
-    let own = std::env::current_exe()
-        .and_then(|path| path.canonicalize())
-        .context("cannot find vord's binaries")?;
-    Ok(own.with_file_name(name))
 }
 
 /// One shell word that means exactly `word`, yet shows no control character to the terminal.

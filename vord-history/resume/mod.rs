@@ -14,7 +14,7 @@ use vord::session::Session;
 use vord::store::Store;
 use vord::text::clean;
 
-pub use command::{quote, sibling};
+pub use command::quote;
 pub use plan::Planner;
 use plan::{Plan, Step, Unrestorable};
 

@@ -49,8 +49,8 @@ impl Trimmer {
 }
 
 fn prune(store: &Store, arguments: &[&str]) {
-    let Ok(wrapper) = std::env::current_exe().and_then(|path| path.canonicalize()) else { return };
-    let mut command = Command::new(wrapper.with_file_name("vord-history"));
+    let Ok(history) = vord::cli::sibling("vord-history") else { return };
+    let mut command = Command::new(history);
     command.arg("prune").args(arguments).env("VORD_STATE_DIR", store.root()).process_group(0);
     let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
 }

@@ -16,7 +16,6 @@ const GRAMMAR: Grammar = Grammar(&[
     (Takes::One, Keep::Name, "-m|--model"),
     (Takes::Each, Keep::Path, "--add-dir --skills-dir"),
     (Takes::Nothing, Keep::No, "-c|--continue -y|--yolo --auto --plan"),
-    // Kimi restores its agent profile by itself, and refuses those flags on a resume.
     (Takes::One, Keep::No, "-p|--prompt --output-format --agent --agent-file"),
     (Takes::Maybe, Keep::No, "-S|-r|--resume|--session"),
 ]);
