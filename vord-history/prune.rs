@@ -37,6 +37,7 @@ pub fn delete(store: &Store, queries: &[String]) -> Result<()> {
 
 pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
     let limits = Config::load_reported(PROGRAM).history;
+    ensure!(!limits.is_in_doubt, "nothing was removed; correct the config first");
     refuse_symlinks(store)?;
     let (mut report, verb): (Vec<String>, &str) =
         (Vec::new(), if dry_run { "Would remove" } else { "Removed" });

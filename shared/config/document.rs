@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::de::{DeserializeOwned, IntoDeserializer};
 use serde_json::Value;
 use serde_path_to_error::Segment;
-use toml_edit::Document;
+use toml_edit::{Document, Item};
 
 const SIZE_LIMIT: u64 = 1024 * 1024;
 /// Each fault costs another pass over the file.
@@ -22,20 +22,47 @@ enum Step {
 /// The items dropped from each list, to find an item's place in the file again.
 type Dropped = HashMap<Vec<Step>, Vec<usize>>;
 
-pub fn read<T: DeserializeOwned + Default>(path: &Path) -> (T, Vec<String>) {
+/// Something in a file that had to be skipped.
+#[derive(Debug)]
+pub struct Fault {
+    pub message: String,
+    /// The names on the way to what was skipped, and inside it. `None` if it could be anything.
+    names: Option<Vec<String>>,
+}
+
+impl Fault {
+    fn of_file(message: String) -> Self {
+        Self { message: format!("{message}; the file is ignored"), names: None }
+    }
+
+    /// Whether a table or key of one of these names may have been skipped with it.
+    pub fn may_hide(&self, wanted: &[&str]) -> bool {
+        self.names.as_ref().is_none_or(|names| names.iter().any(|name| wanted.contains(&name.as_str())))
+    }
+}
+
+pub fn read<T: DeserializeOwned + Default>(path: &Path) -> (T, Vec<Fault>) {
     let mut text = String::new();
     let problem = match std::fs::File::open(path)
         .and_then(|file| file.take(SIZE_LIMIT + 1).read_to_string(&mut text))
     {
+        Err(error) if error.kind() == ErrorKind::NotFound && has_broken_link(path) => {
+            "a symlink on its path leads nowhere".to_owned()
+        }
         Err(error) if error.kind() == ErrorKind::NotFound => return (T::default(), Vec::new()),
         Err(error) => error.to_string(),
         Ok(size) if size as u64 > SIZE_LIMIT => "it is larger than 1 MiB".to_owned(),
         Ok(_) => return parse(&text, &path.display().to_string()),
     };
-    (T::default(), vec![format!("{}: {problem}; the file is ignored", path.display())])
+    (T::default(), vec![Fault::of_file(format!("{}: {problem}", path.display()))])
 }
 
-pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<String>) {
+/// A config that is linked to a disk which is not mounted is unreadable, and not absent.
+fn has_broken_link(path: &Path) -> bool {
+    path.ancestors().any(|part| part.is_symlink() && !part.exists())
+}
+
+pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<Fault>) {
     let line = |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
     let document = match Document::parse(text.to_owned()) {
         Ok(document) => document,
@@ -44,19 +71,21 @@ pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<S
             let content = crate::text::fit(text.lines().nth(number - 1).unwrap_or_default(), 60);
             return (
                 T::default(),
-                vec![format!("{file}:{number}: {} in `{content}`; the file is ignored", error.message())],
+                vec![Fault::of_file(format!("{file}:{number}: {} in `{content}`", error.message()))],
             );
         }
     };
     let mut tree: Value =
         serde::Deserialize::deserialize(document.clone().into_deserializer()).unwrap_or_default();
-    let (mut problems, mut dropped) = (Vec::<String>::new(), Dropped::new());
+    let (mut problems, mut dropped) = (Vec::<Fault>::new(), Dropped::new());
     let mut report = |steps: &[Step], dropped: &Dropped, problem: &str| {
-        problems.push(format!(
-            "{file}:{}: {}: {problem}",
-            line(offset(&document, steps, dropped)),
-            key(steps)
-        ));
+        let (item, offset) = locate(&document, steps, dropped);
+        let mut names = key_names(steps);
+        let message = format!("{file}:{}: {}: {problem}", line(offset), names.join("."));
+        if let Some(table) = item.as_table_like() {
+            names.extend(table.iter().map(|(name, _)| name.to_owned()));
+        }
+        problems.push(Fault { message, names: Some(names) });
     };
     for _ in 0..FAULT_LIMIT {
         let mut unknown: Vec<Vec<Step>> = Vec::new();
@@ -64,6 +93,10 @@ pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<S
         match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&tree, &mut note)) {
             Ok(value) => {
                 unknown.iter().take(FAULT_LIMIT).for_each(|steps| report(steps, &dropped, "unknown key"));
+                if unknown.len() > FAULT_LIMIT {
+                    problems
+                        .push(Fault { message: format!("{file}: more unknown keys follow"), names: None });
+                }
                 return (value, problems);
             }
             Err(error) => {
@@ -75,7 +108,7 @@ pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<S
             }
         }
     }
-    problems.push(format!("{file}: too many faults; the file is ignored"));
+    problems.push(Fault::of_file(format!("{file}: too many faults")));
     (T::default(), problems)
 }
 
@@ -105,7 +138,8 @@ fn node<'a>(tree: &'a mut Value, steps: &[Step]) -> Option<&'a mut Value> {
     })
 }
 
-fn offset(document: &Document<String>, steps: &[Step], dropped: &Dropped) -> usize {
+/// The item at `steps`, and its offset in the file.
+fn locate<'a>(document: &'a Document<String>, steps: &[Step], dropped: &Dropped) -> (&'a Item, usize) {
     let (mut item, mut start) = (document.as_item(), 0);
     for (depth, step) in steps.iter().enumerate() {
         let next = match step {
@@ -118,13 +152,13 @@ fn offset(document: &Document<String>, steps: &[Step], dropped: &Dropped) -> usi
         let Some(next) = next else { break };
         (item, start) = (next, next.span().map_or(start, |span| span.start));
     }
-    start
+    (item, start)
 }
 
-fn key(steps: &[Step]) -> String {
+fn key_names(steps: &[Step]) -> Vec<String> {
     let names =
-        steps.iter().filter_map(|step| if let Step::Key(name) = step { Some(name.as_str()) } else { None });
-    names.collect::<Vec<&str>>().join(".")
+        steps.iter().filter_map(|step| if let Step::Key(name) = step { Some(name.clone()) } else { None });
+    names.collect()
 }
 
 fn fault_step(segment: &Segment) -> Option<Step> {

@@ -4,6 +4,17 @@ use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
+/// The section and its keys. A fault that bears one of these names, wherever it stands, was meant for history.
+pub const NAMES: [&str; 7] = [
+    "history",
+    "record",
+    "record_shells",
+    "max_recording_mib",
+    "max_total_mib",
+    "keep_days",
+    "keep_sessions",
+];
+
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct History {
@@ -15,6 +26,24 @@ pub struct History {
     pub max_total_mib: Mebibytes,
     pub keep_days: u32,
     pub keep_sessions: u32,
+    /// A setting may have been skipped. Its default could delete or store more than the user allows.
+    #[serde(skip)]
+    pub is_in_doubt: bool,
+}
+
+impl History {
+    /// Whether a session is recorded without being asked to.
+    pub fn records(&self) -> bool {
+        self.record && !self.is_in_doubt
+    }
+
+    /// The bytes above which one recording loses its oldest output.
+    pub fn recording_cap(&self) -> u64 {
+        if self.is_in_doubt {
+            return u64::MAX;
+        }
+        self.max_recording_mib.bytes().min(self.max_total_mib.bytes())
+    }
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -42,6 +71,7 @@ impl Default for History {
             max_total_mib: Mebibytes(2048),
             keep_days: 90,
             keep_sessions: 500,
+            is_in_doubt: false,
         }
     }
 }

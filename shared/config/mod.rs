@@ -12,6 +12,7 @@ use serde::Deserialize;
 
 use crate::cli::variable;
 use crate::screen::{Pattern, Rule, RuleFile};
+use document::Fault;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -49,13 +50,21 @@ impl Config {
     /// The config with the rule files beside it, and a message for each thing that had to be skipped.
     pub fn load() -> (Self, Vec<String>) {
         let path = Self::path();
-        let (mut config, mut problems): (Self, Vec<String>) = document::read(&path);
+        let (mut config, mut faults): (Self, Vec<Fault>) = document::read(&path);
+        config.history.is_in_doubt = faults.iter().any(|fault| fault.may_hide(&history::NAMES));
         let directory = path.with_file_name("rules");
         for name in crate::store::ids(&directory, ".toml") {
-            let (found, more): (RuleFile, Vec<String>) =
+            let (found, more): (RuleFile, Vec<Fault>) =
                 document::read(&directory.join(format!("{name}.toml")));
             config.agents.entry(name).or_default().rules.extend(found.rules);
-            problems.extend(more);
+            faults.extend(more);
+        }
+        let mut problems: Vec<String> = faults.into_iter().map(|fault| fault.message).collect();
+        if config.history.is_in_doubt {
+            problems.push(format!(
+                "{}: the settings for history are in doubt, so nothing is recorded or pruned",
+                path.display()
+            ));
         }
         (config, problems)
     }

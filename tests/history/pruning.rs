@@ -95,3 +95,58 @@ fn a_wrapper_starts_the_clean_up_once_a_day() {
     quit(world.puppet("claude"));
     assert_eq!(pruned_at(), before);
 }
+
+const DOUBTFUL_CONFIGS: [&str; 7] = [
+    "[history]\nkeep_days = 3650\n[notify]\nterminal = bell\n",
+    "[history]\nkeep_days = '3650'\n",
+    "[history]\nkeep_day = 3650\n",
+    "[history]\nrecord = 'no'\n",
+    "[histroy]\nkeep_days = 3650\n",
+    "[notify]\nrecord = false\n",
+    "max_total_mib = 100000\n",
+];
+
+/// More ended sessions than the defaults keep.
+fn crowded() -> World {
+    let world = World::new();
+    for number in 0..502 {
+        ended(&world, &format!("old{number}"), 200 * DAY, |_| {});
+    }
+    world
+}
+
+#[test]
+fn settings_that_are_in_doubt_delete_nothing() {
+    let world = crowded();
+    for config in DOUBTFUL_CONFIGS {
+        world.config(config);
+        refused(&world, &["prune"], "nothing was removed");
+        refused(&world, &["prune", "--recordings"], "nothing was removed");
+    }
+    let config = world.config("");
+    fs::remove_file(&config).unwrap();
+    symlink("/unmounted/config.toml", &config).unwrap();
+    refused(&world, &["prune"], "leads nowhere");
+    assert_eq!(ids(&world, &[]).len(), 502);
+}
+
+#[test]
+fn a_fault_in_another_section_leaves_the_users_limits_in_force() {
+    let world = crowded();
+    world.config("colour = 1\n[history]\nkeep_sessions = 501\n[notify]\nterminal = 'bel'\n");
+    assert_eq!(printed(&world, &["prune"]).matches("Removed").count(), 1);
+}
+
+#[test]
+fn settings_that_are_in_doubt_store_no_output_or_prompt() {
+    for config in DOUBTFUL_CONFIGS {
+        let world = World::new();
+        world.config(config);
+        quit(converse(&world, &["claude"], "default"));
+        let stored = state_text(&world);
+        assert!(
+            stored.contains("talk") && !stored.contains("plums") && !stored.contains("obeying"),
+            "{config}"
+        );
+    }
+}

@@ -70,6 +70,8 @@ fn a_file_that_cannot_be_read_says_why_and_the_agent_runs() {
         [(b"\n[agents\n".to_vec(), ":2: "), (utf16, "UTF-8"), (vec![b'#'; 2 << 20], "1 MiB")]
     {
         world.write(".config/vord/config.toml", content);
-        assert!(matches!(&warnings(&world)[..], [only] if only.contains(cause)), "{:?}", warnings(&world));
+        let found = warnings(&world);
+        assert!(found.len() == 2 && found[0].contains(cause), "{found:?}");
+        assert!(found[1].contains("nothing is recorded or pruned"), "{found:?}");
     }
 }

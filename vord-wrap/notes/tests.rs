@@ -54,7 +54,7 @@ impl Conversation {
 
     fn configure(&mut self, config: &str) {
         let (sections, problems) = document::parse::<Sections>(config, "config");
-        assert_eq!(problems, [""; 0]);
+        assert!(problems.is_empty(), "{problems:?}");
         self.now.config = sections.teamwork;
     }
 

@@ -18,7 +18,7 @@ pub fn note_launch(record: &mut Record, options: &Options, config: &Config, on_t
     let (launch, program, arguments) =
         (&mut record.launch, Path::new(&options.command[0]), &options.command[1..]);
     (launch.no_hooks, launch.piped) = (options.no_hooks, !on_terminal);
-    launch.recording = match (options.record, options.no_record || !config.history.record) {
+    launch.recording = match (options.record, options.no_record || !config.history.records()) {
         (true, _) => Recording::Asked,
         (_, true) => Recording::Refused,
         _ => Recording::Usual,

@@ -42,7 +42,7 @@ pub fn start(setting: &Setting, id: &str) -> Option<(SyncSender<Batch>, JoinHand
         let earlier = recording::segments(&folder);
         let mut writer = Writer {
             folder,
-            cap: limits.max_recording_mib.bytes().min(limits.max_total_mib.bytes()),
+            cap: limits.recording_cap(),
             number: earlier.last().map_or(0, |segment| segment.number),
             segments: earlier.into_iter().map(|segment| (segment.path, segment.bytes)).collect(),
             file: None,
