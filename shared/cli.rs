@@ -18,13 +18,18 @@ pub fn parse<T: clap::Parser>() -> T {
         return T::parse_from(words);
     }
     let mut command = T::command();
-    let kind = words.get(2).filter(|_| words.len() == 3).and_then(|word| word.to_str());
+    let kind = words
+        .get(2)
+        .filter(|_| words.len() == 3)
+        .and_then(|word| word.to_str());
     match generate(&mut command, kind.unwrap_or_default()) {
         Ok(text) => std::process::exit(match io::stdout().write_all(&text) {
             Err(error) if error.kind() != ErrorKind::BrokenPipe => 1,
             _ => 0,
         }),
-        Err(error) => command.error(clap::error::ErrorKind::InvalidValue, error).exit(),
+        Err(error) => command
+            .error(clap::error::ErrorKind::InvalidValue, error)
+            .exit(),
     }
 }
 
@@ -33,7 +38,9 @@ fn generate(command: &mut clap::Command, kind: &str) -> Result<Vec<u8>> {
     if kind == "man" {
         write_manual(command, &mut text)?;
     } else {
-        let shell: Shell = kind.parse().map_err(|_| anyhow!("--generate takes man, bash, zsh or fish"))?;
+        let shell: Shell = kind
+            .parse()
+            .map_err(|_| anyhow!("--generate takes man, bash, zsh or fish"))?;
         clap_complete::generate(shell, command, command.get_name().to_owned(), &mut text);
     }
     Ok(text)
@@ -59,11 +66,23 @@ fn write_manual(command: &mut clap::Command, text: &mut Vec<u8>) -> io::Result<(
             .control("fi", []);
     };
     command.build();
-    for own in command.get_subcommands().filter(|own| !own.is_hide_set() && own.get_name() != "help") {
-        verbatim(own.get_name(), own.clone().term_width(72).render_long_help().to_string());
+    for own in command
+        .get_subcommands()
+        .filter(|own| !own.is_hide_set() && own.get_name() != "help")
+    {
+        verbatim(
+            own.get_name(),
+            own.clone().term_width(72).render_long_help().to_string(),
+        );
     }
     if let Some(examples) = command.get_after_help() {
-        verbatim("examples", examples.to_string().trim_start_matches("Examples:\n").to_owned());
+        verbatim(
+            "examples",
+            examples
+                .to_string()
+                .trim_start_matches("Examples:\n")
+                .to_owned(),
+        );
     }
     rest.to_writer(text)
 }
@@ -71,7 +90,11 @@ fn write_manual(command: &mut clap::Command, text: &mut Vec<u8>) -> io::Result<(
 /// Reports a failure and turns it into exit code 1. A closed pipe ends quietly.
 pub fn finish(program: &str, result: Result<ExitCode>) -> ExitCode {
     result.unwrap_or_else(|error| {
-        if error.root_cause().downcast_ref().is_some_and(|e: &io::Error| e.kind() == ErrorKind::BrokenPipe) {
+        if error
+            .root_cause()
+            .downcast_ref()
+            .is_some_and(|e: &io::Error| e.kind() == ErrorKind::BrokenPipe)
+        {
             return ExitCode::SUCCESS;
         }
         warn(program, &format!("{error:#}"));
@@ -81,7 +104,10 @@ pub fn finish(program: &str, result: Result<ExitCode>) -> ExitCode {
 
 /// Writes to stderr, which may be closed. A message can quote users' text, so its controls are dropped.
 pub fn warn(program: &str, message: &str) {
-    let safe: String = message.chars().filter(|&c| c == '\n' || !c.is_control()).collect();
+    let safe: String = message
+        .chars()
+        .filter(|&c| c == '\n' || !c.is_control())
+        .collect();
     let _ = writeln!(io::stderr(), "{program}: {safe}");
 }
 
@@ -113,5 +139,7 @@ pub fn sibling(name: &str) -> Result<PathBuf> {
 
 /// The id of the wrapped session that this process runs in.
 pub fn own_session() -> Option<String> {
-    variable(crate::socket::SESSION_VARIABLE)?.into_string().ok()
+    variable(crate::socket::SESSION_VARIABLE)?
+        .into_string()
+        .ok()
 }

@@ -23,8 +23,13 @@ pub struct Moment {
 
 impl Moment {
     pub fn now() -> Self {
-        let wall = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        Self { wall: wall.as_millis() as Millis, awake: crate::os::awake() }
+        let wall = SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .unwrap_or_default();
+        Self {
+            wall: wall.as_millis() as Millis,
+            awake: crate::os::awake(),
+        }
     }
 
     /// Time awake since `earlier`.
@@ -42,7 +47,10 @@ impl Add<Millis> for Moment {
     type Output = Self;
 
     fn add(self, span: Millis) -> Self {
-        Self { wall: self.wall.saturating_add(span), awake: self.awake.saturating_add(span) }
+        Self {
+            wall: self.wall.saturating_add(span),
+            awake: self.awake.saturating_add(span),
+        }
     }
 }
 
@@ -76,7 +84,8 @@ pub fn countdown(unix_seconds: i64, now: Moment) -> String {
         Ok(at) => format!(
             "in {} ({})",
             span(left),
-            at.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime(form)
+            at.to_zoned_datetime(jiff::tz::TimeZone::system())
+                .strftime(form)
         ),
         Err(_) => format!("in {}", span(left)),
     }

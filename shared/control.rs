@@ -37,16 +37,30 @@ impl Request {
         if !session.alive {
             return store.amend(&record.id, |record| self.apply(record, Moment::now()));
         }
-        let path = record.socket.as_ref().with_context(|| format!("session {} has no socket", record.id))?;
+        let path = record
+            .socket
+            .as_ref()
+            .with_context(|| format!("session {} has no socket", record.id))?;
         let body = serde_json::to_vec(&self)?;
-        match socket::post(Path::new(path), socket::CONTROL_PATH, &body, Duration::from_secs(3)) {
+        match socket::post(
+            Path::new(path),
+            socket::CONTROL_PATH,
+            &body,
+            Duration::from_secs(3),
+        ) {
             Ok(reply) if reply.accepted => Ok(()),
             Ok(reply) => bail!(reply.body),
             Err(ureq::Error::Io(error)) if error.kind() == ErrorKind::PermissionDenied => {
-                bail!("a sandbox blocks the socket of session {}; run this command outside it", record.id)
+                bail!(
+                    "a sandbox blocks the socket of session {}; run this command outside it",
+                    record.id
+                )
             }
             Err(error) => {
-                bail!("the wrapper of session {} does not answer, and may be suspended: {error}", record.id)
+                bail!(
+                    "the wrapper of session {} does not answer, and may be suspended: {error}",
+                    record.id
+                )
             }
         }
     }
@@ -56,13 +70,24 @@ impl Request {
         let event = match self {
             Self::Declare(..) | Self::Flag(_) if ended => bail!("session {} has ended", record.id),
             Self::Declare(declaration, text) => {
-                let kept = || record.facts.declared.as_ref().and_then(|fact| fact.detail.clone());
+                let kept = || {
+                    record
+                        .facts
+                        .declared
+                        .as_ref()
+                        .and_then(|fact| fact.detail.clone())
+                };
                 let text = text.and_then(|text| excerpt(&text, 300)).or_else(kept);
                 let needs_text = matches!(declaration, Declaration::Blocked | Declaration::Waiting);
-                ensure!(text.is_some() || !needs_text, "say what the session waits for: no text is set yet");
+                ensure!(
+                    text.is_some() || !needs_text,
+                    "say what the session waits for: no text is set yet"
+                );
                 Event::Declared(declaration, text.filter(|_| needs_text))
             }
-            Self::Flag(text) => Event::Flagged(excerpt(&text, 300).context("say what there is to see")?),
+            Self::Flag(text) => {
+                Event::Flagged(excerpt(&text, 300).context("say what there is to see")?)
+            }
             Self::Seen => Event::Seen,
             Self::Park(parked) => Event::Parked(parked),
             Self::Rename(name) => {

@@ -19,27 +19,52 @@ pub struct Place {
 
 impl Place {
     pub fn of(directory: &Path) -> Self {
-        let cwd = directory.canonicalize().unwrap_or_else(|_| directory.to_owned());
+        let cwd = directory
+            .canonicalize()
+            .unwrap_or_else(|_| directory.to_owned());
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let Some((checkout, git)) = cwd.ancestors().find_map(|root| Some((root, git_directory(root)?)))
+        let Some((checkout, git)) = cwd
+            .ancestors()
+            .find_map(|root| Some((root, git_directory(root)?)))
         else {
-            return Self { cwd: text(&cwd), project: text(&cwd), checkout: text(&cwd), branch: None };
+            return Self {
+                cwd: text(&cwd),
+                project: text(&cwd),
+                checkout: text(&cwd),
+                branch: None,
+            };
         };
-        let common = line(&git.join("commondir")).map_or_else(|| git.clone(), |relative| git.join(relative));
+        let common =
+            line(&git.join("commondir")).map_or_else(|| git.clone(), |relative| git.join(relative));
         let common = common.canonicalize().unwrap_or(common);
-        let project = common.parent().filter(|_| common.ends_with(".git")).unwrap_or(&common);
-        Self { cwd: text(&cwd), project: text(project), checkout: text(checkout), branch: branch(&git) }
+        let project = common
+            .parent()
+            .filter(|_| common.ends_with(".git"))
+            .unwrap_or(&common);
+        Self {
+            cwd: text(&cwd),
+            project: text(project),
+            checkout: text(checkout),
+            branch: branch(&git),
+        }
     }
 
     /// The last part of the project's path.
     pub fn project_name(&self) -> &str {
-        self.project.rsplit('/').find(|part| !part.is_empty()).unwrap_or("/")
+        self.project
+            .rsplit('/')
+            .find(|part| !part.is_empty())
+            .unwrap_or("/")
     }
 }
 
 fn git_directory(root: &Path) -> Option<PathBuf> {
     let entry = root.join(".git");
-    let directory = if entry.is_dir() { entry } else { root.join(line(&entry)?.strip_prefix("gitdir: ")?) };
+    let directory = if entry.is_dir() {
+        entry
+    } else {
+        root.join(line(&entry)?.strip_prefix("gitdir: ")?)
+    };
     directory.join("HEAD").is_file().then_some(directory)
 }
 
@@ -54,5 +79,8 @@ fn branch(git: &Path) -> Option<String> {
 }
 
 fn line(path: &Path) -> Option<String> {
-    path.is_file().then(|| fs::read_to_string(path).ok()).flatten().map(|text| text.trim_end().to_owned())
+    path.is_file()
+        .then(|| fs::read_to_string(path).ok())
+        .flatten()
+        .map(|text| text.trim_end().to_owned())
 }

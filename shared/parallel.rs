@@ -12,16 +12,23 @@ pub fn map<T: Send>(count: usize, job: impl Fn(usize) -> T + Sync) -> Vec<T> {
     }
     let next = AtomicUsize::new(0);
     let work = || -> Vec<(usize, T)> {
-        let indices =
-            std::iter::repeat_with(|| next.fetch_add(1, Relaxed)).take_while(|&index| index < count);
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Relaxed))
+            .take_while(|&index| index < count);
         indices.map(|index| (index, job(index))).collect()
     };
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MOST_THREADS).min(count);
+    let threads = std::thread::available_parallelism()
+        .map_or(1, usize::from)
+        .min(MOST_THREADS)
+        .min(count);
     let mut results = std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
         let mut results = work();
         for other in others {
-            results.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            results.extend(
+                other
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         results
     });

@@ -125,7 +125,9 @@ impl About {
 pub fn is_identifier(id: &str) -> bool {
     id.len() <= 128
         && id.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+        && id
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
 }
 
 impl Record {
@@ -147,8 +149,13 @@ impl Record {
     }
 
     pub fn title(&self) -> Option<&str> {
-        [&self.name, &self.about.title, &self.about.first_prompt, &self.place.branch]
-            .into_iter()
-            .find_map(Option::as_deref)
+        [
+            &self.name,
+            &self.about.title,
+            &self.about.first_prompt,
+            &self.place.branch,
+        ]
+        .into_iter()
+        .find_map(Option::as_deref)
     }
 }

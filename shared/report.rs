@@ -32,15 +32,21 @@ impl Report {
     /// `body` is what stands between the introducer and the terminator.
     pub fn parse(body: &[u8]) -> Option<Self> {
         let body = String::from_utf8_lossy(body);
-        let field = |name: &str| body.split(':').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+        let field = |name: &str| {
+            body.split(':')
+                .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+        };
         let text = |name: &str| {
-            let bytes = STANDARD_NO_PAD.decode(field(name)?.trim_end_matches('=')).ok()?;
+            let bytes = STANDARD_NO_PAD
+                .decode(field(name)?.trim_end_matches('='))
+                .ok()?;
             Some(String::from_utf8_lossy(&bytes).into_owned())
         };
         let relayed = field("vord").and_then(|state| {
             Some(Relayed {
                 state: serde_json::from_value(state.into()).ok()?,
-                reason: field("reason").and_then(|reason| serde_json::from_value(reason.into()).ok()),
+                reason: field("reason")
+                    .and_then(|reason| serde_json::from_value(reason.into()).ok()),
                 resets_at: field("resets").and_then(|seconds| seconds.parse().ok()),
             })
         });
@@ -63,11 +69,16 @@ impl Report {
 
 /// The body of vord's own report.
 pub fn outward(app: &str, status: &Status) -> String {
-    let app: String =
-        app.chars().filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c)).take(32).collect();
+    let app: String = app
+        .chars()
+        .filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c))
+        .take(32)
+        .collect();
     let (state, kind) = match (status.state, status.reason) {
         (State::Working | State::HandedOff, _) => ("working", ""),
-        (State::NeedsYou, Some(Reason::Permission | Reason::Plan)) => ("blocked", ":kind=permission"),
+        (State::NeedsYou, Some(Reason::Permission | Reason::Plan)) => {
+            ("blocked", ":kind=permission")
+        }
         (State::NeedsYou, Some(Reason::Question)) => ("blocked", ":kind=question"),
         (State::NeedsYou | State::Stalled, _) => ("blocked", ""),
         (State::Done, _) => ("done", ""),
@@ -75,7 +86,12 @@ pub fn outward(app: &str, status: &Status) -> String {
         _ => ("idle", ""),
     };
     let mut body = format!("state={state}:app={app}{kind}");
-    body.extend(status.detail.as_ref().map(|detail| format!(":msg={}", STANDARD.encode(detail))));
+    body.extend(
+        status
+            .detail
+            .as_ref()
+            .map(|detail| format!(":msg={}", STANDARD.encode(detail))),
+    );
     body.push_str(&format!(":vord={}", status.raw_state));
     body.extend(status.reason.map(|reason| format!(":reason={reason}")));
     body.extend(status.resets_at.map(|seconds| format!(":resets={seconds}")));

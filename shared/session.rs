@@ -24,9 +24,16 @@ impl Session {
     pub fn new(mut record: Record, locked: bool, now: Moment) -> Self {
         if !locked {
             let lost = Event::Exited(Ending::Interrupted, None);
-            record.facts.apply(lost, Source::Process, "wrapper gone", record.refreshed);
+            record
+                .facts
+                .apply(lost, Source::Process, "wrapper gone", record.refreshed);
         }
-        Self { alive: record.facts.end.is_none(), status: record.facts.status(now), record, read_at: now }
+        Self {
+            alive: record.facts.end.is_none(),
+            status: record.facts.status(now),
+            record,
+            read_at: now,
+        }
     }
 
     pub fn ended_at(&self) -> Option<Moment> {
@@ -35,7 +42,9 @@ impl Session {
 
     /// Whether `vord-status` shows it without `--all`.
     pub fn is_listed(&self) -> bool {
-        let Some(ended) = self.ended_at() else { return true };
+        let Some(ended) = self.ended_at() else {
+            return true;
+        };
         let stays = match (self.status.state, self.record.kind) {
             _ if self.record.dismissed => return false,
             (State::Error, _) => DAY,
@@ -49,7 +58,8 @@ impl Session {
 
     /// A working record that its wrapper no longer refreshes.
     pub fn is_stale(&self) -> bool {
-        self.status.state == State::Working && self.read_at.since(self.record.refreshed) >= STALE_AFTER
+        self.status.state == State::Working
+            && self.read_at.since(self.record.refreshed) >= STALE_AFTER
     }
 
     /// The one test of who needs the user: counts, `jump` and alerts all go through it.
@@ -64,7 +74,9 @@ impl Session {
     /// The most urgent first, then the longest wait.
     pub fn by_urgency(&self, other: &Self) -> Ordering {
         let key = |session: &Self| (session.urgency(), session.status.since);
-        key(self).cmp(&key(other)).then_with(|| self.record.id.cmp(&other.record.id))
+        key(self)
+            .cmp(&key(other))
+            .then_with(|| self.record.id.cmp(&other.record.id))
     }
 
     fn urgency(&self) -> u8 {
@@ -86,8 +98,12 @@ impl Session {
 
     pub fn to_json(&self) -> Value {
         let (record, status) = (&self.record, &self.status);
-        let workers =
-            record.facts.workers.iter().filter(|worker| self.alive && worker.counts).map(|worker| {
+        let workers = record
+            .facts
+            .workers
+            .iter()
+            .filter(|worker| self.alive && worker.counts)
+            .map(|worker| {
                 json!({
                     "id": worker.id,
                     "kind": worker.kind,
@@ -127,5 +143,8 @@ impl Session {
 
 /// The light of the most urgent session.
 pub fn overall_light<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Light {
-    sessions.into_iter().min_by(|a, b| a.by_urgency(b)).map_or(Light::Grey, Session::light)
+    sessions
+        .into_iter()
+        .min_by(|a, b| a.by_urgency(b))
+        .map_or(Light::Grey, Session::light)
 }

@@ -33,12 +33,28 @@ pub struct Reply {
 }
 
 pub fn post(socket: &Path, path: &str, body: &[u8], patience: Duration) -> Result<Reply, Error> {
-    let config = Config::builder().proxy(None).http_status_as_error(false).build();
-    let agent = Agent::with_parts(config, Dialer { socket: socket.to_owned(), patience }, NoNames);
+    let config = Config::builder()
+        .proxy(None)
+        .http_status_as_error(false)
+        .build();
+    let agent = Agent::with_parts(
+        config,
+        Dialer {
+            socket: socket.to_owned(),
+            patience,
+        },
+        NoNames,
+    );
     // Connections that stay open starve tiny_http's pool.
-    let mut response = agent.post(format!("http://vord{path}")).header("connection", "close").send(body)?;
-    let receipt =
-        response.headers().get(RECEIPT_HEADER).and_then(|value| value.to_str().ok()).map(str::to_owned);
+    let mut response = agent
+        .post(format!("http://vord{path}"))
+        .header("connection", "close")
+        .send(body)?;
+    let receipt = response
+        .headers()
+        .get(RECEIPT_HEADER)
+        .and_then(|value| value.to_str().ok())
+        .map(str::to_owned);
     Ok(Reply {
         accepted: response.status().is_success(),
         body: response.body_mut().read_to_string()?,
@@ -68,7 +84,10 @@ impl Connector for Dialer {
         let stream = UnixStream::connect(&self.socket)?;
         stream.set_read_timeout(Some(self.patience))?;
         stream.set_write_timeout(Some(self.patience))?;
-        Ok(Some(Connection { stream, buffers: LazyBuffers::new(16 * 1024, 16 * 1024) }))
+        Ok(Some(Connection {
+            stream,
+            buffers: LazyBuffers::new(16 * 1024, 16 * 1024),
+        }))
     }
 }
 

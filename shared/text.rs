@@ -4,8 +4,13 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// One line without control characters or marks that reorder text; each run of white space becomes one space.
 pub fn clean(text: &str) -> String {
-    let is_plain = |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
-    if text.split(' ').all(is_plain) { text.to_owned() } else { clean_characters(text).collect() }
+    let is_plain =
+        |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
+    if text.split(' ').all(is_plain) {
+        text.to_owned()
+    } else {
+        clean_characters(text).collect()
+    }
 }
 
 /// The start of `text`, cleaned: at most `most` characters, however long the text is.
@@ -21,9 +26,12 @@ pub fn excerpt(text: &str, most: usize) -> Option<String> {
 
 fn clean_characters(text: &str) -> impl Iterator<Item = char> {
     let unsafe_mark = |c: &char| {
-        c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+        c.is_control()
+            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
     };
-    let words = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars()));
+    let words = text
+        .split_whitespace()
+        .flat_map(|word| [' '].into_iter().chain(word.chars()));
     words.skip(1).filter(move |c| !unsafe_mark(c))
 }
 
@@ -78,13 +86,21 @@ pub fn escape(text: &str, target: Target) -> String {
         Target::Terminal => line,
         Target::Tmux => line.replace('#', "##"),
         Target::Zsh => line.replace('%', "%%"),
-        Target::Pango => [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&apos;")]
-            .iter()
-            .fold(line, |line, (mark, entity)| line.replace(mark, entity)),
+        Target::Pango => [
+            ("&", "&amp;"),
+            ("<", "&lt;"),
+            (">", "&gt;"),
+            ("\"", "&quot;"),
+            ("'", "&apos;"),
+        ]
+        .iter()
+        .fold(line, |line, (mark, entity)| line.replace(mark, entity)),
         // SwiftBar splits a line at its first bar and has no escape for one.
         Target::SwiftBar => line.replace('|', "¦"),
         // Agents wrap a hook's reply in tags, which the text must not be able to close.
-        Target::Model => serde_json::Value::from(line.replace('<', "‹").replace('>', "›")).to_string(),
+        Target::Model => {
+            serde_json::Value::from(line.replace('<', "‹").replace('>', "›")).to_string()
+        }
     }
 }
 

@@ -30,13 +30,20 @@ pub fn run(store: &Store, session: &Session) -> Result<()> {
         for (at, frame) in recording::frames(&stored) {
             match (&mut cast, frame) {
                 (None, Frame::Snapshot(_, snapshot)) => {
-                    let (mut out, (height, width)) = (BufWriter::new(io::stdout()), snapshot.size.usable());
+                    let (mut out, (height, width)) =
+                        (BufWriter::new(io::stdout()), snapshot.size.usable());
                     let header = json!({
                         "version": 2, "width": width, "height": height, "timestamp": at / SECOND,
                         "idle_time_limit": LONGEST_PAUSE, "title": vord::text::clean(session.record.title().unwrap_or_default()),
                     });
                     writeln!(out, "{header}")?;
-                    let first = Cast { out, began: at, now: at, size: snapshot.size, unfinished: Vec::new() };
+                    let first = Cast {
+                        out,
+                        began: at,
+                        now: at,
+                        size: snapshot.size,
+                        unfinished: Vec::new(),
+                    };
                     cast.insert(first).output(at, &snapshot.paint(false))?;
                 }
                 (None, _) | (_, Frame::Snapshot(Occasion::Routine, _)) => {}
@@ -47,22 +54,37 @@ pub fn run(store: &Store, session: &Session) -> Result<()> {
                     cast.unfinished.clear();
                     cast.output(
                         at,
-                        &[b"\x1b[?1049l\x1b[m\x1b[r\x1b[H\x1b[J", &snapshot.paint(false)[..]].concat(),
+                        &[
+                            b"\x1b[?1049l\x1b[m\x1b[r\x1b[H\x1b[J",
+                            &snapshot.paint(false)[..],
+                        ]
+                        .concat(),
                     )?;
                 }
             }
         }
     }
-    ensure!(cast.is_some(), "no part of the recording of session {} can be read", session.record.id);
+    ensure!(
+        cast.is_some(),
+        "no part of the recording of session {} can be read",
+        session.record.id
+    );
     Ok(cast.map_or(Ok(()), |mut cast| cast.out.flush())?)
 }
 
 impl<W: Write> Cast<W> {
     fn output(&mut self, at: Millis, bytes: &[u8]) -> Result<()> {
         let mut bytes = [&self.unfinished, bytes].concat();
-        let cut = bytes.utf8_chunks().last().map_or(0, |chunk| chunk.invalid().len());
+        let cut = bytes
+            .utf8_chunks()
+            .last()
+            .map_or(0, |chunk| chunk.invalid().len());
         self.unfinished = bytes.split_off(bytes.len() - cut);
-        if bytes.is_empty() { Ok(()) } else { self.event(at, "o", &String::from_utf8_lossy(&bytes)) }
+        if bytes.is_empty() {
+            Ok(())
+        } else {
+            self.event(at, "o", &String::from_utf8_lossy(&bytes))
+        }
     }
 
     fn resize(&mut self, at: Millis, size: Size) -> Result<()> {
@@ -78,6 +100,10 @@ impl<W: Write> Cast<W> {
     fn event(&mut self, at: Millis, code: &str, data: &str) -> Result<()> {
         self.now = self.now.max(at);
         let seconds = self.now.saturating_sub(self.began) as f64 / SECOND as f64;
-        Ok(writeln!(self.out, "{}", serde_json::to_string(&(seconds, code, data))?)?)
+        Ok(writeln!(
+            self.out,
+            "{}",
+            serde_json::to_string(&(seconds, code, data))?
+        )?)
     }
 }

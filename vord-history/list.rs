@@ -38,7 +38,12 @@ pub fn sessions(store: &Store, filter: &Filter) -> Vec<Session> {
     // A killed wrapper could not scrub its record, and what it was told not to keep must not be shown.
     let is_unscrubbed =
         |session: &Session| !session.alive && session.record.launch.recording == Recording::Refused;
-    if store.unarchived(Moment::now()).sessions.iter().any(is_unscrubbed) {
+    if store
+        .unarchived(Moment::now())
+        .sessions
+        .iter()
+        .any(is_unscrubbed)
+    {
         let _ = store.lock_archive().and_then(|_archive| store.gather());
     }
     let mut sessions = store.everything(Moment::now()).reported(PROGRAM);
@@ -46,7 +51,8 @@ pub fn sessions(store: &Store, filter: &Filter) -> Vec<Session> {
         let project = Place::of(&std::path::absolute(directory).unwrap_or_default()).project;
         sessions.retain(|session| session.record.place.project == project);
     }
-    sessions.sort_by_cached_key(|session| (Reverse(last_active(session)), session.record.id.clone()));
+    sessions
+        .sort_by_cached_key(|session| (Reverse(last_active(session)), session.record.id.clone()));
     sessions
 }
 
@@ -70,7 +76,11 @@ pub fn show(
     } else if matches.is_empty() && tui::is_possible() {
         return pick(store, sessions, &Wish::default());
     } else {
-        let own_line = if vord::cli::columns().is_some() { "\n    " } else { "  " };
+        let own_line = if vord::cli::columns().is_some() {
+            "\n    "
+        } else {
+            "  "
+        };
         for (index, row) in rows(sessions).iter().enumerate() {
             match matches.get(index).filter(|found| !found.is_empty()) {
                 Some(found) => writeln!(out, "{row}{own_line}{found}")?,
@@ -108,8 +118,10 @@ pub fn pick(store: &Store, sessions: &[Session], wish: &Wish) -> Result<()> {
 
 fn write_json(out: &mut impl Write, sessions: &[Session], matches: &[String]) -> Result<()> {
     let mut transcripts = Transcripts::default();
-    let replay_only: Vec<bool> =
-        sessions.iter().map(|session| is_replay_only(session, &mut transcripts)).collect();
+    let replay_only: Vec<bool> = sessions
+        .iter()
+        .map(|session| is_replay_only(session, &mut transcripts))
+        .collect();
     let text = |index: usize| {
         let (session, mut json) = (&sessions[index], sessions[index].to_json());
         let record = &session.record;

@@ -36,7 +36,9 @@ fn run(action: Action) -> Result<()> {
     match action {
         Action::List(filter) => list::run(&store, &filter),
         Action::Search { text, filter } => search::run(&store, &text.join(" "), &filter),
-        Action::View { session, text } => replay::view(&store, &store.find(session.as_deref())?, text),
+        Action::View { session, text } => {
+            replay::view(&store, &store.find(session.as_deref())?, text)
+        }
         Action::Export { session } => export::run(&store, &store.find(session.as_deref())?),
         Action::Resume(wish) => resume::run(&store, &wish),
         Action::Restore { all } => restore::run(&store, all),
@@ -44,7 +46,10 @@ fn run(action: Action) -> Result<()> {
             Request::MarkDone(!undo).send(&store, &store.find(session.as_deref())?)
         }
         Action::Delete { sessions } => prune::delete(&store, &sessions),
-        Action::Prune { dry_run, recordings } => prune::run(&store, dry_run, recordings),
+        Action::Prune {
+            dry_run,
+            recordings,
+        } => prune::run(&store, dry_run, recordings),
     }
 }
 

@@ -28,7 +28,10 @@ pub fn delete(store: &Store, queries: &[String]) -> Result<()> {
     refuse_symlinks(store)?;
     let _archive = store.lock_archive()?;
     for id in &chosen {
-        ensure!(!store.is_locked(id), "session {id} is running; end it first");
+        ensure!(
+            !store.is_locked(id),
+            "session {id} is running; end it first"
+        );
     }
     // On a full disk this fails, and deleting must not.
     let _ = store.gather();
@@ -37,7 +40,10 @@ pub fn delete(store: &Store, queries: &[String]) -> Result<()> {
 
 pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
     let limits = Config::load_reported(PROGRAM).history;
-    ensure!(!limits.is_in_doubt, "nothing was removed; correct the config first");
+    ensure!(
+        !limits.is_in_doubt,
+        "nothing was removed; correct the config first"
+    );
     refuse_symlinks(store)?;
     let (mut report, verb): (Vec<String>, &str) =
         (Vec::new(), if dry_run { "Would remove" } else { "Removed" });
@@ -45,7 +51,11 @@ pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
     if !recordings_only {
         for Session { record, .. } in expired(store, &limits) {
             // The lock is taken for each, so that a resume need not wait for them all.
-            let is_unchanged = || store.session(&record.id).is_some_and(|now| now.record == record);
+            let is_unchanged = || {
+                store
+                    .session(&record.id)
+                    .is_some_and(|now| now.record == record)
+            };
             if dry_run || remove_if(store, &record.id, is_unchanged)? {
                 let title = fit(record.title().unwrap_or(record.agent()), 50);
                 report.push(format!("{verb} session {} ({title}).", record.id));
@@ -62,12 +72,19 @@ pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
     }
     let freed = trim::run(store, limits.max_total_mib.bytes(), &gone, dry_run)?;
     if freed > 0 {
-        report.push(format!("{verb} {:.1} MiB of the oldest output.", freed as f64 / f64::from(1 << 20)));
+        report.push(format!(
+            "{verb} {:.1} MiB of the oldest output.",
+            freed as f64 / f64::from(1 << 20)
+        ));
     }
     Ok(writeln!(
         io::stdout(),
         "{}",
-        if report.is_empty() { "Nothing to prune.".to_owned() } else { report.join("\n") }
+        if report.is_empty() {
+            "Nothing to prune.".to_owned()
+        } else {
+            report.join("\n")
+        }
     )?)
 }
 
@@ -79,7 +96,8 @@ fn expired(store: &Store, limits: &History) -> Vec<Session> {
     let is_old = |session: &Session| {
         now.wall.saturating_sub(last_active(session)) > Millis::from(limits.keep_days) * DAY
     };
-    let is_kept = |session: &Session| session.record.marked_done || session.record.facts.parked.is_some();
+    let is_kept =
+        |session: &Session| session.record.marked_done || session.record.facts.parked.is_some();
     sessions
         .into_iter()
         .skip(limits.keep_sessions as usize)
@@ -89,12 +107,18 @@ fn expired(store: &Store, limits: &History) -> Vec<Session> {
 
 /// The live one first: a record moves from there to the archive.
 fn has_record(store: &Store, id: &str) -> bool {
-    [store.live_file(id), store.archive_file(id)].iter().any(|path| path.symlink_metadata().is_ok())
+    [store.live_file(id), store.archive_file(id)]
+        .iter()
+        .any(|path| path.symlink_metadata().is_ok())
 }
 
 fn remove_if(store: &Store, id: &str, still_holds: impl Fn() -> bool) -> Result<bool> {
     let _archive = store.lock_archive()?;
-    if store.is_locked(id) || !still_holds() { Ok(false) } else { remove(store, id).map(|()| true) }
+    if store.is_locked(id) || !still_holds() {
+        Ok(false)
+    } else {
+        remove(store, id).map(|()| true)
+    }
 }
 
 /// The record goes last, so that a removal that fails half way can be tried again.
@@ -110,9 +134,13 @@ fn remove(store: &Store, id: &str) -> Result<()> {
 
 /// A symlink goes itself, and what it names stays.
 pub fn unlink(path: &Path) -> Result<()> {
-    let removed = path
-        .symlink_metadata()
-        .and_then(|file| if file.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) });
+    let removed = path.symlink_metadata().and_then(|file| {
+        if file.is_dir() {
+            fs::remove_dir_all(path)
+        } else {
+            fs::remove_file(path)
+        }
+    });
     match removed {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
         other => other.with_context(|| format!("cannot remove {}", path.display())),

@@ -16,8 +16,11 @@ const WIDEST: [usize; 4] = [44, 10, 20, 24];
 
 pub fn rows(sessions: &[Session]) -> Vec<String> {
     let cells = |Session { record, .. }: &Session| {
-        let title =
-            format!("{}{}", if record.parent.is_some() { "↳ " } else { "" }, record.title().unwrap_or("-"));
+        let title = format!(
+            "{}{}",
+            if record.parent.is_some() { "↳ " } else { "" },
+            record.title().unwrap_or("-")
+        );
         let texts = [
             &title,
             record.agent(),
@@ -27,17 +30,30 @@ pub fn rows(sessions: &[Session]) -> Vec<String> {
         std::array::from_fn(|column| fit(texts[column], WIDEST[column]))
     };
     let table: Vec<[String; 4]> = sessions.iter().map(cells).collect();
-    let widths: [usize; 4] =
-        std::array::from_fn(|column| table.iter().map(|row| width(&row[column])).max().unwrap_or(0));
-    let titles: HashMap<&str, Option<&str>> =
-        sessions.iter().map(|session| (session.record.id.as_str(), session.record.title())).collect();
+    let widths: [usize; 4] = std::array::from_fn(|column| {
+        table
+            .iter()
+            .map(|row| width(&row[column]))
+            .max()
+            .unwrap_or(0)
+    });
+    let titles: HashMap<&str, Option<&str>> = sessions
+        .iter()
+        .map(|session| (session.record.id.as_str(), session.record.title()))
+        .collect();
     let mut transcripts = Transcripts::default();
     let row = |(session, cells): (&Session, &[String; 4])| {
-        let (record, age) =
-            (&session.record, span(session.read_at.wall.saturating_sub(last_active(session))));
+        let (record, age) = (
+            &session.record,
+            span(session.read_at.wall.saturating_sub(last_active(session))),
+        );
         let mut row = record.id.clone();
         for (cell, room) in cells.iter().zip(widths) {
-            row.extend(["  ", cell].into_iter().chain(std::iter::repeat_n(" ", room - width(cell))));
+            row.extend(
+                ["  ", cell]
+                    .into_iter()
+                    .chain(std::iter::repeat_n(" ", room - width(cell))),
+            );
         }
         row += &format!("  {}  {}", pad(&format!("{age} ago"), 11), ending(session));
         let marks = [
@@ -45,10 +61,18 @@ pub fn rows(sessions: &[Session]) -> Vec<String> {
             (is_replay_only(session, &mut transcripts), ", replay only"),
             (record.launch.unrestorable.is_some(), ", unrestorable"),
         ];
-        row.extend(marks.into_iter().filter(|(holds, _)| *holds).map(|(_, mark)| mark));
+        row.extend(
+            marks
+                .into_iter()
+                .filter(|(holds, _)| *holds)
+                .map(|(_, mark)| mark),
+        );
         if let Some(parent) = &record.parent {
-            let title =
-                titles.get(parent.as_str()).copied().flatten().map(|title| format!(" ({})", fit(title, 30)));
+            let title = titles
+                .get(parent.as_str())
+                .copied()
+                .flatten()
+                .map(|title| format!(" ({})", fit(title, 30)));
             row += &format!(", child of {}{}", clean(parent), title.unwrap_or_default());
         }
         row

@@ -35,26 +35,45 @@ pub fn run(store: &Store, text: &str, filter: &Filter) -> Result<()> {
     let mut transcripts = Transcripts::default();
     let files = |record: &Record, transcripts: &mut Transcripts| -> Vec<Option<PathBuf>> {
         let held = transcripts.of(record);
-        let ids = record.about.conversation.iter().chain(record.about.earlier.iter().rev());
+        let ids = record
+            .about
+            .conversation
+            .iter()
+            .chain(record.about.earlier.iter().rev());
         ids.map(|id| held?.get(id).cloned()).collect()
     };
-    let jobs: Vec<(&Record, Vec<Option<PathBuf>>)> =
-        sessions.iter().map(|session| (&session.record, files(&session.record, &mut transcripts))).collect();
+    let jobs: Vec<(&Record, Vec<Option<PathBuf>>)> = sessions
+        .iter()
+        .map(|session| (&session.record, files(&session.record, &mut transcripts)))
+        .collect();
     let (is_watched, began) = (io::stderr().is_terminal(), Instant::now());
     let shows_progress = || is_watched && began.elapsed() > PROGRESS_AFTER;
     let step = jobs.len() / 200 + 1;
     let found = parallel::map(jobs.len(), |index| {
         if index % step == 0 && shows_progress() {
-            let _ = write!(io::stderr(), "\rsearching: {index} of {} sessions", jobs.len());
+            let _ = write!(
+                io::stderr(),
+                "\rsearching: {index} of {} sessions",
+                jobs.len()
+            );
         }
         phrase.in_session(store, jobs[index].0, &jobs[index].1)
     });
     if shows_progress() {
         let _ = write!(io::stderr(), "\r\x1b[K");
     }
-    let (hits, matches): (Vec<_>, Vec<String>) =
-        sessions.into_iter().zip(found).filter_map(|(session, words)| Some((session, words?))).unzip();
-    list::show(store, &hits, &matches, filter, &format!("No session mentions '{}'.", clean(text)))
+    let (hits, matches): (Vec<_>, Vec<String>) = sessions
+        .into_iter()
+        .zip(found)
+        .filter_map(|(session, words)| Some((session, words?)))
+        .unzip();
+    list::show(
+        store,
+        &hits,
+        &matches,
+        filter,
+        &format!("No session mentions '{}'.", clean(text)),
+    )
 }
 
 impl Phrase {
@@ -69,7 +88,8 @@ impl Phrase {
             .split(|c: char| !c.is_ascii_alphanumeric())
             .max_by_key(|word| word.len())
             .unwrap_or_default();
-        let compile = |pattern: String| Regex::new(&pattern).context("cannot search for that phrase");
+        let compile =
+            |pattern: String| Regex::new(&pattern).context("cannot search for that phrase");
         Ok(Self {
             whole: compile(format!("(?i){}", words.join(r"\s+")))?,
             clue: compile(format!("(?i-u){clue}"))?,
@@ -77,14 +97,31 @@ impl Phrase {
     }
 
     /// The words around the first match; empty where the session's row shows it anyway.
-    fn in_session(&self, store: &Store, record: &Record, transcripts: &[Option<PathBuf>]) -> Option<String> {
+    fn in_session(
+        &self,
+        store: &Store,
+        record: &Record,
+        transcripts: &[Option<PathBuf>],
+    ) -> Option<String> {
         let about = &record.about;
-        if record.title().is_some_and(|title| title.len() < 40 && self.whole.is_match(title.as_bytes())) {
+        if record
+            .title()
+            .is_some_and(|title| title.len() < 40 && self.whole.is_match(title.as_bytes()))
+        {
             return Some(String::new());
         }
-        let known =
-            [&record.name, &about.title, &record.place.branch, &about.first_prompt, &about.last_answer];
-        let mut known = known.into_iter().flatten().chain(&about.conversation).chain(&about.earlier);
+        let known = [
+            &record.name,
+            &about.title,
+            &record.place.branch,
+            &about.first_prompt,
+            &about.last_answer,
+        ];
+        let mut known = known
+            .into_iter()
+            .flatten()
+            .chain(&about.conversation)
+            .chain(&about.earlier);
         let in_record = known.find_map(|text| self.around(text.as_bytes()));
         if in_record.is_some() || record.launch.recording == Recording::Refused {
             return in_record;
@@ -92,36 +129,53 @@ impl Phrase {
         let agent = vord::agents::named(&record.command);
         let in_line = |line: serde_json::Value| match agent?.speech(&line)? {
             Speech::User(said) => Some(format!("you: {}", self.around(said.as_bytes())?)),
-            Speech::Agent(said) => Some(format!("{}: {}", record.command, self.around(said.as_bytes())?)),
+            Speech::Agent(said) => Some(format!(
+                "{}: {}",
+                record.command,
+                self.around(said.as_bytes())?
+            )),
         };
-        let mut lines =
-            transcripts.iter().flatten().flat_map(|path| records(path, |line| self.clue.is_match(line)));
+        let mut lines = transcripts
+            .iter()
+            .flatten()
+            .flat_map(|path| records(path, |line| self.clue.is_match(line)));
         let is_covered = !transcripts.is_empty() && transcripts.iter().all(Option::is_some);
-        lines.find_map(in_line).or_else(|| (!is_covered).then(|| self.in_recording(store, &record.id))?)
+        lines
+            .find_map(in_line)
+            .or_else(|| (!is_covered).then(|| self.in_recording(store, &record.id))?)
     }
 
     fn in_recording(&self, store: &Store, id: &str) -> Option<String> {
-        recording::segments(&recording::directory(store).join(id)).iter().rev().find_map(|segment| {
-            let stored = std::fs::read(&segment.path).ok()?;
-            let (mut output, mut pictures): (Vec<u8>, Vec<u8>) = Default::default();
-            for (_, frame) in recording::frames(&stored) {
-                match frame {
-                    Frame::Output(bytes) => output.extend_from_slice(bytes),
-                    Frame::Snapshot(_, snapshot) => pictures.extend(snapshot.picture),
-                    Frame::Resize(_) => {}
+        recording::segments(&recording::directory(store).join(id))
+            .iter()
+            .rev()
+            .find_map(|segment| {
+                let stored = std::fs::read(&segment.path).ok()?;
+                let (mut output, mut pictures): (Vec<u8>, Vec<u8>) = Default::default();
+                for (_, frame) in recording::frames(&stored) {
+                    match frame {
+                        Frame::Output(bytes) => output.extend_from_slice(bytes),
+                        Frame::Snapshot(_, snapshot) => pictures.extend(snapshot.picture),
+                        Frame::Resize(_) => {}
+                    }
                 }
-            }
-            [pictures, output].iter().find_map(|bytes| self.around(&without_sequences(bytes)))
-        })
+                [pictures, output]
+                    .iter()
+                    .find_map(|bytes| self.around(&without_sequences(bytes)))
+            })
     }
 
     fn around(&self, text: &[u8]) -> Option<String> {
         let found = self.whole.find(text)?;
-        let piece = |from: usize, to: usize| String::from_utf8_lossy(&text[from..to.min(text.len())]);
-        let before: Vec<char> =
-            piece(found.start().saturating_sub(AROUND * 4 + 4), found.start()).chars().collect();
-        let (skipped, after) =
-            (before.len().saturating_sub(AROUND), piece(found.end(), found.end() + AROUND * 4 + 4));
+        let piece =
+            |from: usize, to: usize| String::from_utf8_lossy(&text[from..to.min(text.len())]);
+        let before: Vec<char> = piece(found.start().saturating_sub(AROUND * 4 + 4), found.start())
+            .chars()
+            .collect();
+        let (skipped, after) = (
+            before.len().saturating_sub(AROUND),
+            piece(found.end(), found.end() + AROUND * 4 + 4),
+        );
         let cut = |is_cut: bool| if is_cut { "…" } else { "" };
         Some(clean(&format!(
             "{}{}{}{}{}",
@@ -151,7 +205,9 @@ fn without_sequences(mut bytes: &[u8]) -> Vec<u8> {
             Some(b'(' | b')') => Some(1),
             _ => Some(0),
         };
-        bytes = length.and_then(|length| body.get(length..)).unwrap_or_default();
+        bytes = length
+            .and_then(|length| body.get(length..))
+            .unwrap_or_default();
     }
     text.extend_from_slice(bytes);
     text

@@ -13,8 +13,10 @@ impl Transcripts {
     /// By conversation id, in the account that the session used. `None` unless it ran a bundled agent.
     pub fn of(&mut self, record: &Record) -> Option<&HashMap<String, PathBuf>> {
         let agent = agents::named(&record.command)?;
-        let listed =
-            self.0.entry((agent.name(), account(agent, record))).or_insert_with_key(|(_, account)| {
+        let listed = self
+            .0
+            .entry((agent.name(), account(agent, record)))
+            .or_insert_with_key(|(_, account)| {
                 let mut found: HashMap<String, PathBuf> = HashMap::new();
                 for (id, path) in agent.transcripts(account) {
                     // A conversation that moved between directories can leave an empty file behind.
@@ -29,11 +31,10 @@ impl Transcripts {
 }
 
 pub fn account(agent: &dyn Agent, record: &Record) -> PathBuf {
-    record
-        .launch
-        .account
-        .as_ref()
-        .map_or_else(|| agent.account_directory(), |kept| kept.directory.clone().into())
+    record.launch.account.as_ref().map_or_else(
+        || agent.account_directory(),
+        |kept| kept.directory.clone().into(),
+    )
 }
 
 pub fn size(path: &Path) -> u64 {

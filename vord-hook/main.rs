@@ -10,16 +10,23 @@ use std::time::Duration;
 use vord::socket::{self, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_PATH, SOCKET_VARIABLE};
 
 const PATIENCE: Duration = Duration::from_millis(900);
-const HELP: &str = "Forwards an agent's hook event from stdin to its vord-wrap, and prints the reply.
+const HELP: &str =
+    "Forwards an agent's hook event from stdin to its vord-wrap, and prints the reply.
 vord-wrap sets it up; there is no need to run it yourself.
 
 Example:
   echo '{\"hook_event_name\": \"Stop\"}' | vord-hook";
 
 fn main() {
-    let _ = match std::env::args_os().nth(1).as_ref().and_then(|flag| flag.to_str()) {
+    let _ = match std::env::args_os()
+        .nth(1)
+        .as_ref()
+        .and_then(|flag| flag.to_str())
+    {
         Some("-h" | "--help") => writeln!(io::stdout(), "{HELP}").ok(),
-        Some("-V" | "--version") => writeln!(io::stdout(), "vord-hook {}", env!("CARGO_PKG_VERSION")).ok(),
+        Some("-V" | "--version") => {
+            writeln!(io::stdout(), "vord-hook {}", env!("CARGO_PKG_VERSION")).ok()
+        }
         _ => forward(),
     };
 }
@@ -34,21 +41,30 @@ fn forward() -> Option<()> {
     });
     watchdog.ok()?;
     let mut payload: Vec<u8> = Vec::new();
-    io::stdin().take(PAYLOAD_LIMIT as u64 + 1).read_to_end(&mut payload).ok()?;
+    io::stdin()
+        .take(PAYLOAD_LIMIT as u64 + 1)
+        .read_to_end(&mut payload)
+        .ok()?;
     if payload.len() > PAYLOAD_LIMIT {
         // An empty payload still counts as activity.
         payload.clear();
     }
     let delivered = deliver(&payload);
     // The agent must be able to write all of an oversized payload.
-    io::copy(&mut io::stdin(), &mut io::sink()).ok().and(delivered)
+    io::copy(&mut io::stdin(), &mut io::sink())
+        .ok()
+        .and(delivered)
 }
 
 fn deliver(payload: &[u8]) -> Option<()> {
     let address = vord::cli::variable(SOCKET_VARIABLE)?;
-    let post = |path: &str, body: &[u8]| socket::post(Path::new(&address), path, body, PATIENCE).ok();
+    let post =
+        |path: &str, body: &[u8]| socket::post(Path::new(&address), path, body, PATIENCE).ok();
     let path = format!("{HOOK_PATH}{}", std::os::unix::process::parent_id());
     let reply = post(&path, payload).filter(|reply| reply.accepted)?;
-    io::stdout().write_all(reply.body.as_bytes()).and_then(|()| io::stdout().flush()).ok()?;
+    io::stdout()
+        .write_all(reply.body.as_bytes())
+        .and_then(|()| io::stdout().flush())
+        .ok()?;
     post(RECEIPT_PATH, reply.receipt?.as_bytes()).map(drop)
 }

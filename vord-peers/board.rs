@@ -24,7 +24,12 @@ pub fn run(action: Option<BoardAction>, as_json: bool) -> Result<()> {
         }
         Some(BoardAction::On) => switch(true)?,
         Some(BoardAction::Off) => switch(false)?,
-        Some(BoardAction::Add { title, question, why, assign }) => {
+        Some(BoardAction::Add {
+            title,
+            question,
+            why,
+            assign,
+        }) => {
             let (store, project) = locate()?;
             let item = Item {
                 title: limited("the title", &title, LONGEST_TITLE)?,
@@ -40,15 +45,21 @@ pub fn run(action: Option<BoardAction>, as_json: bool) -> Result<()> {
         }
         Some(BoardAction::Done { number }) => {
             let (store, project) = locate()?;
-            Board::change(&store, &project, |board| board.amend(number, |item| item.is_done = true))?;
+            Board::change(&store, &project, |board| {
+                board.amend(number, |item| item.is_done = true)
+            })?;
             format!("Item {number} is done.")
         }
         Some(BoardAction::Assign { number, who }) => {
             let (store, project) = locate()?;
             let assignee = assignee(&store, &who)?;
-            let line =
-                format!("Item {number} belongs to {}.", assignee.as_ref().map_or("nobody", |who| &who.name));
-            Board::change(&store, &project, |board| board.amend(number, |item| item.assignee = assignee))?;
+            let line = format!(
+                "Item {number} belongs to {}.",
+                assignee.as_ref().map_or("nobody", |who| &who.name)
+            );
+            Board::change(&store, &project, |board| {
+                board.amend(number, |item| item.assignee = assignee)
+            })?;
             line
         }
     };
@@ -76,14 +87,23 @@ fn assignee(store: &Store, who: &str) -> Result<Option<Assignee>> {
     let query = match (who, own.as_deref()) {
         ("nobody", _) => return Ok(None),
         ("user", _) | ("me", None) => {
-            return Ok(Some(Assignee { session: None, name: "the user".to_owned() }));
+            return Ok(Some(Assignee {
+                session: None,
+                name: "the user".to_owned(),
+            }));
         }
         ("me", Some(own)) => own,
         (query, _) => query,
     };
     let record = store.find(Some(query))?.record;
-    let name = record.title().and_then(|title| excerpt(title, 60)).unwrap_or_else(|| record.id.clone());
-    Ok(Some(Assignee { session: Some(record.id), name }))
+    let name = record
+        .title()
+        .and_then(|title| excerpt(title, 60))
+        .unwrap_or_else(|| record.id.clone());
+    Ok(Some(Assignee {
+        session: Some(record.id),
+        name,
+    }))
 }
 
 fn list(board: &Board, as_json: bool) -> Result<()> {
@@ -101,7 +121,11 @@ fn list(board: &Board, as_json: bool) -> Result<()> {
             })
         };
         let items: Value = board.open().map(row).collect();
-        return Ok(writeln!(out, "{}", json!({"version": 1, "project": board.project, "items": items}))?);
+        return Ok(writeln!(
+            out,
+            "{}",
+            json!({"version": 1, "project": board.project, "items": items})
+        )?);
     }
     if board.open().next().is_none() {
         writeln!(
@@ -124,7 +148,9 @@ fn list(board: &Board, as_json: bool) -> Result<()> {
             clean(&item.title),
             whose.unwrap_or_default()
         )?;
-        item.why.iter().try_for_each(|why| writeln!(out, "{:15}why: {}", "", clean(why)))?;
+        item.why
+            .iter()
+            .try_for_each(|why| writeln!(out, "{:15}why: {}", "", clean(why)))?;
     }
     Ok(())
 }

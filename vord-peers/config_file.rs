@@ -26,8 +26,11 @@ pub fn change<T>(section: &str, change: impl FnOnce(&mut Item) -> Result<T>) -> 
         let mut document: DocumentMut = before.parse()?;
         if !document.contains_key(section) {
             // As text, because a table that is inserted would come above the comments at the file's end.
-            document =
-                format!("{before}{}[{section}]\n", if before.is_empty() { "" } else { "\n" }).parse()?;
+            document = format!(
+                "{before}{}[{section}]\n",
+                if before.is_empty() { "" } else { "\n" }
+            )
+            .parse()?;
         }
         let table = &mut document[section];
         anyhow::ensure!(table.is_table_like(), "`{section}` is not a table");
@@ -53,5 +56,7 @@ pub fn set(table: &mut Item, key: &str, mut value: Value) {
 }
 
 pub fn remove(table: &mut Item, key: &str) {
-    table.as_table_like_mut().and_then(|table| table.remove(key));
+    table
+        .as_table_like_mut()
+        .and_then(|table| table.remove(key));
 }

@@ -18,36 +18,56 @@ use crate::options::Listing;
 const MOST_FILES: usize = 8;
 
 pub fn here() -> Result<Place> {
-    Ok(Place::of(&std::env::current_dir().context("cannot tell the working directory")?))
+    Ok(Place::of(
+        &std::env::current_dir().context("cannot tell the working directory")?,
+    ))
 }
 
 pub fn list(options: &Listing) -> Result<()> {
     let (here, own) = (here()?, vord::cli::own_session());
-    let mut others = teamwork::others(&Store::locate()?, own.as_deref(), Moment::now()).reported(PROGRAM);
+    let mut others =
+        teamwork::others(&Store::locate()?, own.as_deref(), Moment::now()).reported(PROGRAM);
     others.retain(|other| teamwork::is_peer(other) || options.waiting && is_blocked(other));
-    let (relevant, background): (Vec<Session>, Vec<Session>) =
-        others.into_iter().partition(|other| other.record.place.project == here.project);
+    let (relevant, background): (Vec<Session>, Vec<Session>) = others
+        .into_iter()
+        .partition(|other| other.record.place.project == here.project);
     let mut out = io::stdout().lock();
     if options.json {
-        let shown = relevant.iter().chain(background.iter().filter(|_| options.all));
+        let shown = relevant
+            .iter()
+            .chain(background.iter().filter(|_| options.all));
         let peers: Vec<Value> = shown.map(|peer| to_json(peer, &here)).collect();
         return Ok(writeln!(out, "{}", json!({"version": 1, "peers": peers}))?);
     }
     if relevant.is_empty() {
         let nowhere = options.all && background.is_empty();
-        writeln!(out, "No other agent is working{}.", if nowhere { "" } else { " in this project" })?;
+        writeln!(
+            out,
+            "No other agent is working{}.",
+            if nowhere { "" } else { " in this project" }
+        )?;
     } else if options.all {
         writeln!(out, "Relevant (this project):")?;
     }
-    relevant.iter().try_for_each(|peer| write!(out, "{}", describe(peer, &here)))?;
+    relevant
+        .iter()
+        .try_for_each(|peer| write!(out, "{}", describe(peer, &here)))?;
     match background.len() {
         0 => {}
         _ if options.all => {
             writeln!(out, "\nBackground (other projects):")?;
-            background.iter().try_for_each(|peer| write!(out, "{}", describe(peer, &here)))?;
+            background
+                .iter()
+                .try_for_each(|peer| write!(out, "{}", describe(peer, &here)))?;
         }
-        1 => writeln!(out, "1 agent works in another project: see `vord-peers --all`.")?,
-        count => writeln!(out, "{count} agents work in other projects: see `vord-peers --all`.")?,
+        1 => writeln!(
+            out,
+            "1 agent works in another project: see `vord-peers --all`."
+        )?,
+        count => writeln!(
+            out,
+            "{count} agents work in other projects: see `vord-peers --all`."
+        )?,
     }
     Ok(())
 }
@@ -62,7 +82,11 @@ fn files(session: &Session) -> Vec<&str> {
     let checkout = &session.record.place.checkout;
     edits
         .map(|edit| {
-            Path::new(&edit.path).strip_prefix(checkout).ok().and_then(Path::to_str).unwrap_or(&edit.path)
+            Path::new(&edit.path)
+                .strip_prefix(checkout)
+                .ok()
+                .and_then(Path::to_str)
+                .unwrap_or(&edit.path)
         })
         .collect()
 }
@@ -80,12 +104,19 @@ fn describe(session: &Session, here: &Place) -> String {
     let blocked = || {
         format!(
             "waiting: {}",
-            json!(status.reason).as_str().or(json!(status.state).as_str()).unwrap_or_default()
+            json!(status.reason)
+                .as_str()
+                .or(json!(status.state).as_str())
+                .unwrap_or_default()
         )
     };
     let parts = [
         Some(fit(record.agent(), 20)),
-        record.place.branch.as_ref().map(|branch| format!("branch {}", fit(branch, 60))),
+        record
+            .place
+            .branch
+            .as_ref()
+            .map(|branch| format!("branch {}", fit(branch, 60))),
         Some(clean(&record.place.cwd)),
         (record.place.checkout == here.checkout).then(|| "same checkout".to_owned()),
         (!teamwork::is_peer(session)).then(blocked),
@@ -96,8 +127,14 @@ fn describe(session: &Session, here: &Place) -> String {
     let mut text = format!("{}  {title}\n    {}\n", record.id, parts.join(", "));
     let files = files(session);
     if !files.is_empty() {
-        let more = (files.len() > MOST_FILES).then(|| format!("and {} more", files.len() - MOST_FILES));
-        let names: Vec<String> = files.into_iter().take(MOST_FILES).map(clean).chain(more).collect();
+        let more =
+            (files.len() > MOST_FILES).then(|| format!("and {} more", files.len() - MOST_FILES));
+        let names: Vec<String> = files
+            .into_iter()
+            .take(MOST_FILES)
+            .map(clean)
+            .chain(more)
+            .collect();
         text += &format!("    edited {}\n", names.join(", "));
     }
     text

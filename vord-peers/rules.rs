@@ -17,7 +17,12 @@ use crate::{PROGRAM, config_file};
 pub fn run(action: Option<RulesAction>, as_json: bool) -> Result<()> {
     let line = match action {
         None => return list(as_json),
-        Some(RulesAction::Add { scope, op, count, text }) => {
+        Some(RulesAction::Add {
+            scope,
+            op,
+            count,
+            text,
+        }) => {
             let rule = Rule::new(scope, &op, count, &text)?;
             config_file::change("teamwork", |teamwork| add(teamwork, &rule))?;
             format!("Added: {}", describe(&rule))
@@ -25,12 +30,15 @@ pub fn run(action: Option<RulesAction>, as_json: bool) -> Result<()> {
         Some(RulesAction::Remove { number }) => {
             format!(
                 "Removed: {}",
-                describe(&config_file::change("teamwork", |teamwork| remove(teamwork, number))?)
+                describe(&config_file::change("teamwork", |teamwork| remove(
+                    teamwork, number
+                ))?)
             )
         }
-        Some(RulesAction::Instruction { text: None, clear: false }) => {
-            Config::load_reported(PROGRAM).teamwork.instruction.0
-        }
+        Some(RulesAction::Instruction {
+            text: None,
+            clear: false,
+        }) => Config::load_reported(PROGRAM).teamwork.instruction.0,
         Some(RulesAction::Instruction { text, .. }) => {
             let Instruction(text) = text.unwrap_or_default().try_into()?;
             config_file::change("teamwork", |teamwork| {
@@ -48,20 +56,41 @@ pub fn run(action: Option<RulesAction>, as_json: bool) -> Result<()> {
 }
 
 fn list(as_json: bool) -> Result<()> {
-    let (config, path) = (Config::load_reported(PROGRAM).teamwork, working_rules::path());
-    teamwork::warnings().iter().for_each(|warning| vord::cli::warn(PROGRAM, warning));
+    let (config, path) = (
+        Config::load_reported(PROGRAM).teamwork,
+        working_rules::path(),
+    );
+    teamwork::warnings()
+        .iter()
+        .for_each(|warning| vord::cli::warn(PROGRAM, warning));
     let instruction = Some(config.instruction.0).filter(|text| !text.is_empty());
     let (exists, path) = (path.exists(), path.to_string_lossy());
     let mut out = io::stdout().lock();
     if as_json {
         let row = |rule: &Rule| json!({"scope": rule.scope, "op": rule.op.to_string(), "count": rule.count, "text": rule.text});
-        let (rules, file): (Value, _) = (config.rules.iter().map(row).collect(), exists.then_some(path));
+        let (rules, file): (Value, _) = (
+            config.rules.iter().map(row).collect(),
+            exists.then_some(path),
+        );
         let all = json!({"version": 1, "instruction": instruction, "rules": rules, "working_rules": file});
         return Ok(writeln!(out, "{all}")?);
     }
-    writeln!(out, "Working rules: {}{}", if exists { "" } else { "none; write them in " }, clean(&path))?;
-    writeln!(out, "Instruction: {}", instruction.as_deref().unwrap_or("none"))?;
-    writeln!(out, "Conditional rules:{}", if config.rules.is_empty() { " none" } else { "" })?;
+    writeln!(
+        out,
+        "Working rules: {}{}",
+        if exists { "" } else { "none; write them in " },
+        clean(&path)
+    )?;
+    writeln!(
+        out,
+        "Instruction: {}",
+        instruction.as_deref().unwrap_or("none")
+    )?;
+    writeln!(
+        out,
+        "Conditional rules:{}",
+        if config.rules.is_empty() { " none" } else { "" }
+    )?;
     for (index, rule) in config.rules.iter().enumerate() {
         writeln!(out, "{:>3}  {}", index + 1, describe(rule))?;
     }
@@ -69,14 +98,21 @@ fn list(as_json: bool) -> Result<()> {
 }
 
 fn describe(rule: &Rule) -> String {
-    let scope = if rule.scope == Scope::All { "all projects" } else { "the project" };
+    let scope = if rule.scope == Scope::All {
+        "all projects"
+    } else {
+        "the project"
+    };
     format!("peers in {scope} {} {}: {}", rule.op, rule.count, rule.text)
 }
 
 /// In the form that the file already uses: `[[teamwork.rules]]`, or an inline list.
 fn add(teamwork: &mut Item, rule: &Rule) -> Result<()> {
     let mut entry = InlineTable::new();
-    entry.insert("scope", json!(rule.scope).as_str().unwrap_or_default().into());
+    entry.insert(
+        "scope",
+        json!(rule.scope).as_str().unwrap_or_default().into(),
+    );
     entry.insert("op", rule.op.to_string().into());
     entry.insert("count", rule.count.into());
     entry.insert("text", rule.text.as_str().into());
@@ -97,10 +133,12 @@ fn add(teamwork: &mut Item, rule: &Rule) -> Result<()> {
 fn remove(teamwork: &mut Item, number: usize) -> Result<Rule> {
     let written = (0..).map_while(|index| teamwork.get("rules")?.get(index).cloned());
     let read = |item: Item| Rule::deserialize(item.into_value().ok()?.into_deserializer()).ok();
-    let mut valid = written.enumerate().filter_map(|(index, item)| Some((index, read(item)?)));
+    let mut valid = written
+        .enumerate()
+        .filter_map(|(index, item)| Some((index, read(item)?)));
     let found = number.checked_sub(1).and_then(|skipped| valid.nth(skipped));
-    let (index, rule) =
-        found.with_context(|| format!("there is no rule {number}; `vord-peers rules` lists them"))?;
+    let (index, rule) = found
+        .with_context(|| format!("there is no rule {number}; `vord-peers rules` lists them"))?;
     match &mut teamwork["rules"] {
         Item::ArrayOfTables(rules) => drop(rules.remove(index)),
         rules => drop(rules.as_array_mut().map(|rules| rules.remove(index))),

@@ -45,7 +45,14 @@ enum What {
     Show,
 }
 
-pub fn declare(store: &Store, Declare { what, text, session }: Declare) -> Result<()> {
+pub fn declare(
+    store: &Store,
+    Declare {
+        what,
+        text,
+        session,
+    }: Declare,
+) -> Result<()> {
     let text = (!text.is_empty()).then(|| text.join(" "));
     let request = match what {
         What::Working => Request::Declare(Declaration::Working, None),
@@ -61,9 +68,17 @@ pub fn declare(store: &Store, Declare { what, text, session }: Declare) -> Resul
 /// Every name is looked up first, so a typo changes nothing.
 pub fn ask(store: &Store, whom: &Whom, request: Request) -> Result<()> {
     let own = whom.sessions.is_empty().then_some(None);
-    let queries = whom.sessions.iter().map(|query| Some(query.as_str())).chain(own);
-    let sessions: Vec<Session> = queries.map(|query| store.find(query)).collect::<Result<_>>()?;
-    sessions.iter().try_for_each(|session| request.clone().send(store, session))
+    let queries = whom
+        .sessions
+        .iter()
+        .map(|query| Some(query.as_str()))
+        .chain(own);
+    let sessions: Vec<Session> = queries
+        .map(|query| store.find(query))
+        .collect::<Result<_>>()?;
+    sessions
+        .iter()
+        .try_for_each(|session| request.clone().send(store, session))
 }
 
 pub fn rename(store: &Store, query: Option<&str>, name: String) -> Result<()> {
@@ -93,6 +108,13 @@ fn next(owed: &[Session]) -> usize {
         let there = &session.record.terminal;
         here.pane.is_some() && (&here.pane, &here.socket) == (&there.pane, &there.socket)
     };
-    let from_here = owed.iter().enumerate().cycle().skip(owed.iter().position(is_here).unwrap_or(0));
-    from_here.take(owed.len()).find(|(_, session)| !is_here(session)).map_or(0, |(index, _)| index)
+    let from_here = owed
+        .iter()
+        .enumerate()
+        .cycle()
+        .skip(owed.iter().position(is_here).unwrap_or(0));
+    from_here
+        .take(owed.len())
+        .find(|(_, session)| !is_here(session))
+        .map_or(0, |(index, _)| index)
 }

@@ -30,7 +30,12 @@ pub struct Options {
     #[arg(long, requires = "message")]
     agent: Option<String>,
     /// An error text, to learn whether it counts as a usage limit
-    #[arg(long, requires = "agent", value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        requires = "agent",
+        value_name = "TEXT",
+        allow_hyphen_values = true
+    )]
     message: Option<String>,
     /// Print JSON
     #[arg(long)]
@@ -57,25 +62,38 @@ pub fn run(store: &Store, options: &Options) -> Result<()> {
             (report(&session, &evidence), to_json(&session, &evidence))
         }
     };
-    crate::print(&format!("{}\n", if options.json { json.to_string() } else { text }))
+    crate::print(&format!(
+        "{}\n",
+        if options.json { json.to_string() } else { text }
+    ))
 }
 
 fn wording(agent: &str, message: &str) -> Result<(String, Value)> {
     let config = Config::load_reported(crate::PROGRAM);
     let bundled = vord::agents::ALL.iter().map(|agent| agent.name());
-    let configured =
-        config.agents.keys().map(String::as_str).filter(|name| vord::agents::named(name).is_none());
+    let configured = config
+        .agents
+        .keys()
+        .map(String::as_str)
+        .filter(|name| vord::agents::named(name).is_none());
     let known: Vec<&str> = bundled.chain(configured).collect();
-    ensure!(known.contains(&agent), "no agent is called '{agent}'; choose from {}", known.join(", "));
+    ensure!(
+        known.contains(&agent),
+        "no agent is called '{agent}'; choose from {}",
+        known.join(", ")
+    );
     let rules = Profile::new(agent, &config).rules;
     let failure = rules.failure(message, &jiff::ZonedDateTime::now());
     let (verdict, resets_at) = match failure {
-        Failure::Limit(Some(at)) => {
-            (format!("a usage limit; it resets {}", countdown(at, Moment::now())), Some(at))
-        }
+        Failure::Limit(Some(at)) => (
+            format!("a usage limit; it resets {}", countdown(at, Moment::now())),
+            Some(at),
+        ),
         Failure::Limit(None) => ("a usage limit; its reset time is unknown".to_owned(), None),
         Failure::Auth => ("not a usage limit: a sign-in error".to_owned(), None),
-        Failure::Provider | Failure::Unexplained => ("not a usage limit: a provider error".to_owned(), None),
+        Failure::Provider | Failure::Unexplained => {
+            ("not a usage limit: a provider error".to_owned(), None)
+        }
     };
     let rule = rules.deciding_rule(message).map(|(_, name)| name);
     let limit = matches!(failure, Failure::Limit(_));
@@ -95,12 +113,24 @@ fn evidence(facts: &Facts) -> Vec<Evidence> {
             at: Some(fact.at.seconds()),
         })
     }
-    let bare =
-        |name: &str| Evidence { fact: name.to_owned(), detail: None, source: None, rule: None, at: None };
-    let since =
-        |name: &str, at: Option<Moment>| at.map(|at| Evidence { at: Some(at.seconds()), ..bare(name) });
+    let bare = |name: &str| Evidence {
+        fact: name.to_owned(),
+        detail: None,
+        source: None,
+        rule: None,
+        at: None,
+    };
+    let since = |name: &str, at: Option<Moment>| {
+        at.map(|at| Evidence {
+            at: Some(at.seconds()),
+            ..bare(name)
+        })
+    };
     let saying = |name: &str, text: &Option<String>| {
-        text.as_ref().map(|_| Evidence { detail: text.clone(), ..bare(name) })
+        text.as_ref().map(|_| Evidence {
+            detail: text.clone(),
+            ..bare(name)
+        })
     };
     let outcome = |outcome: &Outcome| match outcome {
         Outcome::Failed(Failure::Limit(_)) => "last turn hit a limit".to_owned(),
@@ -117,7 +147,9 @@ fn evidence(facts: &Facts) -> Vec<Evidence> {
         sourced(&facts.turn, |work| format!("running: {work:?}")),
         since("stalled", facts.stalled),
         saying("question pending", &facts.question),
-        sourced(&facts.declared, |declaration| format!("declared: {declaration:?}")),
+        sourced(&facts.declared, |declaration| {
+            format!("declared: {declaration:?}")
+        }),
         saying("flagged", &facts.flag),
         sourced(&facts.outcome, outcome),
         since("seen", facts.seen),
@@ -132,35 +164,72 @@ fn report(session: &Session, evidence: &[Evidence]) -> String {
     let (record, now) = (&session.record, session.read_at);
     let age = |then: Millis| pad(&format!("{} ago", span(now.wall.saturating_sub(then))), 12);
     let raw = Some(session.status.raw_state).filter(|&raw| raw != session.status.state);
-    let raw = raw.map(|raw| format!(" ({raw} unless more work follows)")).unwrap_or_default();
-    let place = record.terminal.describe().map(|place| format!(", {place}")).unwrap_or_default();
+    let raw = raw
+        .map(|raw| format!(" ({raw} unless more work follows)"))
+        .unwrap_or_default();
+    let place = record
+        .terminal
+        .describe()
+        .map(|place| format!(", {place}"))
+        .unwrap_or_default();
     let mut lines = vec![
-        format!("{}  {}  {}", record.id, clean(record.agent()), clean(words::title(session))),
+        format!(
+            "{}  {}  {}",
+            record.id,
+            clean(record.agent()),
+            clean(words::title(session))
+        ),
         format!("{}, {}{raw}", words::state(session), words::time(session)),
         clean(&format!("in {}{place}", record.place.cwd)),
         "\nFacts".to_owned(),
     ];
-    for Evidence { fact, detail, source, rule, at } in evidence {
+    for Evidence {
+        fact,
+        detail,
+        source,
+        rule,
+        at,
+    } in evidence
+    {
         let when = at.map_or_else(|| pad("", 12), |at| age(at * SECOND));
-        let rule = rule.as_deref().map(|rule| format!(", rule {}", clean(rule))).unwrap_or_default();
-        let origin = source.map(|source| format!("  (source {source}{rule})")).unwrap_or_default();
+        let rule = rule
+            .as_deref()
+            .map(|rule| format!(", rule {}", clean(rule)))
+            .unwrap_or_default();
+        let origin = source
+            .map(|source| format!("  (source {source}{rule})"))
+            .unwrap_or_default();
         lines.push(format!("  {when}{fact}{origin}"));
-        lines.extend(detail.as_deref().map(|detail| format!("{:16}{}", "", clean(detail))));
+        lines.extend(
+            detail
+                .as_deref()
+                .map(|detail| format!("{:16}{}", "", clean(detail))),
+        );
     }
     lines.extend((!record.transitions.is_empty()).then(|| "\nTransitions".to_owned()));
     for Transition(at, state, reason) in record.transitions.iter().rev() {
-        let reason = reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+        let reason = reason
+            .map(|reason| format!(": {reason}"))
+            .unwrap_or_default();
         lines.push(format!("  {}{}{reason}", age(*at), state.label()));
     }
-    lines.extend((session.alive && !record.facts.workers.is_empty()).then(|| "\nWorkers".to_owned()));
+    lines.extend(
+        (session.alive && !record.facts.workers.is_empty()).then(|| "\nWorkers".to_owned()),
+    );
     for worker in record.facts.workers.iter().filter(|_| session.alive) {
         let health = match worker.counts {
             false => "no longer counts".to_owned(),
-            true if worker.is_responding(now) => format!("active {} ago", span(now.since(worker.active))),
+            true if worker.is_responding(now) => {
+                format!("active {} ago", span(now.since(worker.active)))
+            }
             true => "not responding".to_owned(),
         };
         let title = clean(worker.title.as_deref().unwrap_or(&worker.id));
-        lines.push(format!("  {}└ {} {title}  ({health})", age(worker.started.wall), worker.kind));
+        lines.push(format!(
+            "  {}└ {} {title}  ({health})",
+            age(worker.started.wall),
+            worker.kind
+        ));
     }
     lines.join("\n")
 }

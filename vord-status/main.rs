@@ -31,18 +31,36 @@ const PROGRAM: &str = "vord-status";
 
 fn main() -> ExitCode {
     // Prompts run the bare command all day, and it needs no parser.
-    let options = if std::env::args_os().len() == 1 { Options::default() } else { vord::cli::parse() };
+    let options = if std::env::args_os().len() == 1 {
+        Options::default()
+    } else {
+        vord::cli::parse()
+    };
     vord::cli::finish(PROGRAM, run(options))
 }
 
-fn run(Options { action, scope, look, watch }: Options) -> Result<ExitCode> {
+fn run(
+    Options {
+        action,
+        scope,
+        look,
+        watch,
+    }: Options,
+) -> Result<ExitCode> {
     let store = Store::locate()?;
     match action {
         None if watch => watch::run(&store, &Selection::new(scope, &store)?, &look),
         None => show(&store, &Selection::new(scope, &store)?, &look),
         Some(Action::Wait(options)) => return wait::run(&store, &options),
-        Some(Action::Jump { session }) => actions::jump(&store, session.as_deref())
-            .and_then(|sentence| if sentence.is_empty() { Ok(()) } else { print(&(sentence + "\n")) }),
+        Some(Action::Jump { session }) => {
+            actions::jump(&store, session.as_deref()).and_then(|sentence| {
+                if sentence.is_empty() {
+                    Ok(())
+                } else {
+                    print(&(sentence + "\n"))
+                }
+            })
+        }
         Some(Action::Explain(options)) => explain::run(&store, &options),
         Some(Action::Set(options)) => actions::declare(&store, options),
         Some(Action::Seen(whom)) => actions::ask(&store, &whom, Request::Seen),
@@ -58,7 +76,11 @@ fn run(Options { action, scope, look, watch }: Options) -> Result<ExitCode> {
 }
 
 fn show(store: &Store, selection: &Selection, look: &Look) -> Result<()> {
-    let overview = selection.arrange(store.listed(selection.all(), Moment::now()).reported(PROGRAM));
+    let overview = selection.arrange(
+        store
+            .listed(selection.all(), Moment::now())
+            .reported(PROGRAM),
+    );
     let format = look.format().unwrap_or(Format::Table);
     if format == Format::Table && overview.is_empty() && io::stdout().is_terminal() {
         vord::cli::warn(PROGRAM, selection.why_empty());

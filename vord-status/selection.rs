@@ -72,13 +72,27 @@ pub struct Group {
 impl Selection {
     pub fn new(mut scope: Scope, store: &Store) -> Result<Self> {
         if let Some(directory) = &scope.project {
-            ensure!(directory.is_dir(), "--project: {} is not a directory", directory.display());
+            ensure!(
+                directory.is_dir(),
+                "--project: {} is not a directory",
+                directory.display()
+            );
         }
         if let Some(query) = &mut scope.session {
             *query = store.find(Some(query))?.record.id;
         }
-        let project = scope.project.as_ref().map(|directory| Place::of(directory).project);
-        Ok(Self { server: scope.pane.as_ref().and_then(|_| vord::terminal::tmux_socket()), scope, project })
+        let project = scope
+            .project
+            .as_ref()
+            .map(|directory| Place::of(directory).project);
+        Ok(Self {
+            server: scope
+                .pane
+                .as_ref()
+                .and_then(|_| vord::terminal::tmux_socket()),
+            scope,
+            project,
+        })
     }
 
     pub fn all(&self) -> bool {
@@ -86,7 +100,12 @@ impl Selection {
     }
 
     pub fn why_empty(&self) -> &'static str {
-        let Scope { agent, session, pane, .. } = &self.scope;
+        let Scope {
+            agent,
+            session,
+            pane,
+            ..
+        } = &self.scope;
         if self.project.is_some() || agent.is_some() || session.is_some() || pane.is_some() {
             "no session fits these filters"
         } else {
@@ -99,19 +118,32 @@ impl Selection {
         sessions.retain(|session| self.admits(session));
         sessions.sort_by(|a, b| self.order(a, b));
         let Some(grouping) = self.scope.group else {
-            return Overview { groups: vec![Group { name: None, sessions }] };
+            return Overview {
+                groups: vec![Group {
+                    name: None,
+                    sessions,
+                }],
+            };
         };
-        let (mut groups, mut places) = (Vec::<Group>::new(), HashMap::<(String, String), usize>::new());
+        let (mut groups, mut places) = (
+            Vec::<Group>::new(),
+            HashMap::<(String, String), usize>::new(),
+        );
         for session in sessions {
             let place = &session.record.place;
             let name = match (grouping, &place.branch) {
                 (Grouping::Branch, Some(branch)) => format!("{}:{branch}", place.project_name()),
                 _ => place.project_name().to_owned(),
             };
-            let index = *places.entry((place.project.clone(), name.clone())).or_insert_with(|| {
-                groups.push(Group { name: Some(name), sessions: Vec::new() });
-                groups.len() - 1
-            });
+            let index = *places
+                .entry((place.project.clone(), name.clone()))
+                .or_insert_with(|| {
+                    groups.push(Group {
+                        name: Some(name),
+                        sessions: Vec::new(),
+                    });
+                    groups.len() - 1
+                });
             groups[index].sessions.push(session);
         }
         Overview { groups }
@@ -119,11 +151,23 @@ impl Selection {
 
     fn admits(&self, Session { record, .. }: &Session) -> bool {
         let terminal = &record.terminal;
-        let elsewhere = terminal.is_tmux() && self.server.is_some() && terminal.socket != self.server;
-        let in_panes = |panes: &Vec<String>| !elsewhere && terminal.pane.iter().any(|id| panes.contains(id));
-        self.project.as_ref().is_none_or(|project| *project == record.place.project)
-            && self.scope.agent.as_ref().is_none_or(|agent| agent == record.agent())
-            && self.scope.session.as_ref().is_none_or(|id| *id == record.id)
+        let elsewhere =
+            terminal.is_tmux() && self.server.is_some() && terminal.socket != self.server;
+        let in_panes =
+            |panes: &Vec<String>| !elsewhere && terminal.pane.iter().any(|id| panes.contains(id));
+        self.project
+            .as_ref()
+            .is_none_or(|project| *project == record.place.project)
+            && self
+                .scope
+                .agent
+                .as_ref()
+                .is_none_or(|agent| agent == record.agent())
+            && self
+                .scope
+                .session
+                .as_ref()
+                .is_none_or(|id| *id == record.id)
             && self.scope.pane.as_ref().is_none_or(in_panes)
     }
 
@@ -154,8 +198,11 @@ impl Group {
     /// Each session with its depth, children after their parent. A family stands where its first member would,
     /// so a child that needs the user brings its parent to the top.
     pub fn tree(&self) -> Vec<(usize, &Session)> {
-        let by_id: HashMap<&str, &Session> =
-            self.sessions.iter().map(|session| (&*session.record.id, session)).collect();
+        let by_id: HashMap<&str, &Session> = self
+            .sessions
+            .iter()
+            .map(|session| (&*session.record.id, session))
+            .collect();
         let mut children = HashMap::<Option<&str>, Vec<&Session>>::new();
         let mut placed = HashSet::<&str>::new();
         for session in &self.sessions {
@@ -164,13 +211,22 @@ impl Group {
             while let Some(member) = next {
                 line.insert(&member.record.id);
                 // Resumed sessions can end up as each other's parents.
-                let parent =
-                    member.record.parent.as_deref().filter(|id| by_id.contains_key(id) && !line.contains(id));
+                let parent = member
+                    .record
+                    .parent
+                    .as_deref()
+                    .filter(|id| by_id.contains_key(id) && !line.contains(id));
                 children.entry(parent).or_default().push(member);
                 next = parent.filter(|id| placed.insert(id)).map(|id| by_id[id]);
             }
         }
-        let mut below = |parent| children.remove(&parent).unwrap_or_default().into_iter().rev();
+        let mut below = |parent| {
+            children
+                .remove(&parent)
+                .unwrap_or_default()
+                .into_iter()
+                .rev()
+        };
         let mut pending: Vec<(usize, &Session)> = below(None).map(|root| (0, root)).collect();
         let mut rows = Vec::with_capacity(self.sessions.len());
         while let Some((depth, session)) = pending.pop() {

@@ -46,7 +46,11 @@ impl Symbols {
 
     /// `fancy`, unless the user has asked for ASCII.
     pub fn or_ascii(self, fancy: &'static str, ascii: &'static str) -> &'static str {
-        if matches!(self, Self::Ascii) { ascii } else { fancy }
+        if matches!(self, Self::Ascii) {
+            ascii
+        } else {
+            fancy
+        }
     }
 }
 
@@ -82,17 +86,27 @@ impl Tint {
     }
 
     pub fn on(self, text: impl Into<String>) -> Span {
-        Span { text: text.into(), tint: self }
+        Span {
+            text: text.into(),
+            tint: self,
+        }
     }
 }
 
 /// One line for a terminal.
 pub fn paint(spans: &[Span], colour: bool) -> String {
     // Spaces at the end would wrap when the window is made narrower.
-    let last = spans.iter().rposition(|span| !span.text.trim().is_empty()).unwrap_or(0);
+    let last = spans
+        .iter()
+        .rposition(|span| !span.text.trim().is_empty())
+        .unwrap_or(0);
     let mut line = String::new();
     for (index, span) in spans.iter().enumerate().take(last + 1) {
-        let text = if index == last { span.text.trim_end() } else { &span.text };
+        let text = if index == last {
+            span.text.trim_end()
+        } else {
+            &span.text
+        };
         match colour.then(|| span.tint.ansi()).flatten() {
             Some(start) => line.extend([&start, text, "\x1b[0m"]),
             None => line.push_str(text),

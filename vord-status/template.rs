@@ -58,7 +58,8 @@ impl Template {
                 continue;
             }
             let field = rest.strip_prefix('{').and_then(|rest| rest.split_once('}'));
-            let (field, rest) = field.ok_or("a brace is unmatched; write {{ or }} for a plain one")?;
+            let (field, rest) =
+                field.ok_or("a brace is unmatched; write {{ or }} for a plain one")?;
             pieces.extend([Piece::Text(text.to_owned()), Self::field(field)?]);
             source = rest;
         }
@@ -69,18 +70,33 @@ impl Template {
     /// `{counts}`, after the group's name if there are groups.
     pub fn usual(grouped: bool) -> Self {
         let name = [Piece::Field(Field::Group, 24), Piece::Text(" ".to_owned())];
-        Self(name.into_iter().filter(|_| grouped).chain([Piece::Field(Field::Counts, 0)]).collect())
+        Self(
+            name.into_iter()
+                .filter(|_| grouped)
+                .chain([Piece::Field(Field::Counts, 0)])
+                .collect(),
+        )
     }
 
     fn field(source: &str) -> Result<Piece, String> {
-        let (name, width) = source.split_once(':').map_or((source, None), |(name, n)| (name, Some(n)));
+        let (name, width) = source
+            .split_once(':')
+            .map_or((source, None), |(name, n)| (name, Some(n)));
         let field = Field::from_str(name, false).map_err(|_| {
-            let known = Field::value_variants().iter().filter_map(Field::to_possible_value);
+            let known = Field::value_variants()
+                .iter()
+                .filter_map(Field::to_possible_value);
             let names: Vec<String> = known.map(|field| field.get_name().to_owned()).collect();
-            format!("there is no field {{{name}}}; choose from {}", names.join(", "))
+            format!(
+                "there is no field {{{name}}}; choose from {}",
+                names.join(", ")
+            )
         })?;
         let width = width.map_or(Ok(USUAL_WIDTH), str::parse);
-        Ok(Piece::Field(field, width.map_err(|_| format!("the width in {{{source}}} is not a number"))?))
+        Ok(Piece::Field(
+            field,
+            width.map_err(|_| format!("the width in {{{source}}} is not a number"))?,
+        ))
     }
 
     /// Empty without sessions. The user's text may be markup and stays as it is; each field goes through `dress`.
@@ -91,14 +107,18 @@ impl Template {
         symbols: Symbols,
         dress: impl Fn(&Span) -> String,
     ) -> String {
-        let Some(first) = sessions.iter().min_by(|a, b| a.by_urgency(b)) else { return String::new() };
+        let Some(first) = sessions.iter().min_by(|a, b| a.by_urgency(b)) else {
+            return String::new();
+        };
         let light = overall_light(sessions.iter().copied());
         let (record, status) = (&first.record, &first.status);
         let count = |light: Light| words::count(sessions, light).to_string();
         let value = |field: Field, columns: usize| -> Vec<Span> {
             let text: String = match field {
                 Field::Counts => return words::counts(sessions, symbols),
-                Field::Symbol => return vec![Tint::Light(light).on(symbols.of(Tint::Light(light)))],
+                Field::Symbol => {
+                    return vec![Tint::Light(light).on(symbols.of(Tint::Light(light)))];
+                }
                 Field::Light => light.to_string(),
                 Field::Amber => count(Light::Amber),
                 Field::Red => count(Light::Red),
@@ -110,7 +130,10 @@ impl Template {
                 Field::Id => record.id.clone(),
                 Field::Agent => record.agent().to_owned(),
                 Field::State => status.state.to_string(),
-                Field::Reason => status.reason.map(|reason| reason.to_string()).unwrap_or_default(),
+                Field::Reason => status
+                    .reason
+                    .map(|reason| reason.to_string())
+                    .unwrap_or_default(),
                 Field::Time => words::time(first),
                 Field::Title => words::title(first).to_owned(),
                 Field::Detail => status.detail.clone().unwrap_or_default(),

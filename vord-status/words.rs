@@ -7,7 +7,13 @@ use vord::status::{Light, Reason, State};
 use crate::style::{Span, Symbols, Tint};
 
 /// The order in which counts are shown.
-pub const LIGHTS: [Light; 5] = [Light::Amber, Light::Red, Light::Hourglass, Light::Green, Light::Grey];
+pub const LIGHTS: [Light; 5] = [
+    Light::Amber,
+    Light::Red,
+    Light::Hourglass,
+    Light::Green,
+    Light::Grey,
+];
 
 /// `needs you: permission`.
 pub fn state(session: &Session) -> String {
@@ -53,18 +59,31 @@ pub fn short_time(session: &Session) -> String {
 }
 
 pub fn title(session: &Session) -> &str {
-    session.record.title().unwrap_or_else(|| session.record.place.project_name())
+    session
+        .record
+        .title()
+        .unwrap_or_else(|| session.record.place.project_name())
 }
 
 pub fn count(sessions: &[&Session], light: Light) -> usize {
-    sessions.iter().filter(|session| session.light() == light).count()
+    sessions
+        .iter()
+        .filter(|session| session.light() == light)
+        .count()
 }
 
 /// `🟡2 🟢3`.
 pub fn counts(sessions: &[&Session], symbols: Symbols) -> Vec<Span> {
-    let lit =
-        LIGHTS.iter().map(|&light| (Tint::Light(light), count(sessions, light))).filter(|(_, n)| *n > 0);
-    lit.flat_map(|(tint, n)| [Tint::Plain.on(" "), tint.on(format!("{}{n}", symbols.of(tint)))])
-        .skip(1)
-        .collect()
+    let lit = LIGHTS
+        .iter()
+        .map(|&light| (Tint::Light(light), count(sessions, light)))
+        .filter(|(_, n)| *n > 0);
+    lit.flat_map(|(tint, n)| {
+        [
+            Tint::Plain.on(" "),
+            tint.on(format!("{}{n}", symbols.of(tint))),
+        ]
+    })
+    .skip(1)
+    .collect()
 }

@@ -37,7 +37,11 @@ impl Child {
     /// Reports that it could not be started, with a shell's exit code for that.
     pub fn failed(&self, error: &io::Error) -> Exit {
         crate::warnings::warn(format!("cannot run {}: {error}", self.program.display()));
-        Exit::Unstarted(if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 })
+        Exit::Unstarted(if error.kind() == io::ErrorKind::NotFound {
+            127
+        } else {
+            126
+        })
     }
 }
 

@@ -25,8 +25,10 @@ use crate::program::{Program, TRAIL_VARIABLE};
 use crate::warnings::{self, warn};
 use crate::{piped, recorder, relay, signals};
 
-const SHELLS: [&str; 13] =
-    ["sh", "bash", "zsh", "fish", "dash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh", "pwsh"];
+const SHELLS: [&str; 13] = [
+    "sh", "bash", "zsh", "fish", "dash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh",
+    "pwsh",
+];
 const REMOTES: [&str; 4] = ["ssh", "autossh", "mosh", "et"];
 
 pub fn run(mut options: Options) -> Result<ExitCode> {
@@ -37,32 +39,59 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
             || "check the name and PATH".to_owned(),
             |agent| format!("install it with `{}`", agent.install_hint()),
         );
-        warn(format!("{}: command not found; {hint}", options.command[0].display()));
+        warn(format!(
+            "{}: command not found; {hint}",
+            options.command[0].display()
+        ));
         return Ok(ExitCode::from(127));
     };
     let set = vec![(TRAIL_VARIABLE, program.trail())];
-    let mut child = Child { program: program.path, words: options.command.clone(), set, unset: Vec::new() };
-    let invocation = agent.map_or(Invocation::Interactive, |agent| agent.invocation(&options.command[1..]));
-    let store = Store::locate().map_err(|error| warn(format!("{error:#}"))).ok();
-    let Some(store) = store.filter(|_| invocation != Invocation::Unrelated && !program.is_reentry) else {
+    let mut child = Child {
+        program: program.path,
+        words: options.command.clone(),
+        set,
+        unset: Vec::new(),
+    };
+    let invocation = agent.map_or(Invocation::Interactive, |agent| {
+        agent.invocation(&options.command[1..])
+    });
+    let store = Store::locate()
+        .map_err(|error| warn(format!("{error:#}")))
+        .ok();
+    let Some(store) = store.filter(|_| invocation != Invocation::Unrelated && !program.is_reentry)
+    else {
         return Ok(child.failed(&child.command().exec()).into());
     };
-    let on_terminal =
-        invocation == Invocation::Interactive && io::stdin().is_terminal() && io::stdout().is_terminal();
+    let on_terminal = invocation == Invocation::Interactive
+        && io::stdin().is_terminal()
+        && io::stdout().is_terminal();
     if on_terminal {
         options.disguise();
-        child.unset.extend(agent.map_or(&[][..], |agent| agent.harmful_variables()));
+        child
+            .unset
+            .extend(agent.map_or(&[][..], |agent| agent.harmful_variables()));
     }
     warnings::catch_panics();
     signals::survive_file_size_limit();
     let (config, problems) = Config::load();
     problems.into_iter().for_each(warn);
-    let wants_hooks = !options.no_hooks && config.agents.get(&name).and_then(|own| own.hooks).unwrap_or(true);
+    let wants_hooks = !options.no_hooks
+        && config
+            .agents
+            .get(&name)
+            .and_then(|own| own.hooks)
+            .unwrap_or(true);
     let (lease, mut record) = open_record(&options, &config, &store)?;
     recorder::note_launch(&mut record, &options, &config, on_terminal);
 
     let hooks = agent.is_some() && wants_hooks;
-    let setting = Arc::new(Setting { config, store, agent, hooks, on_terminal });
+    let setting = Arc::new(Setting {
+        config,
+        store,
+        agent,
+        hooks,
+        on_terminal,
+    });
     child.set.push((SESSION_VARIABLE, record.id.clone().into()));
     let keeper = Keeper::new(setting.clone(), lease, record);
     let wired = wire(&mut child, &setting, agent, keeper.socket());
@@ -73,8 +102,13 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         }
         warn(format!("{error:#}; {name} runs without vord's hooks"));
     }
-    let relay =
-        on_terminal.then(|| relay::Relay::open().map_err(|error| warn(format!("{error:#}"))).ok()).flatten();
+    let relay = on_terminal
+        .then(|| {
+            relay::Relay::open()
+                .map_err(|error| warn(format!("{error:#}")))
+                .ok()
+        })
+        .flatten();
     let exit = match relay {
         Some(relay) => relay.run(&child, keeper),
         None => piped::run(&child, keeper),
@@ -95,16 +129,23 @@ fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lea
     let lease = match &options.continues {
         None => store.lease(&record.id),
         Some(id) => {
-            let (lease, before) = store.reclaim(id).inspect_err(|_| yield_to_winner(store, id))?;
+            let (lease, before) = store
+                .reclaim(id)
+                .inspect_err(|_| yield_to_winner(store, id))?;
             recorder::carry_over(&mut record, before);
             lease
         }
     };
-    record.name = options.name.as_deref().and_then(|name| vord::text::excerpt(name, 120)).or(record.name);
+    record.name = options
+        .name
+        .as_deref()
+        .and_then(|name| vord::text::excerpt(name, 120))
+        .or(record.name);
     record.place = Place::of(&std::env::current_dir().unwrap_or_default());
     record.terminal = Terminal::here();
-    if let Some(outer) =
-        vord::cli::own_session().and_then(|id| store.session(&id)).filter(|outer| outer.alive)
+    if let Some(outer) = vord::cli::own_session()
+        .and_then(|id| store.session(&id))
+        .filter(|outer| outer.alive)
     {
         let is_agent = outer.record.kind == Kind::Agent || outer.record.about.guest.is_some();
         if is_agent {
@@ -121,7 +162,9 @@ fn yield_to_winner(store: &Store, id: &str) {
     if store.is_locked(id)
         && let Ok(history) = vord::cli::sibling("vord-history")
     {
-        let _ = std::process::Command::new(history).args(["resume", id]).exec();
+        let _ = std::process::Command::new(history)
+            .args(["resume", id])
+            .exec();
     }
 }
 
@@ -135,7 +178,9 @@ fn wire(
     child.unset.extend([SOCKET_VARIABLE, HOOK_VARIABLE]);
     let hook = vord::cli::sibling("vord-hook")?;
     let binaries = hook.parent().unwrap_or(&hook);
-    child.set.extend(path_with(binaries).map(|path| ("PATH", path)));
+    child
+        .set
+        .extend(path_with(binaries).map(|path| ("PATH", path)));
     let Some(agent) = agent else { return Ok(()) };
     let socket = socket.filter(|_| setting.hooks && hook.exists());
     let added = agent.wire(&Wiring {
@@ -150,7 +195,10 @@ fn wire(
     if setting.hooks {
         anyhow::ensure!(hook.exists(), "{} is missing", hook.display());
         child.set.extend([
-            (SOCKET_VARIABLE, socket.context("there is no socket")?.into()),
+            (
+                SOCKET_VARIABLE,
+                socket.context("there is no socket")?.into(),
+            ),
             (HOOK_VARIABLE, hook.into()),
         ]);
     }

@@ -58,7 +58,10 @@ pub struct Live {
 
 impl Live {
     pub fn new(state: State, keeper: Sender<Message>) -> Self {
-        Self { state: Mutex::new(state), keeper }
+        Self {
+            state: Mutex::new(state),
+            keeper,
+        }
     }
 
     pub fn lock(&self) -> MutexGuard<'_, State> {
@@ -75,7 +78,11 @@ impl Live {
                 recorder.output(bytes, state.tracker.emulator(), now);
             }
             state.has_news |= state.tracker.output(bytes, now);
-            if state.has_news { Some(0) } else { state.tracker.next_tick(now) }
+            if state.has_news {
+                Some(0)
+            } else {
+                state.tracker.next_tick(now)
+            }
         });
     }
 
@@ -113,7 +120,9 @@ impl Live {
     pub fn change(&self, step: impl FnOnce(&mut State, Moment) -> Option<Millis>) {
         let mut state = self.lock();
         let now = Moment::now();
-        let due = catch_unwind(AssertUnwindSafe(|| step(&mut state, now))).ok().flatten();
+        let due = catch_unwind(AssertUnwindSafe(|| step(&mut state, now)))
+            .ok()
+            .flatten();
         if due.is_some_and(|due| (now + due).awake < state.keeper_wakes) {
             state.keeper_wakes = 0;
             drop(state);

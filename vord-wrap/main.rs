@@ -27,5 +27,12 @@ fn main() -> ExitCode {
         return code;
     }
     let options = Options::read();
-    vord::cli::finish(PROGRAM, if options.uninstall { uninstall::run() } else { launch::run(options) })
+    vord::cli::finish(
+        PROGRAM,
+        if options.uninstall {
+            uninstall::run()
+        } else {
+            launch::run(options)
+        },
+    )
 }

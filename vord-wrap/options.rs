@@ -48,18 +48,28 @@ pub struct Options {
 
 impl Options {
     pub fn read() -> Self {
-        let carried =
-            std::env::var(DISGUISE_VARIABLE).ok().and_then(|text| serde_json::from_str::<Self>(&text).ok());
+        let carried = std::env::var(DISGUISE_VARIABLE)
+            .ok()
+            .and_then(|text| serde_json::from_str::<Self>(&text).ok());
         // SAFETY: there is no other thread yet. No process that the wrapper starts may take the flags for its own.
         unsafe { std::env::remove_var(DISGUISE_VARIABLE) };
-        let Some(mut options) = carried else { return vord::cli::parse() };
+        let Some(mut options) = carried else {
+            return vord::cli::parse();
+        };
         options.command.extend(std::env::args_os().skip(1));
-        Self { disguised: true, ..options }
+        Self {
+            disguised: true,
+            ..options
+        }
     }
 
     /// The name of the command, without its directory.
     pub fn command_name(&self) -> String {
-        Path::new(&self.command[0]).file_name().unwrap_or(&self.command[0]).to_string_lossy().into_owned()
+        Path::new(&self.command[0])
+            .file_name()
+            .unwrap_or(&self.command[0])
+            .to_string_lossy()
+            .into_owned()
     }
 
     /// tmux names a pane after the first word of its foreground process, so under tmux the wrapper

@@ -31,7 +31,9 @@ pub fn run(child: &Child, mut keeper: Keeper) -> Exit {
     }
     let status = process.wait().ok();
     let signal = status.and_then(|status| status.signal());
-    let exit =
-        signal.map_or_else(|| Exit::Code(status.and_then(|status| status.code()).unwrap_or(1)), Exit::Signal);
+    let exit = signal.map_or_else(
+        || Exit::Code(status.and_then(|status| status.code()).unwrap_or(1)),
+        Exit::Signal,
+    );
     keeper.finish(exit)
 }

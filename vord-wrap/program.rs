@@ -44,31 +44,68 @@ impl Program {
         let given = Path::new(command);
         let has_directory = name.contains('/');
         if has_directory && !is_own_shim(given) {
-            let trail = Trail { depth: before.depth + 1, ..Trail::default() };
-            return Ok(given.exists().then(|| Self { path: given.to_owned(), is_reentry: false, trail }));
+            let trail = Trail {
+                depth: before.depth + 1,
+                ..Trail::default()
+            };
+            return Ok(given.exists().then(|| Self {
+                path: given.to_owned(),
+                is_reentry: false,
+                trail,
+            }));
         }
-        let found = which::which_all(given.file_name().unwrap_or(command)).into_iter().flatten();
-        let (shims, programs): (Vec<PathBuf>, Vec<PathBuf>) = found.partition(|path| is_own_shim(path));
-        let identity = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned()).into_os_string();
+        let found = which::which_all(given.file_name().unwrap_or(command))
+            .into_iter()
+            .flatten();
+        let (shims, programs): (Vec<PathBuf>, Vec<PathBuf>) =
+            found.partition(|path| is_own_shim(path));
+        let identity = |path: &Path| {
+            path.canonicalize()
+                .unwrap_or_else(|_| path.to_owned())
+                .into_os_string()
+        };
         let came_back = !shims.is_empty() && before.name == name && before.session == own_session();
-        let untried = programs.iter().find(|path| came_back && !before.tried.contains(&identity(path)));
-        let Some(path) = untried.or(programs.first()).cloned() else { return Ok(None) };
-        let mut tried = if untried.is_some() { before.tried } else { Vec::new() };
+        let untried = programs
+            .iter()
+            .find(|path| came_back && !before.tried.contains(&identity(path)));
+        let Some(path) = untried.or(programs.first()).cloned() else {
+            return Ok(None);
+        };
+        let mut tried = if untried.is_some() {
+            before.tried
+        } else {
+            Vec::new()
+        };
         tried.push(identity(&path));
-        let trail = Trail { depth: before.depth + 1, name, tried, session: own_session() };
-        Ok(Some(Self { path, is_reentry: untried.is_some(), trail }))
+        let trail = Trail {
+            depth: before.depth + 1,
+            name,
+            tried,
+            session: own_session(),
+        };
+        Ok(Some(Self {
+            path,
+            is_reentry: untried.is_some(),
+            trail,
+        }))
     }
 
     /// The value of [`TRAIL_VARIABLE`] for the program.
     pub fn trail(&self) -> OsString {
-        serde_json::to_string(&self.trail).unwrap_or_default().into()
+        serde_json::to_string(&self.trail)
+            .unwrap_or_default()
+            .into()
     }
 }
 
 /// The inherited trail, for a program that starts in this process's new session.
 pub fn trail_in_new_session() -> Result<String> {
     let trail: Trail = serde_json::from_str(&std::env::var(TRAIL_VARIABLE)?)?;
-    serde_json::to_string(&Trail { session: own_session(), ..trail }).map_err(|error| anyhow!(error))
+    serde_json::to_string(&Trail {
+        session: own_session(),
+        ..trail
+    })
+    .map_err(|error| anyhow!(error))
 }
 
 fn own_session() -> Option<i32> {

@@ -17,7 +17,9 @@ pub struct Caught(SignalsInfo<WithRawSiginfo>);
 impl Caught {
     /// Catches the forwarded signals and `more`. One that is ignored, as under nohup, stays so for the agent to inherit.
     pub fn new(more: &[c_int]) -> io::Result<Self> {
-        let wanted = FORWARDED.iter().filter(|&&signal| action(signal, None).sa_sigaction != libc::SIG_IGN);
+        let wanted = FORWARDED
+            .iter()
+            .filter(|&&signal| action(signal, None).sa_sigaction != libc::SIG_IGN);
         SignalsInfo::<WithRawSiginfo>::new(wanted.chain(more)).map(Self)
     }
 
@@ -25,7 +27,9 @@ impl Caught {
     pub fn each(mut self, mut handle: impl FnMut(c_int, bool) + Send + 'static) {
         // SAFETY: the field is a plain integer, whatever the kind of signal.
         std::thread::spawn(move || {
-            self.0.forever().for_each(|info| handle(info.si_signo, unsafe { info.si_pid() } != 0))
+            self.0
+                .forever()
+                .for_each(|info| handle(info.si_signo, unsafe { info.si_pid() } != 0))
         });
     }
 }
@@ -60,7 +64,16 @@ pub fn stop_own_job() {
 /// Safe between fork and exec.
 pub fn ignore(signal: c_int, ignored: bool) {
     // SAFETY: neither disposition runs any code.
-    unsafe { libc::signal(signal, if ignored { libc::SIG_IGN } else { libc::SIG_DFL }) };
+    unsafe {
+        libc::signal(
+            signal,
+            if ignored {
+                libc::SIG_IGN
+            } else {
+                libc::SIG_DFL
+            },
+        )
+    };
 }
 
 /// The signal's action until now.
@@ -68,7 +81,11 @@ fn action(signal: c_int, next: Option<&libc::sigaction>) -> libc::sigaction {
     // SAFETY: zeroes are a valid sigaction, and `next` comes from an earlier call.
     unsafe {
         let mut before: libc::sigaction = std::mem::zeroed();
-        libc::sigaction(signal, next.map_or(std::ptr::null(), std::ptr::from_ref), &mut before);
+        libc::sigaction(
+            signal,
+            next.map_or(std::ptr::null(), std::ptr::from_ref),
+            &mut before,
+        );
         before
     }
 }

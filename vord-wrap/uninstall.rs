@@ -20,7 +20,8 @@ pub fn run() -> Result<ExitCode> {
     let store = Store::locate()?;
     let plugins = store.root().join("plugins");
     // A running agent would show an error for each hook whose plugin is gone.
-    if store.live(vord::clock::Moment::now()).sessions.is_empty() && std::fs::remove_dir_all(&plugins).is_ok()
+    if store.live(vord::clock::Moment::now()).sessions.is_empty()
+        && std::fs::remove_dir_all(&plugins).is_ok()
     {
         removed.push(plugins.display().to_string());
     }

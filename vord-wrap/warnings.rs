@@ -8,7 +8,11 @@ struct Warnings {
     held: bool,
 }
 
-static WARNINGS: Mutex<Warnings> = Mutex::new(Warnings { all: Vec::new(), printed: 0, held: false });
+static WARNINGS: Mutex<Warnings> = Mutex::new(Warnings {
+    all: Vec::new(),
+    printed: 0,
+    held: false,
+});
 
 fn warnings() -> MutexGuard<'static, Warnings> {
     WARNINGS.lock().unwrap_or_else(PoisonError::into_inner)
@@ -32,7 +36,10 @@ pub fn hold(held: bool) {
 /// A panic ends one thread or one parse, and its usual message would land in the agent's screen.
 pub fn catch_panics() {
     std::panic::set_hook(Box::new(|panic| {
-        if let Some(place) = panic.location().filter(|place| !place.file().contains("vt100")) {
+        if let Some(place) = panic
+            .location()
+            .filter(|place| !place.file().contains("vt100"))
+        {
             warn(format!(
                 "internal error at {}:{}; the status may have been wrong",
                 place.file(),
@@ -45,7 +52,9 @@ pub fn catch_panics() {
 impl Warnings {
     fn print(&mut self) {
         if !self.held {
-            self.all[self.printed..].iter().for_each(|message| vord::cli::warn(crate::PROGRAM, message));
+            self.all[self.printed..]
+                .iter()
+                .for_each(|message| vord::cli::warn(crate::PROGRAM, message));
             self.printed = self.all.len();
         }
     }

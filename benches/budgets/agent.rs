@@ -17,13 +17,15 @@ pub fn play() {
     tcsetattr(stdin(), OptionalActions::Now, &settings).unwrap();
     let mut out = File::from(rustix::stdio::stdout().try_clone_to_owned().unwrap());
     out.write_all(b"READY").unwrap();
-    let composer =
-        |footer: &str| format!("\x1b[2J\x1b[H● Done.\r\n{RULE}\r\n❯\r\n{RULE}\r\n  ⏸ manual mode on{footer}");
+    let composer = |footer: &str| {
+        format!("\x1b[2J\x1b[H● Done.\r\n{RULE}\r\n❯\r\n{RULE}\r\n  ⏸ manual mode on{footer}")
+    };
     for key in stdin().lock().bytes().map_while(Result::ok) {
         let text = match key {
             b'P' | b'H' => {
                 let block = bulk(key == b'H');
-                (0..BULK_MB * 1_000_000 / block.len()).for_each(|_| out.write_all(block.as_bytes()).unwrap());
+                (0..BULK_MB * 1_000_000 / block.len())
+                    .for_each(|_| out.write_all(block.as_bytes()).unwrap());
                 "\x1b[m\x1b[2J\x1b[HFINISHED".to_owned()
             }
             b'M' => bulk(true).repeat(2) + "FINISHED",
@@ -32,7 +34,9 @@ pub fn play() {
             b'D' => "\x1b]7501;state=done\x07".to_owned(),
             b'S' => composer(" · esc to interrupt"),
             b'C' => composer(""),
-            b'X' => "\x1b[2J\x1b[H Do you want to proceed?\r\n ❯ 1. Yes\r\n esc to cancel".to_owned(),
+            b'X' => {
+                "\x1b[2J\x1b[H Do you want to proceed?\r\n ❯ 1. Yes\r\n esc to cancel".to_owned()
+            }
             b'K' => time_hooks(),
             b'Q' => return,
             other => char::from(other).to_string(),
@@ -47,7 +51,13 @@ fn bulk(heavy: bool) -> String {
     let mut word = || (0..7).map(|_| random.lowercase()).collect::<String>();
     let piece = |n: usize| match (heavy, n % 10) {
         (true, _) => {
-            format!("\x1b[{};{}H\x1b[38;5;{}m{}\x1b[0m", n / 20 % 50 + 1, n % 20 * 9 + 1, n % 256, word())
+            format!(
+                "\x1b[{};{}H\x1b[38;5;{}m{}\x1b[0m",
+                n / 20 % 50 + 1,
+                n % 20 * 9 + 1,
+                n % 256,
+                word()
+            )
         }
         (false, 9) => word() + "\r\n",
         (false, _) => word() + " ",
@@ -63,9 +73,18 @@ fn time_hooks() -> String {
             "x".repeat(2000)
         )
     };
-    let (plain, edit) = (payload("PostToolUse").replace("Edit", "Read"), payload("PreToolUse"));
+    let (plain, edit) = (
+        payload("PostToolUse").replace("Edit", "Read"),
+        payload("PreToolUse"),
+    );
     let time = |program: &str, payload: &str| milliseconds(|| hook(program, payload));
-    let times = medians(300, || [time("/bin/true", &plain), time(&program, &plain), time(&program, &edit)]);
+    let times = medians(300, || {
+        [
+            time("/bin/true", &plain),
+            time(&program, &plain),
+            time(&program, &edit),
+        ]
+    });
     std::fs::write("hooks.json", serde_json::json!(times).to_string()).unwrap();
     "FINISHED".to_owned()
 }

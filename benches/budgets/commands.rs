@@ -14,7 +14,16 @@ use crate::{history, medians, milliseconds, row};
 
 pub fn time(lab: &Lab, words: &[&str]) -> f64 {
     let mut command = lab.command(words);
-    milliseconds(|| assert!(command.stdin(Stdio::null()).stdout(Stdio::null()).status().unwrap().success()))
+    milliseconds(|| {
+        assert!(
+            command
+                .stdin(Stdio::null())
+                .stdout(Stdio::null())
+                .status()
+                .unwrap()
+                .success()
+        )
+    })
 }
 
 pub fn run() {
@@ -22,7 +31,9 @@ pub fn run() {
     for (live, archived) in [(20, 5_000), (200, 50_000)] {
         let lab = Lab::new();
         history::fill(&lab, archived);
-        let mut ptys: Vec<Pty> = (0..live).map(|_| start(&lab, &["vord-wrap", "claude"])).collect();
+        let mut ptys: Vec<Pty> = (0..live)
+            .map(|_| start(&lab, &["vord-wrap", "claude"]))
+            .collect();
         ptys.iter_mut().for_each(|pty| pty.send("W"));
         assert!(wait(|| lab
             .store
@@ -34,7 +45,9 @@ pub fn run() {
             == live));
         std::thread::sleep(Duration::from_secs(3));
 
-        let [floor, status] = medians(300, || [time(&lab, &["/bin/true"]), time(&lab, &["vord-status"])]);
+        let [floor, status] = medians(300, || {
+            [time(&lab, &["/bin/true"]), time(&lab, &["vord-status"])]
+        });
         let measured = format!("{status:.2} ms, {:.1} × /bin/true", status / floor);
         row(
             &format!("vord-status, {live} live and {archived} archived"),
@@ -68,17 +81,31 @@ fn lag() {
             std::thread::sleep(Duration::from_millis(30));
             milliseconds(|| {
                 pty.send(key);
-                assert!(wait(|| lab.store.live(Moment::now()).sessions[0].status.state == state));
+                assert!(wait(|| lab.store.live(Moment::now()).sessions[0]
+                    .status
+                    .state
+                    == state));
             })
         };
-        let [_, lag] = medians(50, || [change(work, State::Working), change(stop, State::NeedsYou)]);
-        row(&format!("status behind {what}"), format!("{lag:.1} ms"), "50 ms", lag <= 50.0);
+        let [_, lag] = medians(50, || {
+            [change(work, State::Working), change(stop, State::NeedsYou)]
+        });
+        row(
+            &format!("status behind {what}"),
+            format!("{lag:.1} ms"),
+            "50 ms",
+            lag <= 50.0,
+        );
         quit(pty);
     }
 }
 
 fn watch(lab: &Lab, pty: &mut Pty, live: usize) {
-    let mut watcher = lab.command(&["vord-status", "--watch"]).stdout(Stdio::piped()).spawn().unwrap();
+    let mut watcher = lab
+        .command(&["vord-status", "--watch"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut lines = BufReader::new(watcher.stdout.take().unwrap()).lines();
     lines.next();
     let mut change = |key: &str| {
@@ -94,6 +121,11 @@ fn watch(lab: &Lab, pty: &mut Pty, live: usize) {
     std::thread::sleep(Duration::from_secs(10));
     let share = (running() - before) / 1e8;
     let measured = format!("a change in {lag:.0} ms; {share:.2} % CPU at rest");
-    row(&format!("--watch, {live} live"), measured, "100 ms; 0.2 %", lag <= 100.0 && share <= 0.2);
+    row(
+        &format!("--watch, {live} live"),
+        measured,
+        "100 ms; 0.2 %",
+        lag <= 100.0 && share <= 0.2,
+    );
     watcher.kill().and_then(|()| watcher.wait()).unwrap();
 }

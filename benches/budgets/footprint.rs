@@ -9,8 +9,12 @@ use crate::row;
 
 /// The sum of one number over a process's threads.
 pub fn threads(pid: u32, file: &str, name: &str) -> f64 {
-    let tasks = std::fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten();
-    tasks.map(|task| field(&task.path().join(file).display().to_string(), name)).sum()
+    let tasks = std::fs::read_dir(format!("/proc/{pid}/task"))
+        .unwrap()
+        .flatten();
+    tasks
+        .map(|task| field(&task.path().join(file).display().to_string(), name))
+        .sum()
 }
 
 /// A turn that makes the wrapper compile the rules that real use needs.
@@ -29,7 +33,10 @@ pub fn run() {
         (0..rounds).for_each(|round| _ = ask(pty, ["P", "H"][round % 2], "FINISHED"));
         pty.memory()
     };
-    let (first, last) = (megabytes_after(2, &mut pty), megabytes_after(1000 / BULK_MB, &mut pty));
+    let (first, last) = (
+        megabytes_after(2, &mut pty),
+        megabytes_after(1000 / BULK_MB, &mut pty),
+    );
     row(
         "memory of a lone session (PSS)",
         format!("{first:.1} MB, and {last:.1} MB after 1 GB more"),
@@ -37,7 +44,9 @@ pub fn run() {
         last <= 6.0,
     );
 
-    let mut others: Vec<Pty> = (0..4).map(|_| start(&lab, &["vord-wrap", "claude"])).collect();
+    let mut others: Vec<Pty> = (0..4)
+        .map(|_| start(&lab, &["vord-wrap", "claude"]))
+        .collect();
     others.iter_mut().for_each(turn);
     row(
         "memory of one session among five (PSS)",
@@ -58,6 +67,11 @@ pub fn run() {
     let before = wake_ups();
     std::thread::sleep(Duration::from_secs(30));
     let rate = (wake_ups() - before) / 30.0;
-    row("resting wrapper", format!("{rate:.2} wake-ups a second"), "1", rate <= 1.0);
+    row(
+        "resting wrapper",
+        format!("{rate:.2} wake-ups a second"),
+        "1",
+        rate <= 1.0,
+    );
     quit(pty);
 }

@@ -16,37 +16,61 @@ use crate::{medians, milliseconds, row};
 /// A real session that has pressed these keys.
 fn ended_session(lab: &Lab, keys: &[(&str, &str)]) -> Record {
     let mut pty = start(lab, &["vord-wrap", "claude"]);
-    keys.iter().for_each(|(key, answer)| _ = ask(&mut pty, key, answer));
+    keys.iter()
+        .for_each(|(key, answer)| _ = ask(&mut pty, key, answer));
     quit(pty);
-    lab.store.everything(Moment::now()).sessions.remove(0).record
+    lab.store
+        .everything(Moment::now())
+        .sessions
+        .remove(0)
+        .record
 }
 
 /// Archives `count` sessions, each with a title, a prompt, an answer, a recording of 0.4 MB and a transcript of 1 MB.
 pub fn fill(lab: &Lab, count: usize) {
-    let mut record = ended_session(lab, &[("W", "state=working"), ("M", "FINISHED"), ("D", "state=done")]);
+    let mut record = ended_session(
+        lab,
+        &[
+            ("W", "state=working"),
+            ("M", "FINISHED"),
+            ("D", "state=done"),
+        ],
+    );
     let segments = recording::segments(&recording::directory(&lab.store).join(&record.id));
     fs::remove_file(lab.store.archive_file(&record.id)).unwrap();
     // Or the first wrapper would start the daily clean-up in the middle of a measurement.
     vord::store::disk::open(&lab.store.root().join("cache/pruned")).unwrap();
     let words = "the total of the cart is rounded before tax ";
-    (record.about.title, record.about.first_prompt) = (Some(words.to_owned()), Some(words.repeat(2)));
+    (record.about.title, record.about.first_prompt) =
+        (Some(words.to_owned()), Some(words.repeat(2)));
     record.about.last_answer = Some(words.repeat(9));
-    let line =
-        json!({"type": "assistant", "message": {"content": [{"type": "text", "text": words.repeat(21)}]}});
+    let line = json!({"type": "assistant", "message": {"content": [{"type": "text", "text": words.repeat(21)}]}});
     let (transcript, project) = (lab.path("transcript"), lab.path(".claude/projects/shop"));
     fs::create_dir_all(&project).unwrap();
     fs::write(&transcript, format!("{line}\n").repeat(1000)).unwrap();
     for number in 0..count {
         record.id = format!("{number:010x}");
         record.about.conversation = Some(format!("conversation-{number}"));
-        fs::write(lab.store.archive_file(&record.id), serde_json::to_vec(&record).unwrap()).unwrap();
-        fs::hard_link(&transcript, project.join(format!("conversation-{number}.jsonl"))).unwrap();
+        fs::write(
+            lab.store.archive_file(&record.id),
+            serde_json::to_vec(&record).unwrap(),
+        )
+        .unwrap();
+        fs::hard_link(
+            &transcript,
+            project.join(format!("conversation-{number}.jsonl")),
+        )
+        .unwrap();
         let folder = recording::directory(&lab.store).join(&record.id);
         // Only a search reads the recordings, and none is run on more.
         if count <= 5000 {
             fs::create_dir(&folder).unwrap();
             segments.iter().for_each(|segment| {
-                fs::hard_link(&segment.path, folder.join(segment.path.file_name().unwrap())).unwrap()
+                fs::hard_link(
+                    &segment.path,
+                    folder.join(segment.path.file_name().unwrap()),
+                )
+                .unwrap()
             });
         }
     }
@@ -70,7 +94,11 @@ pub fn run() {
             measure("history list", &["vord-history", "list"], 10.0 * times);
         }
         if count <= 5000 {
-            measure("search without a match", &["vord-history", "search", "checkout button"], 1000.0 * times);
+            measure(
+                "search without a match",
+                &["vord-history", "search", "checkout button"],
+                1000.0 * times,
+            );
             fs::remove_dir_all(lab.path(".claude")).unwrap();
             measure(
                 "the same in recordings alone",
@@ -88,14 +116,33 @@ fn view() {
         .iter()
         .map(|segment| segment.bytes)
         .sum();
-    assert!(lab.command(&["vord-history", "view", &id]).stdout(Stdio::null()).status().unwrap().success());
+    assert!(
+        lab.command(&["vord-history", "view", &id])
+            .stdout(Stdio::null())
+            .status()
+            .unwrap()
+            .success()
+    );
     let [time, memory] = medians(9, || {
         let mut pty: Option<Pty> = None;
         let time = milliseconds(|| {
-            assert!(pty.insert(Pty::open(lab.command(&["vord-history", "view", &id]))).read_to("FINISHED"))
+            assert!(
+                pty.insert(Pty::open(lab.command(&["vord-history", "view", &id])))
+                    .read_to("FINISHED")
+            )
         });
-        [time, pty.map_or(0.0, |pty| field(&format!("/proc/{}/status", pty.child.id()), "VmHWM:") / 1000.0)]
+        [
+            time,
+            pty.map_or(0.0, |pty| {
+                field(&format!("/proc/{}/status", pty.child.id()), "VmHWM:") / 1000.0
+            }),
+        ]
     });
     let what = format!("view of a recording of {} MiB", size >> 20);
-    row(&what, format!("{time:.0} ms, {memory:.0} MB"), "100 ms, 30 MB", time <= 100.0 && memory <= 30.0);
+    row(
+        &what,
+        format!("{time:.0} ms, {memory:.0} MB"),
+        "100 ms, 30 MB",
+        time <= 100.0 && memory <= 30.0,
+    );
 }

@@ -16,7 +16,10 @@ fn main() {
     if lab::role().is_some() {
         return agent::play();
     }
-    let chosen: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let chosen: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
     let parts: [(&str, fn()); 4] = [
         ("relay", relay::run),
         ("commands", commands::run),
@@ -31,7 +34,10 @@ fn main() {
 }
 
 fn row(what: &str, measured: String, budget: &str, holds: bool) {
-    println!("| {what} | {measured} | {budget} | {} |", if holds { "yes" } else { "no" });
+    println!(
+        "| {what} | {measured} | {budget} | {} |",
+        if holds { "yes" } else { "no" }
+    );
 }
 
 fn milliseconds(step: impl FnOnce()) -> f64 {

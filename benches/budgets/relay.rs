@@ -8,7 +8,15 @@ use crate::{medians, milliseconds, row};
 
 const BARE: &[&str] = &["claude"];
 const SCRIPT: &[&str] = &["script", "-qc", "claude", "/dev/null"];
-const TMUX: &[&str] = &["tmux", "-S", "tmux.sock", "-f", "/dev/null", "new-session", "claude"];
+const TMUX: &[&str] = &[
+    "tmux",
+    "-S",
+    "tmux.sock",
+    "-f",
+    "/dev/null",
+    "new-session",
+    "claude",
+];
 const VORD: &[&str] = &["vord-wrap", "claude"];
 
 pub fn start(lab: &Lab, words: &[&str]) -> Pty {
@@ -40,7 +48,12 @@ pub fn run() {
             time
         })
     });
-    row("added to start-up", format!("{:.1} ms", vord - bare), "15 ms", vord - bare <= 15.0);
+    row(
+        "added to start-up",
+        format!("{:.1} ms", vord - bare),
+        "15 ms",
+        vord - bare <= 15.0,
+    );
 
     let mut ptys = [BARE, SCRIPT, TMUX, VORD].map(|words| start(&lab, words));
     let [bare, script, tmux, vord] = medians(1000, || {
@@ -56,7 +69,10 @@ pub fn run() {
         vord <= tmux,
     );
 
-    for (what, key, times) in [("plain output", "P", 1.0), ("escape-heavy output", "H", 3.0)] {
+    for (what, key, times) in [
+        ("plain output", "P", 1.0),
+        ("escape-heavy output", "H", 3.0),
+    ] {
         let [bare, script, tmux, vord] = medians(5, || {
             ptys.each_mut().map(|pty| {
                 // tmux would not draw a mark again that is already on its screen.
@@ -68,7 +84,12 @@ pub fn run() {
             "{vord:.0} MB/s, {:.1} × tmux; bare {bare:.0}, script {script:.0}, tmux {tmux:.0}",
             vord / tmux
         );
-        row(what, measured, &format!("{times} × tmux"), vord >= times * tmux);
+        row(
+            what,
+            measured,
+            &format!("{times} × tmux"),
+            vord >= times * tmux,
+        );
     }
     ptys.into_iter().for_each(quit);
 }

@@ -14,13 +14,18 @@ use vord::store::Store;
 /// The arguments, if this process was started as the stand-in.
 pub fn role() -> Option<Vec<String>> {
     let mut words = std::env::args();
-    Path::new(&words.next()?)
-        .ends_with("claude")
-        .then(|| words.filter(|word| !word.starts_with("--plugin-dir")).collect())
+    Path::new(&words.next()?).ends_with("claude").then(|| {
+        words
+            .filter(|word| !word.starts_with("--plugin-dir"))
+            .collect()
+    })
 }
 
 pub fn binary(name: &str) -> String {
-    Path::new(env!("CARGO_BIN_EXE_vord-wrap")).with_file_name(name).display().to_string()
+    Path::new(env!("CARGO_BIN_EXE_vord-wrap"))
+        .with_file_name(name)
+        .display()
+        .to_string()
 }
 
 pub struct Lab {
@@ -31,8 +36,12 @@ pub struct Lab {
 impl Lab {
     pub fn new() -> Self {
         let home = tempfile::tempdir_in("/tmp").unwrap();
-        std::os::unix::fs::symlink(std::env::current_exe().unwrap(), home.path().join("claude")).unwrap();
-        Self { store: Store::at(&home.path().join(".local/state/vord")), home }
+        std::os::unix::fs::symlink(std::env::current_exe().unwrap(), home.path().join("claude"))
+            .unwrap();
+        Self {
+            store: Store::at(&home.path().join(".local/state/vord")),
+            home,
+        }
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -40,7 +49,11 @@ impl Lab {
     }
 
     pub fn command(&self, words: &[&str]) -> Command {
-        let path = format!("{}:{}:/usr/local/bin:/usr/bin:/bin", self.home.path().display(), binary(""));
+        let path = format!(
+            "{}:{}:/usr/local/bin:/usr/bin:/bin",
+            self.home.path().display(),
+            binary("")
+        );
         let program = which::which_in(words[0], Some(&path), "/")
             .unwrap_or_else(|_| panic!("{} is not installed", words[0]));
         let mut command = Command::new(program);
@@ -50,7 +63,11 @@ impl Lab {
             .env_clear()
             .env("HOME", self.home.path())
             .env("PATH", path);
-        command.envs([("TERM", "xterm-256color"), ("LANG", "C.UTF-8"), ("SHELL", "/bin/sh")]);
+        command.envs([
+            ("TERM", "xterm-256color"),
+            ("LANG", "C.UTF-8"),
+            ("SHELL", "/bin/sh"),
+        ]);
         command
     }
 }
@@ -63,18 +80,26 @@ pub struct Pty {
 
 impl Pty {
     pub fn open(mut command: Command) -> Self {
-        let size = portable_pty::PtySize { rows: 50, cols: 200, ..Default::default() };
+        let size = portable_pty::PtySize {
+            rows: 50,
+            cols: 200,
+            ..Default::default()
+        };
         let pair = portable_pty::native_pty_system().openpty(size).unwrap();
         // SAFETY: `pair` keeps the descriptor open.
-        let master =
-            unsafe { BorrowedFd::borrow_raw(pair.master.as_raw_fd().unwrap()) }.try_clone_to_owned().unwrap();
+        let master = unsafe { BorrowedFd::borrow_raw(pair.master.as_raw_fd().unwrap()) }
+            .try_clone_to_owned()
+            .unwrap();
         let slave = rustix::fs::open(
             pair.master.tty_name().unwrap(),
             OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
             Mode::empty(),
         )
         .unwrap();
-        command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);
+        command
+            .stdin(slave.try_clone().unwrap())
+            .stdout(slave.try_clone().unwrap())
+            .stderr(slave);
         // SAFETY: both calls are async-signal-safe.
         unsafe {
             command.pre_exec(|| {
@@ -82,7 +107,10 @@ impl Pty {
                     .and_then(|_| rustix::process::ioctl_tiocsctty(rustix::stdio::stdin()))?)
             })
         };
-        Self { child: command.spawn().unwrap(), master: master.into() }
+        Self {
+            child: command.spawn().unwrap(),
+            master: master.into(),
+        }
     }
 
     pub fn send(&mut self, text: &str) {
@@ -128,7 +156,13 @@ impl Drop for Pty {
 pub fn field(path: &str, name: &str) -> f64 {
     let text = fs::read_to_string(path).unwrap_or_default();
     text.lines()
-        .find_map(|line| line.strip_prefix(name)?.split_whitespace().next()?.parse().ok())
+        .find_map(|line| {
+            line.strip_prefix(name)?
+                .split_whitespace()
+                .next()?
+                .parse()
+                .ok()
+        })
         .unwrap_or(0.0)
 }
 

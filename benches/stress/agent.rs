@@ -10,16 +10,25 @@ pub const BATCH: usize = 50;
 
 /// Sends `events` hooks, then waits for a line. Each batch that arrived whole is noted in the file `delivered`.
 pub fn play(words: &[String]) {
-    let (program, session) = (std::env::var("VORD_HOOK").unwrap(), std::env::var("VORD_SESSION").unwrap());
+    let (program, session) = (
+        std::env::var("VORD_HOOK").unwrap(),
+        std::env::var("VORD_SESSION").unwrap(),
+    );
     let (store, events): (Store, usize) = (Store::locate().unwrap(), words[0].parse().unwrap());
-    hook(&program, r#"{"hook_event_name":"UserPromptSubmit","session_id":"stress","prompt":"Work hard"}"#);
+    hook(
+        &program,
+        r#"{"hook_event_name":"UserPromptSubmit","session_id":"stress","prompt":"Work hard"}"#,
+    );
     note("started", &session);
     for batch in 0..events / BATCH {
         let (event, expected) = [("SubagentStart", BATCH), ("SubagentStop", 0)][batch % 2];
         for number in 0..BATCH {
             hook(
                 &program,
-                &format!(r#"{{"hook_event_name":"{event}","agent_id":"{}-{number}"}}"#, batch / 2),
+                &format!(
+                    r#"{{"hook_event_name":"{event}","agent_id":"{}-{number}"}}"#,
+                    batch / 2
+                ),
             );
         }
         let arrived = wait(|| {
@@ -38,6 +47,10 @@ pub fn play(words: &[String]) {
 }
 
 fn note(file: &str, session: &str) {
-    let mut file = std::fs::OpenOptions::new().append(true).create(true).open(file).unwrap();
+    let mut file = std::fs::OpenOptions::new()
+        .append(true)
+        .create(true)
+        .open(file)
+        .unwrap();
     file.write_all(format!("{session}\n").as_bytes()).unwrap();
 }

@@ -46,7 +46,12 @@ fn main() {
     run.crowd();
     run.endurance();
     let faults = run.faults.lock().unwrap();
-    assert!(faults.is_empty(), "{} faults, among them {:#?}", faults.len(), &faults[..faults.len().min(10)]);
+    assert!(
+        faults.is_empty(),
+        "{} faults, among them {:#?}",
+        faults.len(),
+        &faults[..faults.len().min(10)]
+    );
     println!("no faults");
 }
 
@@ -56,12 +61,19 @@ impl Run {
     }
 
     fn noted(&self, file: &str) -> Vec<String> {
-        fs::read_to_string(self.lab.path(file)).unwrap_or_default().lines().map(str::to_owned).collect()
+        fs::read_to_string(self.lab.path(file))
+            .unwrap_or_default()
+            .lines()
+            .map(str::to_owned)
+            .collect()
     }
 
     fn start(&self, name: &str, events: usize) -> Pty {
         let _opening = self.opening.lock().unwrap();
-        Pty::open(self.lab.command(&["vord-wrap", "--name", name, "claude", &events.to_string()]))
+        Pty::open(
+            self.lab
+                .command(&["vord-wrap", "--name", name, "claude", &events.to_string()]),
+        )
     }
 
     fn sessions(&self, words: &[&str]) -> Vec<Value> {
@@ -75,16 +87,26 @@ impl Run {
 
     fn crowd(&self) {
         let began = Instant::now();
-        let mut watcher =
-            self.lab.command(&["vord-status", "--watch"]).stdout(Stdio::null()).spawn().unwrap();
+        let mut watcher = self
+            .lab
+            .command(&["vord-status", "--watch"])
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap();
         let reads = std::thread::scope(|scope| {
             let reader = scope.spawn(|| self.read());
-            let slots: Vec<_> = (0..WRAPPERS).map(|slot| scope.spawn(move || self.occupy(slot))).collect();
-            slots.into_iter().for_each(|slot| self.check(slot.join().is_ok(), || "a slot failed".to_owned()));
+            let slots: Vec<_> = (0..WRAPPERS)
+                .map(|slot| scope.spawn(move || self.occupy(slot)))
+                .collect();
+            slots
+                .into_iter()
+                .for_each(|slot| self.check(slot.join().is_ok(), || "a slot failed".to_owned()));
             self.is_over.store(true, SeqCst);
             reader.join().unwrap()
         });
-        self.check(watcher.try_wait().unwrap().is_none(), || "the watcher ended".to_owned());
+        self.check(watcher.try_wait().unwrap().is_none(), || {
+            "the watcher ended".to_owned()
+        });
         watcher.kill().and_then(|()| watcher.wait()).unwrap();
         let (started, delivered) = (self.noted("started"), self.noted("delivered").len() * BATCH);
         println!(
@@ -95,14 +117,18 @@ impl Run {
         );
         self.check(delivered >= EVENTS, || "too few events".to_owned());
         for fault in ["lost", "torn"] {
-            self.check(self.noted(fault).is_empty(), || format!("{fault}: {:?}", self.noted(fault)));
+            self.check(self.noted(fault).is_empty(), || {
+                format!("{fault}: {:?}", self.noted(fault))
+            });
         }
         let history: HashSet<String> = self
             .sessions(&["vord-history", "--json"])
             .iter()
             .map(|row| row["id"].as_str().unwrap().to_owned())
             .collect();
-        started.iter().for_each(|id| self.check(history.contains(id), || format!("{id} is not in history")));
+        started
+            .iter()
+            .for_each(|id| self.check(history.contains(id), || format!("{id} is not in history")));
         self.check(wait(|| self.processes().is_empty()), || {
             format!("processes are left: {:?}", self.processes())
         });
@@ -117,7 +143,10 @@ impl Run {
 
     /// Keeps one wrapper running until the slot's share of the events has been checked.
     fn occupy(&self, slot: usize) {
-        let (mut random, mut left) = (fastrand::Rng::with_seed(slot as u64), EVENTS / WRAPPERS / BATCH);
+        let (mut random, mut left) = (
+            fastrand::Rng::with_seed(slot as u64),
+            EVENTS / WRAPPERS / BATCH,
+        );
         for life in 0.. {
             let name = format!("{slot}-{life}");
             let mut pty = self.start(&name, left * BATCH);
@@ -125,7 +154,10 @@ impl Run {
             if fate + 1 < left {
                 pty.read_to(&format!("batch {fate}\r"));
                 std::thread::sleep(Duration::from_millis(random.u64(..500)));
-                let agent = pty.vord_processes().last().and_then(|&leader| vord::os::children(leader).pop());
+                let agent = pty
+                    .vord_processes()
+                    .last()
+                    .and_then(|&leader| vord::os::children(leader).pop());
                 let victim = agent.filter(|_| random.bool()).unwrap_or(pty.child.id());
                 // SAFETY: kill takes no pointer, and the victim descends from this process.
                 unsafe { libc::kill(victim as i32, libc::SIGKILL) };
@@ -149,11 +181,13 @@ impl Run {
         let rounds = std::iter::repeat_with(|| {
             let dead = self.dead.lock().unwrap().clone();
             for row in self.sessions(&["vord-status", "--json", "--all"]) {
-                let has_ended =
-                    row["state"] == "archived" || row["state"] == "interrupted" || row["reason"] == "crashed";
-                self.check(has_ended || !dead.contains(row["name"].as_str().unwrap()), || {
-                    format!("shown alive: {row}")
-                });
+                let has_ended = row["state"] == "archived"
+                    || row["state"] == "interrupted"
+                    || row["reason"] == "crashed";
+                self.check(
+                    has_ended || !dead.contains(row["name"].as_str().unwrap()),
+                    || format!("shown alive: {row}"),
+                );
             }
             for words in [
                 &["vord-peers", "--all", "--json"][..],
@@ -172,8 +206,10 @@ impl Run {
             .unwrap()
             .flatten()
             .filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        pids.filter(|&pid| vord::os::working_directory(pid).as_deref() == Some(self.lab.home.path()))
-            .collect()
+        pids.filter(|&pid| {
+            vord::os::working_directory(pid).as_deref() == Some(self.lab.home.path())
+        })
+        .collect()
     }
 
     /// One wrapper takes all the events, and neither its memory nor its descriptors grow.
@@ -181,15 +217,21 @@ impl Run {
         let mut pty = self.start("long", EVENTS + 2000);
         let mut measure = |mark: &str| {
             pty.read_to(mark);
-            (pty.memory(), fs::read_dir(format!("/proc/{}/fd", pty.child.id())).unwrap().count())
+            (
+                pty.memory(),
+                fs::read_dir(format!("/proc/{}/fd", pty.child.id()))
+                    .unwrap()
+                    .count(),
+            )
         };
         let (early, late) = (measure("batch 39\r"), measure("FINISHED"));
         println!(
             "one wrapper over {EVENTS} events: {:.1} MB and {} descriptors, then {:.1} MB and {}",
             early.0, early.1, late.0, late.1
         );
-        self.check(late.0 < early.0 + 1.0 && late.1 <= early.1 + 2 && self.noted("lost").is_empty(), || {
-            "it grew, or lost events".to_owned()
-        });
+        self.check(
+            late.0 < early.0 + 1.0 && late.1 <= early.1 + 2 && self.noted("lost").is_empty(),
+            || "it grew, or lost events".to_owned(),
+        );
     }
 }

@@ -13,8 +13,11 @@ impl Outline {
     /// `valued` are the flags whose value is the next argument, separated by spaces.
     pub fn of(arguments: &[OsString], valued: &str) -> Self {
         let mut outline = Self::default();
-        let mut words =
-            arguments.iter().map(|word| word.to_string_lossy()).take_while(|word| word != "--").peekable();
+        let mut words = arguments
+            .iter()
+            .map(|word| word.to_string_lossy())
+            .take_while(|word| word != "--")
+            .peekable();
         while let Some(word) = words.next() {
             if !word.starts_with('-') {
                 outline.first_word.get_or_insert_with(|| word.into_owned());
@@ -23,7 +26,9 @@ impl Outline {
             if is_among(&word, valued) {
                 words.next_if(|value| !value.starts_with('-'));
             }
-            outline.flags.push(word.split('=').next().unwrap_or_default().to_owned());
+            outline
+                .flags
+                .push(word.split('=').next().unwrap_or_default().to_owned());
         }
         outline
     }
@@ -33,7 +38,9 @@ impl Outline {
     }
 
     pub fn starts_with(&self, subcommands: &str) -> bool {
-        self.first_word.as_ref().is_some_and(|word| is_among(word, subcommands))
+        self.first_word
+            .as_ref()
+            .is_some_and(|word| is_among(word, subcommands))
     }
 }
 

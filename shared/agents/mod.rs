@@ -116,10 +116,16 @@ pub struct Trail<'a> {
 impl Trail<'_> {
     /// `ACCOUNT/folder/*/name`, without a search if a known file lies there.
     fn locate(&self, folder: &str, name: &str) -> Option<PathBuf> {
-        let known = self.known.iter().flat_map(|path| path.ancestors()).find(|path| path.ends_with(name));
+        let known = self
+            .known
+            .iter()
+            .flat_map(|path| path.ancestors())
+            .find(|path| path.ends_with(name));
         known.map(Path::to_owned).or_else(|| {
             let places = std::fs::read_dir(self.account.join(folder)).ok()?.flatten();
-            places.map(|place| place.path().join(name)).find(|path| path.exists())
+            places
+                .map(|place| place.path().join(name))
+                .find(|path| path.exists())
         })
     }
 }

@@ -117,8 +117,16 @@ pub trait Notes {
 
 pub(super) fn usual_occasion(hook: &Value) -> Occasion {
     // A subagent has a context of its own.
-    let event = if text(hook, "agent_id").is_empty() { text(hook, "hook_event_name") } else { "" };
-    let source = if event == "SessionStart" { text(hook, "source") } else { "" };
+    let event = if text(hook, "agent_id").is_empty() {
+        text(hook, "hook_event_name")
+    } else {
+        ""
+    };
+    let source = if event == "SessionStart" {
+        text(hook, "source")
+    } else {
+        ""
+    };
     Occasion {
         is_heard: matches!(event, "SessionStart" | "UserPromptSubmit"),
         is_prompt: event == "UserPromptSubmit",
@@ -135,7 +143,10 @@ pub(super) struct Stretch {
 
 impl Stretch {
     /// A hook must be answered within a second, so even this has a limit.
-    pub const ALL: Self = Self { end: None, length: 128 * 1024 * 1024 };
+    pub const ALL: Self = Self {
+        end: None,
+        length: 128 * 1024 * 1024,
+    };
 }
 
 /// Calls `read` with each line that holds one of `marks`. The others are not parsed.
@@ -145,9 +156,16 @@ pub(super) fn search(
     marks: &[&str],
     mut read: impl FnMut(Value),
 ) -> Option<()> {
-    let mut file = transcript.is_file().then(|| File::open(transcript).ok()).flatten()?;
-    let end = stretch.end.or(file.metadata().ok().map(|file| file.len()))?;
-    let start = file.seek(SeekFrom::Start(end.saturating_sub(stretch.length))).ok()?;
+    let mut file = transcript
+        .is_file()
+        .then(|| File::open(transcript).ok())
+        .flatten()?;
+    let end = stretch
+        .end
+        .or(file.metadata().ok().map(|file| file.len()))?;
+    let start = file
+        .seek(SeekFrom::Start(end.saturating_sub(stretch.length)))
+        .ok()?;
     let finders: Vec<Finder> = marks.iter().map(Finder::new).collect();
     for line in BufReader::with_capacity(256 * 1024, file.take(end - start)).split(b'\n') {
         let line = line.ok()?;

@@ -32,12 +32,17 @@ pub struct Fault {
 
 impl Fault {
     fn of_file(message: String) -> Self {
-        Self { message: format!("{message}; the file is ignored"), names: None }
+        Self {
+            message: format!("{message}; the file is ignored"),
+            names: None,
+        }
     }
 
     /// Whether a table or key of one of these names may have been skipped with it.
     pub fn may_hide(&self, wanted: &[&str]) -> bool {
-        self.names.as_ref().is_none_or(|names| names.iter().any(|name| wanted.contains(&name.as_str())))
+        self.names
+            .as_ref()
+            .is_none_or(|names| names.iter().any(|name| wanted.contains(&name.as_str())))
     }
 }
 
@@ -54,16 +59,26 @@ pub fn read<T: DeserializeOwned + Default>(path: &Path) -> (T, Vec<Fault>) {
         Ok(size) if size as u64 > SIZE_LIMIT => "it is larger than 1 MiB".to_owned(),
         Ok(_) => return parse(&text, &path.display().to_string()),
     };
-    (T::default(), vec![Fault::of_file(format!("{}: {problem}", path.display()))])
+    (
+        T::default(),
+        vec![Fault::of_file(format!("{}: {problem}", path.display()))],
+    )
 }
 
 /// A config that is linked to a disk which is not mounted is unreadable, and not absent.
 fn has_broken_link(path: &Path) -> bool {
-    path.ancestors().any(|part| part.is_symlink() && !part.exists())
+    path.ancestors()
+        .any(|part| part.is_symlink() && !part.exists())
 }
 
 pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<Fault>) {
-    let line = |offset: usize| text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+    let line = |offset: usize| {
+        text.bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1
+    };
     let document = match Document::parse(text.to_owned()) {
         Ok(document) => document,
         Err(error) => {
@@ -71,7 +86,10 @@ pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<F
             let content = crate::text::fit(text.lines().nth(number - 1).unwrap_or_default(), 60);
             return (
                 T::default(),
-                vec![Fault::of_file(format!("{file}:{number}: {} in `{content}`", error.message()))],
+                vec![Fault::of_file(format!(
+                    "{file}:{number}: {} in `{content}`",
+                    error.message()
+                ))],
             );
         }
     };
@@ -85,17 +103,25 @@ pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<F
         if let Some(table) = item.as_table_like() {
             names.extend(table.iter().map(|(name, _)| name.to_owned()));
         }
-        problems.push(Fault { message, names: Some(names) });
+        problems.push(Fault {
+            message,
+            names: Some(names),
+        });
     };
     for _ in 0..FAULT_LIMIT {
         let mut unknown: Vec<Vec<Step>> = Vec::new();
         let mut note = |path: serde_ignored::Path| unknown.push(ignored_steps(&path));
         match serde_path_to_error::deserialize(serde_ignored::Deserializer::new(&tree, &mut note)) {
             Ok(value) => {
-                unknown.iter().take(FAULT_LIMIT).for_each(|steps| report(steps, &dropped, "unknown key"));
+                unknown
+                    .iter()
+                    .take(FAULT_LIMIT)
+                    .for_each(|steps| report(steps, &dropped, "unknown key"));
                 if unknown.len() > FAULT_LIMIT {
-                    problems
-                        .push(Fault { message: format!("{file}: more unknown keys follow"), names: None });
+                    problems.push(Fault {
+                        message: format!("{file}: more unknown keys follow"),
+                        names: None,
+                    });
                 }
                 return (value, problems);
             }
@@ -119,7 +145,9 @@ fn drop_fault(tree: &mut Value, mut steps: Vec<Step>, dropped: &mut Dropped) -> 
         let is_table = node(tree, &steps[..=list]).is_some_and(|item| item.is_object());
         steps.truncate(list + usize::from(is_table));
     }
-    let Some(last) = steps.pop() else { return false };
+    let Some(last) = steps.pop() else {
+        return false;
+    };
     match (node(tree, &steps), last) {
         (Some(Value::Object(table)), Step::Key(name)) => table.shift_remove(&name).is_some(),
         (Some(Value::Array(list)), Step::Index(index)) => {
@@ -139,13 +167,21 @@ fn node<'a>(tree: &'a mut Value, steps: &[Step]) -> Option<&'a mut Value> {
 }
 
 /// The item at `steps`, and its offset in the file.
-fn locate<'a>(document: &'a Document<String>, steps: &[Step], dropped: &Dropped) -> (&'a Item, usize) {
+fn locate<'a>(
+    document: &'a Document<String>,
+    steps: &[Step],
+    dropped: &Dropped,
+) -> (&'a Item, usize) {
     let (mut item, mut start) = (document.as_item(), 0);
     for (depth, step) in steps.iter().enumerate() {
         let next = match step {
             Step::Key(name) => item.get(name),
             Step::Index(index) => {
-                let before = dropped.get(&steps[..depth]).into_iter().flatten().filter(|&gone| gone <= index);
+                let before = dropped
+                    .get(&steps[..depth])
+                    .into_iter()
+                    .flatten()
+                    .filter(|&gone| gone <= index);
                 item.get(index + before.count())
             }
         };
@@ -156,8 +192,13 @@ fn locate<'a>(document: &'a Document<String>, steps: &[Step], dropped: &Dropped)
 }
 
 fn key_names(steps: &[Step]) -> Vec<String> {
-    let names =
-        steps.iter().filter_map(|step| if let Step::Key(name) = step { Some(name.clone()) } else { None });
+    let names = steps.iter().filter_map(|step| {
+        if let Step::Key(name) = step {
+            Some(name.clone())
+        } else {
+            None
+        }
+    });
     names.collect()
 }
 
@@ -175,8 +216,8 @@ fn ignored_steps(path: &serde_ignored::Path) -> Vec<Step> {
         Root => Vec::new(),
         Map { parent, key } => [ignored_steps(parent), vec![Step::Key(key.clone())]].concat(),
         Seq { parent, index } => [ignored_steps(parent), vec![Step::Index(*index)]].concat(),
-        serde_ignored::Path::Some { parent } | NewtypeStruct { parent } | NewtypeVariant { parent } => {
-            ignored_steps(parent)
-        }
+        serde_ignored::Path::Some { parent }
+        | NewtypeStruct { parent }
+        | NewtypeVariant { parent } => ignored_steps(parent),
     }
 }

@@ -42,7 +42,9 @@ impl History {
         if self.is_in_doubt {
             return u64::MAX;
         }
-        self.max_recording_mib.bytes().min(self.max_total_mib.bytes())
+        self.max_recording_mib
+            .bytes()
+            .min(self.max_total_mib.bytes())
     }
 }
 

@@ -42,8 +42,10 @@ impl Config {
                 .map(PathBuf::from)
                 .or_else(|| Some(std::env::home_dir()?.join(".config")))
         };
-        let path = variable("VORD_CONFIG")
-            .map_or_else(|| base().unwrap_or_default().join("vord/config.toml"), PathBuf::from);
+        let path = variable("VORD_CONFIG").map_or_else(
+            || base().unwrap_or_default().join("vord/config.toml"),
+            PathBuf::from,
+        );
         std::path::absolute(&path).unwrap_or(path)
     }
 
@@ -56,7 +58,12 @@ impl Config {
         for name in crate::store::ids(&directory, ".toml") {
             let (found, more): (RuleFile, Vec<Fault>) =
                 document::read(&directory.join(format!("{name}.toml")));
-            config.agents.entry(name).or_default().rules.extend(found.rules);
+            config
+                .agents
+                .entry(name)
+                .or_default()
+                .rules
+                .extend(found.rules);
             faults.extend(more);
         }
         let mut problems: Vec<String> = faults.into_iter().map(|fault| fault.message).collect();
@@ -72,7 +79,9 @@ impl Config {
     /// Like [`Config::load`], printing the messages.
     pub fn load_reported(program: &str) -> Self {
         let (config, problems) = Self::load();
-        problems.iter().for_each(|problem| crate::cli::warn(program, problem));
+        problems
+            .iter()
+            .for_each(|problem| crate::cli::warn(program, problem));
         config
     }
 }

@@ -40,24 +40,37 @@ impl TryFrom<serde_json::Value> for Program {
 
     fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
         let words: Option<Vec<String>> = match value.as_str() {
-            Some(line) => (!line.trim().is_empty()).then(|| ["/bin/sh", "-c", line].map(String::from).into()),
+            Some(line) => {
+                (!line.trim().is_empty()).then(|| ["/bin/sh", "-c", line].map(String::from).into())
+            }
             None => serde_json::from_value(value).ok(),
         };
         let words = words.filter(|words| !words.is_empty());
-        words.map(Self).ok_or("expected a shell command, or a list of a program and its arguments")
+        words
+            .map(Self)
+            .ok_or("expected a shell command, or a list of a program and its arguments")
     }
 }
 
 impl Default for Notify {
     fn default() -> Self {
         let on = vec![Occasion::NeedsYou, Occasion::Done, Occasion::Stalled];
-        Self { on, desktop: false, terminal: None, command: None }
+        Self {
+            on,
+            desktop: false,
+            terminal: None,
+            command: None,
+        }
     }
 }
 
 impl Notify {
     /// What shows a desktop notification on this system.
-    pub const DESKTOP_PROGRAM: &str = if cfg!(target_os = "macos") { "osascript" } else { "notify-send" };
+    pub const DESKTOP_PROGRAM: &str = if cfg!(target_os = "macos") {
+        "osascript"
+    } else {
+        "notify-send"
+    };
 
     pub fn has_channel(&self) -> bool {
         self.desktop || self.terminal.is_some() || self.command.is_some()

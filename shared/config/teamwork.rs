@@ -58,7 +58,10 @@ impl TryFrom<String> for Instruction {
 pub fn limited(what: &str, text: &str, most: usize) -> Result<String> {
     let line = clean(text);
     let length = line.chars().count();
-    ensure!(length <= most, "{what} has {length} characters, and the limit is {most}");
+    ensure!(
+        length <= most,
+        "{what} has {length} characters, and the limit is {most}"
+    );
     Ok(line)
 }
 
@@ -89,7 +92,12 @@ impl FromStr for Operator {
 
     fn from_str(sign: &str) -> Result<Self> {
         let known = OPERATORS.into_iter().find(|operator| operator.0 == sign);
-        known.with_context(|| format!("unknown operator '{}'; use one of >= <= = > <", fit(sign, 20)))
+        known.with_context(|| {
+            format!(
+                "unknown operator '{}'; use one of >= <= = > <",
+                fit(sign, 20)
+            )
+        })
     }
 }
 
@@ -130,7 +138,12 @@ impl Rule {
         let (op, text) = (op.parse()?, limited("the rule's text", text, 100)?);
         ensure!(count >= 1, "the count is {count}, and must be at least 1");
         ensure!(!text.is_empty(), "the rule's text is empty");
-        Ok(Self { scope, op, count, text })
+        Ok(Self {
+            scope,
+            op,
+            count,
+            text,
+        })
     }
 
     /// Whether it fires with this many peers in its scope. With none, no rule does.

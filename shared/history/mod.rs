@@ -78,9 +78,15 @@ pub struct Loss {
 impl Loss {
     /// A script's run or an agent's child that is cut short is nothing that the user lost.
     pub fn of(record: &Record) -> Option<Self> {
-        let end = record.facts.end.as_ref().filter(|end| end.what == Ending::Interrupted)?;
-        (!record.launch.piped && record.parent.is_none())
-            .then_some(Self { last_alive: end.at.wall, started: record.facts.started.wall })
+        let end = record
+            .facts
+            .end
+            .as_ref()
+            .filter(|end| end.what == Ending::Interrupted)?;
+        (!record.launch.piped && record.parent.is_none()).then_some(Self {
+            last_alive: end.at.wall,
+            started: record.facts.started.wall,
+        })
     }
 }
 
@@ -94,7 +100,12 @@ pub fn seal(record: &mut Record) {
     }
     let (about, facts) = (&mut record.about, &mut record.facts);
     (about.title, about.first_prompt, about.last_answer) = (None, None, None);
-    (facts.turn, facts.stated_box, facts.guessed_box, facts.declared) = (None, None, None, None);
+    (
+        facts.turn,
+        facts.stated_box,
+        facts.guessed_box,
+        facts.declared,
+    ) = (None, None, None, None);
     (facts.question, facts.flag) = (None, None);
     facts.workers.clear();
     if let Some(outcome) = &mut facts.outcome {

@@ -49,7 +49,13 @@ impl Frame<'_> {
             ),
         };
         let length = (head.len() + body.len()) as u32;
-        for part in [&[kind][..], &at.to_le_bytes(), &length.to_le_bytes(), &head, body] {
+        for part in [
+            &[kind][..],
+            &at.to_le_bytes(),
+            &length.to_le_bytes(),
+            &head,
+            body,
+        ] {
             out.extend_from_slice(part);
         }
     }
@@ -67,16 +73,28 @@ pub fn frames(segment: &[u8]) -> impl Iterator<Item = (Millis, Frame<'_>)> {
         (body, rest) = after.split_at(length.min(after.len()));
         let size = || {
             let [a, b, c, d] = *body.first_chunk::<4>().filter(|_| body.len() == length)?;
-            Some(Size { columns: u16::from_le_bytes([a, b]), rows: u16::from_le_bytes([c, d]) })
+            Some(Size {
+                columns: u16::from_le_bytes([a, b]),
+                rows: u16::from_le_bytes([c, d]),
+            })
         };
         let frame = match kind {
             b'o' => Frame::Output(body),
             b'r' => Frame::Resize(size()?),
             _ => {
                 let occasions = [Occasion::Start, Occasion::Routine, Occasion::Gap];
-                let occasion = occasions.into_iter().find(|&occasion| occasion as u8 == kind)?;
+                let occasion = occasions
+                    .into_iter()
+                    .find(|&occasion| occasion as u8 == kind)?;
                 let (size, alternate) = (size()?, *body.get(4)? != 0);
-                Frame::Snapshot(occasion, Snapshot { size, alternate, picture: body[5..].to_vec() })
+                Frame::Snapshot(
+                    occasion,
+                    Snapshot {
+                        size,
+                        alternate,
+                        picture: body[5..].to_vec(),
+                    },
+                )
             }
         };
         Some((Millis::from_le_bytes(*at), frame))
@@ -104,13 +122,27 @@ pub fn segment_path(folder: &Path, number: u64, ending: &str) -> PathBuf {
 pub fn segments(folder: &Path) -> Vec<Segment> {
     let is_real = fs::symlink_metadata(folder).is_ok_and(|folder| folder.is_dir());
     let segment = |entry: fs::DirEntry| {
-        let (name, file) = (entry.file_name(), entry.metadata().ok().filter(fs::Metadata::is_file)?);
-        let (number, _) =
-            name.to_str()?.split_once('.').filter(|(_, end)| [OUTPUT, LAST_SCREEN].contains(end))?;
+        let (name, file) = (
+            entry.file_name(),
+            entry.metadata().ok().filter(fs::Metadata::is_file)?,
+        );
+        let (number, _) = name
+            .to_str()?
+            .split_once('.')
+            .filter(|(_, end)| [OUTPUT, LAST_SCREEN].contains(end))?;
         let (number, modified) = (number.parse().ok()?, file.modified().ok()?);
-        Some(Segment { number, path: entry.path(), bytes: file.len(), modified })
+        Some(Segment {
+            number,
+            path: entry.path(),
+            bytes: file.len(),
+            modified,
+        })
     };
-    let entries = fs::read_dir(folder).into_iter().filter(|_| is_real).flatten().flatten();
+    let entries = fs::read_dir(folder)
+        .into_iter()
+        .filter(|_| is_real)
+        .flatten()
+        .flatten();
     let mut found: Vec<Segment> = entries.filter_map(segment).collect();
     found.sort_by_key(|segment| segment.number);
     found

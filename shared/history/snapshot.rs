@@ -18,12 +18,25 @@ impl Snapshot {
         let mut picture = format!("\x1b[r{}", screen.contents_formatted());
         if !is_plain {
             let ((row, column), top, bottom) = hidden_state(screen);
-            let _ = write!(picture, "\x1b[m\x1b[{top};{bottom}r\x1b[{row};{column}H\x1b7");
-            picture.extend([screen.cursor_state_formatted(), screen.attributes_formatted()]);
+            let _ = write!(
+                picture,
+                "\x1b[m\x1b[{top};{bottom}r\x1b[{row};{column}H\x1b7"
+            );
+            picture.extend([
+                screen.cursor_state_formatted(),
+                screen.attributes_formatted(),
+            ]);
         }
         let (rows, columns) = screen.size();
-        let size = Size { columns: columns.get(), rows: rows.get() };
-        Self { size, alternate: screen.alternate_screen(), picture: picture.into_bytes() }
+        let size = Size {
+            columns: columns.get(),
+            rows: rows.get(),
+        };
+        Self {
+            size,
+            alternate: screen.alternate_screen(),
+            picture: picture.into_bytes(),
+        }
     }
 
     /// What paints it on a terminal of its size that is, or is not, on the alternate screen.
@@ -46,5 +59,9 @@ fn hidden_state(screen: &vt100::Screen) -> ((u16, u16), u16, u16) {
         let (row, column) = copy.screen().cursor_position();
         (row + 1, column + 1)
     };
-    (cursor_after(b"\x1b8"), cursor_after(b"\x1b[?6h\x1b[H").0, cursor_after(b"\x1b[9999B").0)
+    (
+        cursor_after(b"\x1b8"),
+        cursor_after(b"\x1b[?6h\x1b[H").0,
+        cursor_after(b"\x1b[9999B").0,
+    )
 }

@@ -17,7 +17,10 @@ struct VnodeFdInfoWithPath {
 }
 
 pub fn awake() -> Millis {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    let mut time = libc::timespec {
+        tv_sec: 0,
+        tv_nsec: 0,
+    };
     // SAFETY: `time` is a valid timespec.
     unsafe { libc::clock_gettime(libc::CLOCK_UPTIME_RAW, &mut time) };
     time.tv_sec * 1000 + time.tv_nsec / 1_000_000
@@ -30,13 +33,21 @@ pub fn working_directory(pid: u32) -> Option<PathBuf> {
 }
 
 pub fn open_files(pid: u32) -> Vec<PathBuf> {
-    descriptors(pid as c_int).filter_map(|fd| descriptor_path(pid as c_int, fd)).collect()
+    descriptors(pid as c_int)
+        .filter_map(|fd| descriptor_path(pid as c_int, fd))
+        .collect()
 }
 
 pub fn children(pid: u32) -> Vec<u32> {
     let mut list: [u32; 64] = [0; 64];
     // SAFETY: the size given is the buffer's.
-    unsafe { libc::proc_listchildpids(pid as c_int, list.as_mut_ptr().cast(), size_of_val(&list) as c_int) };
+    unsafe {
+        libc::proc_listchildpids(
+            pid as c_int,
+            list.as_mut_ptr().cast(),
+            size_of_val(&list) as c_int,
+        )
+    };
     list.into_iter().take_while(|&child| child > 0).collect()
 }
 
@@ -58,12 +69,28 @@ unsafe fn describe<T>(pid: u32, flavor: c_int) -> Option<T> {
 }
 
 fn descriptors(pid: c_int) -> impl Iterator<Item = c_int> {
-    let mut list = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; 1024];
+    let mut list = vec![
+        libc::proc_fdinfo {
+            proc_fd: 0,
+            proc_fdtype: 0
+        };
+        1024
+    ];
     let size = size_of_val(list.as_slice()) as c_int;
     // SAFETY: the size given is the buffer's.
-    let filled = unsafe { libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, list.as_mut_ptr().cast(), size) };
+    let filled = unsafe {
+        libc::proc_pidinfo(
+            pid,
+            libc::PROC_PIDLISTFDS,
+            0,
+            list.as_mut_ptr().cast(),
+            size,
+        )
+    };
     list.truncate(filled.max(0) as usize / size_of::<libc::proc_fdinfo>());
-    list.into_iter().filter(|fd| fd.proc_fdtype == libc::PROX_FDTYPE_VNODE as u32).map(|fd| fd.proc_fd)
+    list.into_iter()
+        .filter(|fd| fd.proc_fdtype == libc::PROX_FDTYPE_VNODE as u32)
+        .map(|fd| fd.proc_fd)
 }
 
 fn descriptor_path(pid: c_int, fd: c_int) -> Option<PathBuf> {
@@ -71,11 +98,24 @@ fn descriptor_path(pid: c_int, fd: c_int) -> Option<PathBuf> {
     let size = size_of_val(&info) as c_int;
     // SAFETY: as in `describe`.
     unsafe {
-        let filled = libc::proc_pidfdinfo(pid, fd, PROC_PIDFDVNODEPATHINFO, info.as_mut_ptr().cast(), size);
+        let filled = libc::proc_pidfdinfo(
+            pid,
+            fd,
+            PROC_PIDFDVNODEPATHINFO,
+            info.as_mut_ptr().cast(),
+            size,
+        );
         (filled == size).then(|| path(info.assume_init().vnode.vip_path.as_flattened()))
     }
 }
 
 fn path(characters: &[c_char]) -> PathBuf {
-    OsString::from_vec(characters.iter().take_while(|&&c| c != 0).map(|&c| c as u8).collect()).into()
+    OsString::from_vec(
+        characters
+            .iter()
+            .take_while(|&&c| c != 0)
+            .map(|&c| c as u8)
+            .collect(),
+    )
+    .into()
 }

@@ -21,8 +21,12 @@ impl Size {
     /// Rows and columns, with 80×24 for a window that has no size.
     pub fn usable(self) -> (NonZeroU16, NonZeroU16) {
         let side = |length: u16, usual: u16| {
-            NonZeroU16::new(if length == 0 { usual } else { length.min(SIDE_LIMIT) })
-                .unwrap_or(NonZeroU16::MIN)
+            NonZeroU16::new(if length == 0 {
+                usual
+            } else {
+                length.min(SIDE_LIMIT)
+            })
+            .unwrap_or(NonZeroU16::MIN)
         };
         (side(self.rows, 24), side(self.columns, 80))
     }
@@ -75,8 +79,15 @@ pub struct Emulator {
 impl Emulator {
     pub fn new(size: Size, scrollback: usize) -> Self {
         let (rows, columns) = size.usable();
-        let parser = vt100::Parser::new_with_callbacks(rows, columns, scrollback, Notices::default());
-        Self { parser, scrollback, unfinished: Vec::new(), after_escape: false, string: None }
+        let parser =
+            vt100::Parser::new_with_callbacks(rows, columns, scrollback, Notices::default());
+        Self {
+            parser,
+            scrollback,
+            unfinished: Vec::new(),
+            after_escape: false,
+            string: None,
+        }
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
@@ -111,7 +122,10 @@ impl Emulator {
     }
 
     pub fn view(&self) -> View {
-        View::new(self.screen().rows(0, self.screen().size().1.get()), &self.parser.callbacks().title)
+        View::new(
+            self.screen().rows(0, self.screen().size().1.get()),
+            &self.parser.callbacks().title,
+        )
     }
 
     /// Whether the agent is in the middle of drawing a synchronized frame.
@@ -134,8 +148,14 @@ impl Emulator {
             Some(at) => (&bytes[at + 1..], true),
             None => (bytes, self.after_escape),
         };
-        let so_far = if after_escape { opener.starts_with(b"]").then_some(0) } else { self.string };
-        self.string = so_far.filter(|_| !opener.iter().any(ends_string)).map(|length| length + opener.len());
+        let so_far = if after_escape {
+            opener.starts_with(b"]").then_some(0)
+        } else {
+            self.string
+        };
+        self.string = so_far
+            .filter(|_| !opener.iter().any(ends_string))
+            .map(|length| length + opener.len());
         self.after_escape = after_escape && opener.is_empty();
         bytes
     }
@@ -144,7 +164,8 @@ impl Emulator {
         if catch_unwind(AssertUnwindSafe(|| step(&mut self.parser))).is_err() {
             let (rows, columns) = self.screen().size();
             let notices = std::mem::take(self.parser.callbacks_mut());
-            self.parser = vt100::Parser::new_with_callbacks(rows, columns, self.scrollback, notices);
+            self.parser =
+                vt100::Parser::new_with_callbacks(rows, columns, self.scrollback, notices);
         }
     }
 }
@@ -163,10 +184,22 @@ mod tests {
 
     #[test]
     fn a_panic_in_the_parser_costs_only_the_picture() {
-        let mut emulator = Emulator::new(Size { columns: 10, rows: 2 }, 0);
+        let mut emulator = Emulator::new(
+            Size {
+                columns: 10,
+                rows: 2,
+            },
+            0,
+        );
         emulator.feed(b"\x1b]0;kept\x07lost");
         emulator.guarded(|_| panic!("a fault in vt100"));
         emulator.feed(b"after");
-        assert_eq!(emulator.view(), View { text: "after".into(), title: "kept".into() });
+        assert_eq!(
+            emulator.view(),
+            View {
+                text: "after".into(),
+                title: "kept".into()
+            }
+        );
     }
 }

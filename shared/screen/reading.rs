@@ -18,8 +18,13 @@ pub struct View {
 
 impl View {
     pub fn new(rows: impl Iterator<Item = String>, title: &str) -> Self {
-        let rows = rows.map(|row| row.trim_end().replace('\u{a0}', " ")).filter(|row| !row.is_empty());
-        Self { text: rows.collect::<Vec<String>>().join("\n"), title: title.to_owned() }
+        let rows = rows
+            .map(|row| row.trim_end().replace('\u{a0}', " "))
+            .filter(|row| !row.is_empty());
+        Self {
+            text: rows.collect::<Vec<String>>().join("\n"),
+            title: title.to_owned(),
+        }
     }
 }
 
@@ -48,16 +53,32 @@ struct Hit<'a> {
 
 impl Hit<'_> {
     fn finding<T>(&self, what: T) -> Finding<T> {
-        let detail = self.rule.value.as_deref().or(self.detail).map(str::to_owned);
-        Finding { what, rule: self.rule.name.clone(), detail }
+        let detail = self
+            .rule
+            .value
+            .as_deref()
+            .or(self.detail)
+            .map(str::to_owned);
+        Finding {
+            what,
+            rule: self.rule.name.clone(),
+            detail,
+        }
     }
 }
 
 impl<'a> Reading<'a> {
     pub fn new(rules: &'a Rules, view: &'a View) -> Self {
-        let mut reading = Self { rules, view, composer: None, tail: 0 };
+        let mut reading = Self {
+            rules,
+            view,
+            composer: None,
+            tail: 0,
+        };
         reading.composer = reading.lowest(Meaning::Composer);
-        reading.tail = reading.lowest(Meaning::Message).map_or(0, |span| span.start);
+        reading.tail = reading
+            .lowest(Meaning::Message)
+            .map_or(0, |span| span.start);
         reading
     }
 
@@ -116,13 +137,20 @@ impl<'a> Reading<'a> {
             }
             _ => None,
         };
-        let plain = || Finding { what: Outcome::Finished, rule: "work is gone".to_owned(), detail: None };
+        let plain = || Finding {
+            what: Outcome::Finished,
+            rule: "work is gone".to_owned(),
+            detail: None,
+        };
         self.rules.iter().find_map(judge).unwrap_or_else(plain)
     }
 
     /// The first rule of this meaning that matches.
     pub fn find(&self, meaning: Meaning) -> Option<Finding<()>> {
-        self.rules.meaning(meaning).find_map(|rule| self.hit(rule)).map(|hit| hit.finding(()))
+        self.rules
+            .meaning(meaning)
+            .find_map(|rule| self.hit(rule))
+            .map(|hit| hit.finding(()))
     }
 
     fn lowest(&self, meaning: Meaning) -> Option<Range<usize>> {
@@ -144,19 +172,37 @@ impl<'a> Reading<'a> {
             Region::Title => 0..0,
         };
         let in_title = rule.region == Region::Title;
-        let text = if in_title { &self.view.title } else { self.view.text[range.clone()].trim_end() };
+        let text = if in_title {
+            &self.view.title
+        } else {
+            self.view.text[range.clone()].trim_end()
+        };
         let regex = rule.pattern.regex()?;
         let last = regex.find_iter(text).last()?;
-        if rule.unless.as_ref().is_some_and(|unless| unless.is_match(text)) {
+        if rule
+            .unless
+            .as_ref()
+            .is_some_and(|unless| unless.is_match(text))
+        {
             return None;
         }
-        let first_group =
-            |groups: Captures<'a>| groups.iter().skip(1).flatten().next().map(|group| group.as_str());
+        let first_group = |groups: Captures<'a>| {
+            groups
+                .iter()
+                .skip(1)
+                .flatten()
+                .next()
+                .map(|group| group.as_str())
+        };
         let detail = (regex.captures_len() > 1)
             .then(|| regex.captures_at(text, last.start()).and_then(first_group))
             .flatten();
         let detail = detail.or((rule.means == Meaning::Conversation).then_some(last.as_str()));
-        let span = if in_title { range } else { range.start + last.start()..range.start + last.end() };
+        let span = if in_title {
+            range
+        } else {
+            range.start + last.start()..range.start + last.end()
+        };
         Some(Hit { rule, span, detail })
     }
 }
@@ -164,6 +210,13 @@ impl<'a> Reading<'a> {
 impl Rules {
     /// Whether the screen bears this agent's mark. It compiles no other rule, so a plain shell stays light.
     pub fn identifies(&self, view: &View) -> bool {
-        Reading { rules: self, view, composer: None, tail: 0 }.find(Meaning::Identity).is_some()
+        Reading {
+            rules: self,
+            view,
+            composer: None,
+            tail: 0,
+        }
+        .find(Meaning::Identity)
+        .is_some()
     }
 }

@@ -7,11 +7,11 @@ use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, ZonedDateTime};
 use regex::{Captures, Regex};
 
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: [&str; 12] = [
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+];
 const WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"];
-const CUE: &str =
-    r"(?:reset(?:s|ting)?|again|retry|automatically|until|renews?|refresh(?:es|ed)?|resumes?|available):?";
+const CUE: &str = r"(?:reset(?:s|ting)?|again|retry|automatically|until|renews?|refresh(?:es|ed)?|resumes?|available):?";
 /// Messages leave out the seconds, so a time just past is this one and not tomorrow's.
 const JUST_PAST: SignedDuration = SignedDuration::from_mins(2);
 
@@ -19,13 +19,15 @@ fn pattern(source: &str) -> Regex {
     Regex::new(&format!("(?x-u){source}")).expect("the pattern is fixed")
 }
 
-static EPOCH: LazyLock<Regex> = LazyLock::new(|| pattern(&format!(r"(?:\||{CUE}\ at)\ ?(\d{{10}})\b")));
+static EPOCH: LazyLock<Regex> =
+    LazyLock::new(|| pattern(&format!(r"(?:\||{CUE}\ at)\ ?(\d{{10}})\b")));
 static RELATIVE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(&format!(
         r"{CUE}\ (?:in|after)\ (?:about\ |~)?((?:(?:\d+(?:\.\d+)?\ ?|an?\ )[a-z]+,?\ ?(?:and\ )?)+)"
     ))
 });
-static AMOUNT: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:(\d+(?:\.\d+)?)\ ?|\ban?\ )([a-z]+)"));
+static AMOUNT: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?:(\d+(?:\.\d+)?)\ ?|\ban?\ )([a-z]+)"));
 static ABSOLUTE: LazyLock<Regex> = LazyLock::new(|| {
     let (months, weekdays) = (MONTHS.join("|"), WEEKDAYS.join("|"));
     pattern(&format!(
@@ -55,18 +57,26 @@ pub fn read(text: &str, now: &ZonedDateTime) -> Option<i64> {
     if let Some(found) = EPOCH.captures(text) {
         return found[1].parse().ok();
     }
-    let relative = RELATIVE.captures(text).and_then(|found| duration(&found[1]));
-    relative.map(|seconds| now.timestamp().as_second() + seconds).or_else(|| {
-        let mut starts = std::iter::successors(ABSOLUTE.captures(text), |found| {
-            ABSOLUTE.captures_at(text, found.name("rest")?.start())
-        });
-        starts.find_map(|found| absolute(&found, now))
-    })
+    let relative = RELATIVE
+        .captures(text)
+        .and_then(|found| duration(&found[1]));
+    relative
+        .map(|seconds| now.timestamp().as_second() + seconds)
+        .or_else(|| {
+            let mut starts = std::iter::successors(ABSOLUTE.captures(text), |found| {
+                ABSOLUTE.captures_at(text, found.name("rest")?.start())
+            });
+            starts.find_map(|found| absolute(&found, now))
+        })
 }
 
 fn duration(text: &str) -> Option<i64> {
     let seconds = |found: Captures| {
-        let unit = match found[2].strip_suffix('s').filter(|unit| unit.len() > 1).unwrap_or(&found[2]) {
+        let unit = match found[2]
+            .strip_suffix('s')
+            .filter(|unit| unit.len() > 1)
+            .unwrap_or(&found[2])
+        {
             "s" | "sec" | "second" => 1.0,
             "m" | "min" | "minute" => 60.0,
             "h" | "hr" | "hour" => 3600.0,
@@ -74,9 +84,17 @@ fn duration(text: &str) -> Option<i64> {
             "w" | "week" => 604_800.0,
             _ => return None,
         };
-        Some(unit * found.get(1).map_or(Ok(1.0), |number| number.as_str().parse::<f64>()).ok()?)
+        Some(
+            unit * found
+                .get(1)
+                .map_or(Ok(1.0), |number| number.as_str().parse::<f64>())
+                .ok()?,
+        )
     };
-    let total = AMOUNT.captures_iter(text).map_while(seconds).reduce(|a, b| a + b)?;
+    let total = AMOUNT
+        .captures_iter(text)
+        .map_while(seconds)
+        .reduce(|a, b| a + b)?;
     (total < 400.0 * 86_400.0).then(|| total.ceil() as i64)
 }
 
@@ -88,12 +106,23 @@ fn absolute(found: &Captures, now: &ZonedDateTime) -> Option<i64> {
         (hour, None) if text("minute").is_some() => hour,
         _ => return None,
     };
-    let time = Time::new(hour, number("minute").unwrap_or(0), number("second").unwrap_or(0), 0).ok()?;
+    let time = Time::new(
+        hour,
+        number("minute").unwrap_or(0),
+        number("second").unwrap_or(0),
+        0,
+    )
+    .ok()?;
     let zone = zone(&found["rest"], now)?;
     let today = now.with_time_zone(zone.clone()).date();
-    let on =
-        |date: Date| date.to_datetime(time).to_zoned_datetime(zone.clone()).ok().map(|at| at.timestamp());
-    let not_before = |slack: SignedDuration, date: Date| on(date).filter(|&at| at >= now.timestamp() - slack);
+    let on = |date: Date| {
+        date.to_datetime(time)
+            .to_zoned_datetime(zone.clone())
+            .ok()
+            .map(|at| at.timestamp())
+    };
+    let not_before =
+        |slack: SignedDuration, date: Date| on(date).filter(|&at| at >= now.timestamp() - slack);
     let days = || std::iter::successors(today.yesterday().ok(), |day| day.tomorrow().ok()).take(10);
     let month = text("month")
         .or(text("month_second"))
@@ -101,19 +130,28 @@ fn absolute(found: &Captures, now: &ZonedDateTime) -> Option<i64> {
     let at = match (text("iso"), month, text("word")) {
         (Some(date), ..) => on(date.parse().ok()?),
         (_, Some(month), _) => {
-            let date =
-                |year: i16| Date::new(year, month as i8 + 1, number("day").or(number("day_first"))?).ok();
+            let date = |year: i16| {
+                Date::new(
+                    year,
+                    month as i8 + 1,
+                    number("day").or(number("day_first"))?,
+                )
+                .ok()
+            };
             match text("year") {
                 Some(year) => on(date(year.parse().ok()?)?),
-                None => (-1..=1)
-                    .find_map(|step| not_before(SignedDuration::from_hours(24), date(today.year() + step)?)),
+                None => (-1..=1).find_map(|step| {
+                    not_before(SignedDuration::from_hours(24), date(today.year() + step)?)
+                }),
             }
         }
         (.., Some("today")) => on(today),
         (.., Some("tomorrow")) => on(today.tomorrow().ok()?),
         (.., weekday) => days()
             .filter(|day| {
-                weekday.is_none_or(|name| WEEKDAYS[day.weekday().to_monday_zero_offset() as usize] == name)
+                weekday.is_none_or(|name| {
+                    WEEKDAYS[day.weekday().to_monday_zero_offset() as usize] == name
+                })
             })
             .find_map(|day| not_before(JUST_PAST, day)),
     };
@@ -121,17 +159,32 @@ fn absolute(found: &Captures, now: &ZonedDateTime) -> Option<i64> {
 }
 
 fn zone(rest: &str, now: &ZonedDateTime) -> Option<TimeZone> {
-    let Some(found) = ZONE.captures(rest) else { return Some(now.time_zone().clone()) };
-    let number =
-        |name: &str| found.name(name).and_then(|digits| digits.as_str().parse::<i32>().ok()).unwrap_or(0);
+    let Some(found) = ZONE.captures(rest) else {
+        return Some(now.time_zone().clone());
+    };
+    let number = |name: &str| {
+        found
+            .name(name)
+            .and_then(|digits| digits.as_str().parse::<i32>().ok())
+            .unwrap_or(0)
+    };
     if let Some(name) = found.name("name") {
         TimeZone::get(name.as_str()).ok()
     } else if let Some(sign) = found.name("sign") {
         let seconds = number("hours") * 3600 + number("minutes") * 60;
-        Offset::from_seconds(if sign.as_str() == "-" { -seconds } else { seconds }).ok().map(TimeZone::fixed)
+        Offset::from_seconds(if sign.as_str() == "-" {
+            -seconds
+        } else {
+            seconds
+        })
+        .ok()
+        .map(TimeZone::fixed)
     } else if let Some(short) = found.name("short") {
         // Abbreviations are ambiguous around the world, so only the local zone's own is understood.
-        now.strftime("%Z").to_string().eq_ignore_ascii_case(short.as_str()).then(|| now.time_zone().clone())
+        now.strftime("%Z")
+            .to_string()
+            .eq_ignore_ascii_case(short.as_str())
+            .then(|| now.time_zone().clone())
     } else {
         Some(TimeZone::UTC)
     }

@@ -80,8 +80,14 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        let cause =
-            |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
+        let cause = |error: regex::Error| {
+            error
+                .to_string()
+                .lines()
+                .last()
+                .unwrap_or_default()
+                .replace("error: ", "")
+        };
         compile(&source).map_err(|error| format!("bad pattern: {}", cause(error)))?;
         Ok(Self::lazy(source))
     }
@@ -89,11 +95,16 @@ impl TryFrom<String> for Pattern {
 
 impl Pattern {
     fn lazy(source: String) -> Self {
-        Self { source, compiled: OnceLock::new() }
+        Self {
+            source,
+            compiled: OnceLock::new(),
+        }
     }
 
     pub fn regex(&self) -> Option<&Regex> {
-        self.compiled.get_or_init(|| compile(&self.source).ok()).as_ref()
+        self.compiled
+            .get_or_init(|| compile(&self.source).ok())
+            .as_ref()
     }
 
     pub fn is_match(&self, text: &str) -> bool {
@@ -102,7 +113,10 @@ impl Pattern {
 }
 
 fn compile(source: &str) -> Result<Regex, regex::Error> {
-    RegexBuilder::new(source).multi_line(true).dfa_size_limit(128 * 1024).build()
+    RegexBuilder::new(source)
+        .multi_line(true)
+        .dfa_size_limit(128 * 1024)
+        .build()
 }
 
 /// One agent's rules, in the order in which they are tried.
@@ -116,17 +130,32 @@ impl Rules {
         struct Bundle {
             rules: Vec<Rule<String>>,
         }
-        let parse =
-            |text: &&str| toml_edit::de::from_str::<Bundle>(text).expect("bundled rules are tested").rules;
-        let kept = bundled.iter().flat_map(parse).filter(|rule| own.iter().all(|own| own.name != rule.name));
-        let lazy = kept.map(|Rule { name, means, pattern, unless, region, value }| Rule {
-            name,
-            means,
-            pattern: Pattern::lazy(pattern),
-            unless: unless.map(Pattern::lazy),
-            region,
-            value,
-        });
+        let parse = |text: &&str| {
+            toml_edit::de::from_str::<Bundle>(text)
+                .expect("bundled rules are tested")
+                .rules
+        };
+        let kept = bundled
+            .iter()
+            .flat_map(parse)
+            .filter(|rule| own.iter().all(|own| own.name != rule.name));
+        let lazy = kept.map(
+            |Rule {
+                 name,
+                 means,
+                 pattern,
+                 unless,
+                 region,
+                 value,
+             }| Rule {
+                name,
+                means,
+                pattern: Pattern::lazy(pattern),
+                unless: unless.map(Pattern::lazy),
+                region,
+                value,
+            },
+        );
         Self(own.iter().cloned().chain(lazy).collect())
     }
 

@@ -95,13 +95,26 @@ impl<T> Fact<T> {
     /// The same evidence for another claim.
     pub(super) fn of<U>(&self, what: U, detail: Option<String>) -> Fact<U> {
         let detail = detail.and_then(|text| crate::text::excerpt(&text, 300));
-        Fact { what, detail, source: self.source, rule: self.rule.clone(), at: self.at }
+        Fact {
+            what,
+            detail,
+            source: self.source,
+            rule: self.rule.clone(),
+            at: self.at,
+        }
     }
 }
 
 impl Facts {
     pub fn new(now: Moment) -> Self {
-        Self { started: now, memory: Memory { active: now, ..Memory::default() }, ..Self::default() }
+        Self {
+            started: now,
+            memory: Memory {
+                active: now,
+                ..Memory::default()
+            },
+            ..Self::default()
+        }
     }
 
     /// The last output, hook or record. Known only in the wrapper.

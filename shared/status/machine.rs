@@ -13,7 +13,16 @@ impl Facts {
             return;
         }
         let (was_busy, was_blocked) = (self.is_busy(), self.open_box().is_some());
-        self.step(event, &Fact { what: (), detail: None, source, rule: rule.to_owned(), at: now });
+        self.step(
+            event,
+            &Fact {
+                what: (),
+                detail: None,
+                source,
+                rule: rule.to_owned(),
+                at: now,
+            },
+        );
         match (was_busy, self.is_busy()) {
             (false, true) if !self.had_turn || now.since(self.settled) >= GRACE => self.busy = now,
             (true, false) => (self.settled, self.seen, self.stalled) = (now, None, None),
@@ -30,7 +39,9 @@ impl Facts {
         match event {
             Event::Ready => self.ready = self.ready.or(Some(now)),
             Event::Cleared => self.clear(now),
-            Event::Prompted => (self.declared, self.flag, self.memory.displaced_limit) = (None, None, None),
+            Event::Prompted => {
+                (self.declared, self.flag, self.memory.displaced_limit) = (None, None, None)
+            }
             Event::Queued => self.memory.queued = Some(now),
             Event::TurnStarted(work) => self.start_turn(evidence.of(work, None)),
             Event::TurnEnded(outcome, detail) => self.end_turn(evidence.of(outcome, detail)),
@@ -90,10 +101,16 @@ impl Facts {
 
     fn open(&mut self, next: Fact<Ask>) {
         self.ready = self.ready.or(Some(next.at));
-        let slot = if next.source == Source::Screen { &mut self.guessed_box } else { &mut self.stated_box };
+        let slot = if next.source == Source::Screen {
+            &mut self.guessed_box
+        } else {
+            &mut self.stated_box
+        };
         match slot {
             // Told again, the wait goes on.
-            Some(open) if open.what == next.what => open.detail = next.detail.or(open.detail.take()),
+            Some(open) if open.what == next.what => {
+                open.detail = next.detail.or(open.detail.take())
+            }
             _ => *slot = Some(next),
         }
     }
@@ -108,14 +125,23 @@ impl Facts {
     fn dismiss(&mut self, now: Moment) {
         (self.declared, self.stalled) = (None, None);
         self.see(now);
-        if let Some(fact @ Fact { what: Outcome::Failed(_), .. }) = &mut self.outcome {
+        if let Some(
+            fact @ Fact {
+                what: Outcome::Failed(_),
+                ..
+            },
+        ) = &mut self.outcome
+        {
             (fact.what, fact.detail) = (Outcome::Cancelled, None);
         }
     }
 
     fn declare(&mut self, declared: Fact<Declaration>) {
         // A declaration drives the turn only where nothing better does.
-        let own_turn = self.turn.as_ref().is_none_or(|turn| turn.source == Source::Command);
+        let own_turn = self
+            .turn
+            .as_ref()
+            .is_none_or(|turn| turn.source == Source::Command);
         let failed = matches!(self.last_outcome(), Some(Outcome::Failed(_)));
         if declared.what == Declaration::Working && own_turn {
             self.start_turn(declared.of(Work::Turn, None));
@@ -124,8 +150,8 @@ impl Facts {
             self.outcome = Some(declared.of(Outcome::Finished, None));
         }
         self.ready = self.ready.or(Some(declared.at));
-        self.declared =
-            (!matches!(declared.what, Declaration::Working | Declaration::Done)).then_some(declared);
+        self.declared = (!matches!(declared.what, Declaration::Working | Declaration::Done))
+            .then_some(declared);
     }
 
     fn exit(&mut self, mut end: Fact<Ending>, code: Option<i32>) {

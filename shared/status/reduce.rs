@@ -1,7 +1,9 @@
 //! The one function from facts to a state.
 
 use super::timers::{CAUSE_WAIT, DONE_FADES, FOLLOW_UP_WAIT, GRACE};
-use super::{Ask, Declaration, Ending, Facts, Failure, Outcome, Reason, Source, State, Work, WorkerKind};
+use super::{
+    Ask, Declaration, Ending, Facts, Failure, Outcome, Reason, Source, State, Work, WorkerKind,
+};
 use crate::clock::{Millis, Moment, SECOND};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +34,10 @@ impl Status {
     }
 
     fn saying(self, detail: &Option<String>) -> Self {
-        Self { detail: detail.clone(), ..self }
+        Self {
+            detail: detail.clone(),
+            ..self
+        }
     }
 }
 
@@ -50,7 +55,9 @@ impl Facts {
 
     fn ended(&self) -> Option<Status> {
         let Some(end) = &self.end else {
-            return self.terminating.map(|at| Status::new(State::Terminating, None, at));
+            return self
+                .terminating
+                .map(|at| Status::new(State::Terminating, None, at));
         };
         Some(match end.what {
             Ending::Quit => Status::new(State::Archived, None, end.at),
@@ -61,15 +68,26 @@ impl Facts {
     }
 
     fn paused(&self) -> Option<Status> {
-        let parked = self.parked.map(|at| Status::new(State::Paused, Some(Reason::Parked), at));
-        parked.or(self.suspended.map(|at| Status::new(State::Paused, Some(Reason::Suspended), at)))
+        let parked = self
+            .parked
+            .map(|at| Status::new(State::Paused, Some(Reason::Parked), at));
+        parked.or(self
+            .suspended
+            .map(|at| Status::new(State::Paused, Some(Reason::Suspended), at)))
     }
 
     fn limited(&self, now: Moment) -> Option<Status> {
         let fact = self.outcome.as_ref()?;
-        let Outcome::Failed(Failure::Limit(resets_at)) = fact.what else { return None };
-        let status = Status { resets_at, ..Status::new(State::Limited, None, fact.at).saying(&fact.detail) };
-        resets_at.is_none_or(|at| now.seconds() < at).then_some(status)
+        let Outcome::Failed(Failure::Limit(resets_at)) = fact.what else {
+            return None;
+        };
+        let status = Status {
+            resets_at,
+            ..Status::new(State::Limited, None, fact.at).saying(&fact.detail)
+        };
+        resets_at
+            .is_none_or(|at| now.seconds() < at)
+            .then_some(status)
     }
 
     fn blocked(&self) -> Option<Status> {
@@ -80,7 +98,10 @@ impl Facts {
             Ask::Plan => Reason::Plan,
             Ask::Dialog => Reason::Dialog,
         };
-        let detail = open.detail.clone().or_else(|| self.guessed_box.as_ref()?.detail.clone());
+        let detail = open
+            .detail
+            .clone()
+            .or_else(|| self.guessed_box.as_ref()?.detail.clone());
         Some(Status::new(State::NeedsYou, Some(reason), open.at).saying(&detail))
     }
 
@@ -98,8 +119,11 @@ impl Facts {
     }
 
     fn working(&self) -> Option<Status> {
-        let counts =
-            |kind: WorkerKind| self.workers.iter().any(|worker| worker.counts && worker.kind == kind);
+        let counts = |kind: WorkerKind| {
+            self.workers
+                .iter()
+                .any(|worker| worker.counts && worker.kind == kind)
+        };
         let reason = match self.turn.as_ref().map(|turn| turn.what) {
             Some(Work::Turn) => Reason::Turn,
             Some(Work::Compacting) => Reason::Compacting,
@@ -126,15 +150,20 @@ impl Facts {
     }
 
     fn resting(&self, now: Moment) -> Status {
-        let Some(ready) = self.ready else { return Status::new(State::Starting, None, self.started) };
-        let Some(fact) = &self.outcome else { return Status::new(State::Ready, None, ready) };
+        let Some(ready) = self.ready else {
+            return Status::new(State::Starting, None, self.started);
+        };
+        let Some(fact) = &self.outcome else {
+            return Status::new(State::Ready, None, ready);
+        };
         let idle = |reason: Reason, since: Moment| Status::new(State::Idle, Some(reason), since);
         let unread = match (fact.what, self.seen, now.since(self.settled)) {
             (Outcome::Cancelled, ..) => return idle(Reason::Cancelled, fact.at),
             (_, Some(seen), _) => return idle(Reason::Seen, seen),
-            (Outcome::Failed(Failure::Limit(Some(reset))), ..) => {
-                Status { since: reset.saturating_mul(SECOND), ..idle(Reason::LimitEnded, now) }
-            }
+            (Outcome::Failed(Failure::Limit(Some(reset))), ..) => Status {
+                since: reset.saturating_mul(SECOND),
+                ..idle(Reason::LimitEnded, now)
+            },
             (.., ..FOLLOW_UP_WAIT) if self.follow_up => {
                 return Status::new(State::Working, Some(Reason::Turn), self.busy);
             }
@@ -145,6 +174,9 @@ impl Facts {
             (.., ..DONE_FADES) => Status::new(State::Done, None, self.settled),
             _ => idle(Reason::Timeout, self.settled + DONE_FADES),
         };
-        Status { unread: true, ..unread.saying(&fact.detail) }
+        Status {
+            unread: true,
+            ..unread.saying(&fact.detail)
+        }
     }
 }

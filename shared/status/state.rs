@@ -100,7 +100,13 @@ impl State {
 }
 
 impl Light {
-    pub const ALL: [Self; 5] = [Self::Green, Self::Amber, Self::Grey, Self::Red, Self::Hourglass];
+    pub const ALL: [Self; 5] = [
+        Self::Green,
+        Self::Amber,
+        Self::Grey,
+        Self::Red,
+        Self::Hourglass,
+    ];
 }
 
 macro_rules! display_as_serialized {

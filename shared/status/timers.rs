@@ -26,7 +26,11 @@ impl Facts {
         if due(self.focus_counts(now)) {
             self.see(now);
         }
-        for worker in self.workers.iter_mut().filter(|worker| worker.kind == WorkerKind::Command) {
+        for worker in self
+            .workers
+            .iter_mut()
+            .filter(|worker| worker.kind == WorkerKind::Command)
+        {
             worker.counts &= !due(Some(worker.active + COMMAND_COUNTS));
         }
         if due(self.stalls()) {
@@ -42,8 +46,10 @@ impl Facts {
         if self.end.is_some() {
             return None;
         }
-        let commands =
-            self.workers.iter().filter(|worker| worker.counts && worker.kind == WorkerKind::Command);
+        let commands = self
+            .workers
+            .iter()
+            .filter(|worker| worker.counts && worker.kind == WorkerKind::Command);
         let ticks = [
             self.startup_ends(),
             self.stalls(),
@@ -56,7 +62,9 @@ impl Facts {
         .map(|at| at.since(now).max(0));
         let derived = match self.outcome.as_ref().map(|fact| (fact.what, fact.at)) {
             Some((Outcome::Finished, _)) => {
-                let waits = [GRACE, DONE_FADES].into_iter().chain(self.follow_up.then_some(FOLLOW_UP_WAIT));
+                let waits = [GRACE, DONE_FADES]
+                    .into_iter()
+                    .chain(self.follow_up.then_some(FOLLOW_UP_WAIT));
                 waits.map(|wait| (self.settled + wait).since(now)).collect()
             }
             Some((Outcome::Failed(Failure::Unexplained), at)) => vec![(at + CAUSE_WAIT).since(now)],
@@ -65,18 +73,24 @@ impl Facts {
             }
             _ => Vec::new(),
         };
-        ticks.chain(derived.into_iter().filter(|&left| left > 0)).min()
+        ticks
+            .chain(derived.into_iter().filter(|&left| left > 0))
+            .min()
     }
 
     fn startup_ends(&self) -> Option<Moment> {
-        self.ready.is_none().then(|| self.memory.active + STARTUP_STILL)
+        self.ready
+            .is_none()
+            .then(|| self.memory.active + STARTUP_STILL)
     }
 
     /// A silent worker is never taken for finished, and keeps the session green.
     fn stalls(&self) -> Option<Moment> {
-        let excused =
-            self.open_box().is_some() || self.suspended.is_some() || self.workers.iter().any(|w| w.counts);
-        (self.turn.is_some() && !excused && !self.memory.has_stalled).then(|| self.memory.active + SILENCE)
+        let excused = self.open_box().is_some()
+            || self.suspended.is_some()
+            || self.workers.iter().any(|w| w.counts);
+        (self.turn.is_some() && !excused && !self.memory.has_stalled)
+            .then(|| self.memory.active + SILENCE)
     }
 
     fn focus_counts(&self, now: Moment) -> Option<Moment> {

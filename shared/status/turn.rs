@@ -8,8 +8,16 @@ const BLIP: Millis = 2 * SECOND;
 
 impl Facts {
     pub(super) fn clear(&mut self, now: Moment) {
-        let displaced = self.memory.displaced_limit.take().filter(|(_, at)| now.since(*at) < BLIP);
-        self.outcome = self.outcome.take().filter(is_limit).or(displaced.map(|(limit, _)| limit));
+        let displaced = self
+            .memory
+            .displaced_limit
+            .take()
+            .filter(|(_, at)| now.since(*at) < BLIP);
+        self.outcome = self
+            .outcome
+            .take()
+            .filter(is_limit)
+            .or(displaced.map(|(limit, _)| limit));
         (self.turn, self.question, self.declared, self.ready) = (None, None, None, Some(now));
     }
 
@@ -25,8 +33,16 @@ impl Facts {
         if std::mem::take(&mut self.memory.typed) {
             self.declared = None;
         }
-        self.memory.displaced_limit = self.outcome.take().filter(is_limit).map(|limit| (limit, now));
-        (self.memory.cause, self.memory.active, self.memory.has_stalled) = (None, now, false);
+        self.memory.displaced_limit = self
+            .outcome
+            .take()
+            .filter(is_limit)
+            .map(|limit| (limit, now));
+        (
+            self.memory.cause,
+            self.memory.active,
+            self.memory.has_stalled,
+        ) = (None, now, false);
         (self.turn, self.ready) = (Some(next), self.ready.or(Some(now)));
     }
 
@@ -46,7 +62,11 @@ impl Facts {
         // A turn that finishes has recovered from whatever went wrong on the way.
         let cause = cause.filter(|_| ending.what != Outcome::Finished);
         self.seen = None;
-        self.follow_up = self.memory.queued.take().is_some_and(|shown| ending.at.since(shown) < SECOND);
+        self.follow_up = self
+            .memory
+            .queued
+            .take()
+            .is_some_and(|shown| ending.at.since(shown) < SECOND);
         self.worsen(ending);
         if let Some(cause) = cause {
             self.explain(cause);
@@ -56,9 +76,16 @@ impl Facts {
     pub(super) fn explain(&mut self, cause: Fact<Failure>) {
         let weight = |fact: &Fact<Failure>| Outcome::Failed(fact.what).weight();
         if self.turn.is_some() {
-            self.memory.cause =
-                self.memory.cause.take().filter(|known| weight(known) > weight(&cause)).or(Some(cause));
-        } else if self.last_outcome().is_some_and(|outcome| outcome != Outcome::Finished) {
+            self.memory.cause = self
+                .memory
+                .cause
+                .take()
+                .filter(|known| weight(known) > weight(&cause))
+                .or(Some(cause));
+        } else if self
+            .last_outcome()
+            .is_some_and(|outcome| outcome != Outcome::Finished)
+        {
             self.worsen(cause.of(Outcome::Failed(cause.what), cause.detail.clone()));
         }
     }
@@ -77,7 +104,10 @@ impl Facts {
             next.detail = next.detail.or_else(|| known.detail.clone());
         }
         if next.what == Outcome::Failed(Failure::Limit(None)) {
-            let window = self.memory.quota_resets_at.filter(|&at| at > next.at.seconds());
+            let window = self
+                .memory
+                .quota_resets_at
+                .filter(|&at| at > next.at.seconds());
             next.what = Outcome::Failed(Failure::Limit(window));
         }
         self.outcome = Some(next);
@@ -85,7 +115,12 @@ impl Facts {
 
     pub(super) fn read_quota(&mut self, resets_at: Option<i64>, now: Moment) {
         self.memory.quota_resets_at = resets_at;
-        if let Some(Fact { what: Outcome::Failed(Failure::Limit(reset)), at, .. }) = &mut self.outcome {
+        if let Some(Fact {
+            what: Outcome::Failed(Failure::Limit(reset)),
+            at,
+            ..
+        }) = &mut self.outcome
+        {
             // A reading that comes with the refusal is not a later one.
             let room = (resets_at.is_none() && now.since(*at) > BLIP).then_some(now.seconds());
             *reset = room.or(*reset).or(resets_at);

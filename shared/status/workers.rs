@@ -40,7 +40,13 @@ impl Facts {
         self.workers.iter().any(|worker| worker.kind == kind)
     }
 
-    pub(super) fn start_worker(&mut self, id: String, kind: WorkerKind, title: Option<String>, now: Moment) {
+    pub(super) fn start_worker(
+        &mut self,
+        id: String,
+        kind: WorkerKind,
+        title: Option<String>,
+        now: Moment,
+    ) {
         let title = title.and_then(|title| excerpt(&title, 80));
         if let Some(known) = self.workers.iter_mut().find(|worker| worker.id == id) {
             known.title = known.title.take().or(title);
@@ -49,8 +55,16 @@ impl Facts {
             }
         } else if self.workers.len() < MOST && (1..=128).contains(&id.len()) {
             // A command may come to light only after the turn that it survived was cancelled.
-            let counts = kind == WorkerKind::Subagent || self.last_outcome() != Some(Outcome::Cancelled);
-            self.workers.push(Worker { id, kind, title, started: now, active: now, counts });
+            let counts =
+                kind == WorkerKind::Subagent || self.last_outcome() != Some(Outcome::Cancelled);
+            self.workers.push(Worker {
+                id,
+                kind,
+                title,
+                started: now,
+                active: now,
+                counts,
+            });
         }
     }
 
@@ -63,7 +77,11 @@ impl Facts {
     }
 
     pub(super) fn disown_commands(&mut self) {
-        for worker in self.workers.iter_mut().filter(|worker| worker.kind == WorkerKind::Command) {
+        for worker in self
+            .workers
+            .iter_mut()
+            .filter(|worker| worker.kind == WorkerKind::Command)
+        {
             worker.counts = false;
         }
     }

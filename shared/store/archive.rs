@@ -22,7 +22,10 @@ impl Store {
     pub fn amend(&self, id: &str, change: impl FnOnce(&mut Record) -> Result<()>) -> Result<()> {
         let _archive = self.lock_archive()?;
         self.gather()?;
-        let mut record = self.session(id).with_context(|| format!("session {id} is gone"))?.record;
+        let mut record = self
+            .session(id)
+            .with_context(|| format!("session {id} is gone"))?
+            .record;
         ensure!(!self.is_locked(id), "session {id} is running; try again");
         change(&mut record)?;
         disk::replace(&self.archive_file(id), &serde_json::to_vec(&record)?)
@@ -31,13 +34,18 @@ impl Store {
     /// Archives the sessions whose wrappers are gone, unless someone else holds the archive's lock.
     pub fn sweep(&self) -> Result<()> {
         let lock = disk::open(&self.root.join("archive.lock"))?;
-        if fs2::FileExt::try_lock_exclusive(&lock).is_ok() { self.gather() } else { Ok(()) }
+        if fs2::FileExt::try_lock_exclusive(&lock).is_ok() {
+            self.gather()
+        } else {
+            Ok(())
+        }
     }
 
     /// The sweep, for a caller that holds the archive's lock.
     pub fn gather(&self) -> Result<()> {
         for id in ids(&self.live_directory(), ".json").filter(|id| !self.is_locked(id)) {
-            let Some(Session { mut record, .. }) = self.session(&id).filter(|_| self.live_file(&id).exists())
+            let Some(Session { mut record, .. }) =
+                self.session(&id).filter(|_| self.live_file(&id).exists())
             else {
                 continue;
             };
@@ -72,11 +80,18 @@ impl Store {
 
     /// A wrapper that is killed can leave a draft, or a lock or socket without a record.
     fn clear_litter(&self) {
-        for entry in fs::read_dir(self.live_directory()).into_iter().flatten().flatten() {
+        for entry in fs::read_dir(self.live_directory())
+            .into_iter()
+            .flatten()
+            .flatten()
+        {
             let name = entry.file_name().to_string_lossy().into_owned();
             let orphan = |id: &str| !self.live_file(id).exists() && !self.is_locked(id);
             let litter = name.starts_with(".draft-")
-                || name.strip_suffix(".lock").or(name.strip_suffix(".sock")).is_some_and(orphan);
+                || name
+                    .strip_suffix(".lock")
+                    .or(name.strip_suffix(".sock"))
+                    .is_some_and(orphan);
             let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
             if litter && age().is_some_and(|age| age > Duration::from_secs(60)) {
                 let _ = fs::remove_file(entry.path());

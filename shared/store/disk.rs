@@ -16,7 +16,11 @@ pub fn make_directory(path: &Path) -> Result<()> {
 /// Opens a private file for appending, creating it and its directory as needed.
 pub fn open(path: &Path) -> Result<File> {
     make_directory(path.parent().unwrap_or(path))?;
-    let file = OpenOptions::new().append(true).create(true).mode(0o600).open(path);
+    let file = OpenOptions::new()
+        .append(true)
+        .create(true)
+        .mode(0o600)
+        .open(path);
     file.with_context(|| format!("cannot write {}", path.display()))
 }
 
@@ -33,25 +37,37 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     let directory = path.parent().unwrap_or(path);
     make_directory(directory)?;
     let write = || -> std::io::Result<()> {
-        let mut draft = tempfile::Builder::new().prefix(".draft-").tempfile_in(directory)?;
+        let mut draft = tempfile::Builder::new()
+            .prefix(".draft-")
+            .tempfile_in(directory)?;
         draft.as_file_mut().write_all(content)?;
         if let Ok(old) = fs::metadata(path) {
             draft.as_file().set_permissions(old.permissions())?;
         }
-        draft.persist(path).map(drop).map_err(|failure| failure.error)
+        draft
+            .persist(path)
+            .map(drop)
+            .map_err(|failure| failure.error)
     };
     write().with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Like [`replace`], but leaves a file alone that already has this content.
 pub fn ensure(path: &Path, content: &[u8]) -> Result<()> {
-    if fs::read(path).is_ok_and(|old| old == content) { Ok(()) } else { replace(path, content) }
+    if fs::read(path).is_ok_and(|old| old == content) {
+        Ok(())
+    } else {
+        replace(path, content)
+    }
 }
 
 /// Like [`replace`], for a file that is the user's: a symlink stays one, and a read-only file is refused.
 pub fn edit(path: &Path, content: &[u8]) -> Result<()> {
     let dangling = || {
-        fs::read_link(path).map_or_else(|_| path.to_owned(), |target| path.with_file_name("").join(target))
+        fs::read_link(path).map_or_else(
+            |_| path.to_owned(),
+            |target| path.with_file_name("").join(target),
+        )
     };
     let target = path.canonicalize().unwrap_or_else(|_| dangling());
     let read_only = fs::metadata(&target).is_ok_and(|old| old.permissions().readonly());

@@ -17,14 +17,20 @@ pub struct Lease {
 impl Store {
     /// For a new session. Nothing is written before the first `publish`.
     pub fn lease(&self, id: &str) -> Lease {
-        Lease { store: self.clone(), id: id.to_owned(), lock: None }
+        Lease {
+            store: self.clone(),
+            id: id.to_owned(),
+            lock: None,
+        }
     }
 
     /// Takes over an ended session. Of two callers at once, one fails.
     pub fn reclaim(&self, id: &str) -> Result<(Lease, Record)> {
         let _archive = self.lock_archive()?;
         self.gather()?;
-        let session = self.session(id).with_context(|| format!("session {id} has no readable record"))?;
+        let session = self
+            .session(id)
+            .with_context(|| format!("session {id} has no readable record"))?;
         ensure!(!self.is_locked(id), "session {id} is already running");
         let mut lease = self.lease(id);
         lease.hold()?;
@@ -40,7 +46,10 @@ impl Lease {
 
     pub fn publish(&mut self, record: &Record) -> Result<()> {
         self.hold()?;
-        disk::replace(&self.store.live_file(&self.id), &serde_json::to_vec(record)?)
+        disk::replace(
+            &self.store.live_file(&self.id),
+            &serde_json::to_vec(record)?,
+        )
     }
 
     /// Drops the archived record of a session that is live again.
@@ -57,7 +66,8 @@ impl Lease {
 
     fn holds_lock(&self) -> bool {
         let held = self.lock.as_ref().and_then(|file| file.metadata().ok());
-        held.zip(fs::metadata(self.store.lock_file(&self.id)).ok()).is_some_and(|(a, b)| a.ino() == b.ino())
+        held.zip(fs::metadata(self.store.lock_file(&self.id)).ok())
+            .is_some_and(|(a, b)| a.ino() == b.ino())
     }
 
     fn hold(&mut self) -> Result<()> {

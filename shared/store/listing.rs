@@ -35,7 +35,10 @@ impl Store {
 
     /// One session by its full id, live or ended.
     pub fn session(&self, id: &str) -> Option<Session> {
-        is_identifier(id).then(|| self.load(id, Moment::now()).ok()).flatten().flatten()
+        is_identifier(id)
+            .then(|| self.load(id, Moment::now()).ok())
+            .flatten()
+            .flatten()
     }
 
     /// The sessions whose wrappers run.
@@ -50,15 +53,24 @@ impl Store {
         let mut listing = self.unarchived(now);
         if all {
             let day = Duration::from_millis(DAY as u64);
-            let age = |id: &String| fs::metadata(self.archive_file(id)).ok()?.modified().ok()?.elapsed().ok();
-            let recent =
-                ids(&self.archive_directory(), ".json").filter(|id| age(id).is_none_or(|age| age < day));
+            let age = |id: &String| {
+                fs::metadata(self.archive_file(id))
+                    .ok()?
+                    .modified()
+                    .ok()?
+                    .elapsed()
+                    .ok()
+            };
+            let recent = ids(&self.archive_directory(), ".json")
+                .filter(|id| age(id).is_none_or(|age| age < day));
             self.add_archived(&mut listing, recent, now);
         } else {
             self.add_archived(&mut listing, ids(&self.listed_directory(), ""), now);
         }
         let alive = listing.sessions.iter().filter(|session| session.alive);
-        let hosts: HashSet<String> = alive.filter_map(|session| session.record.host.clone()).collect();
+        let hosts: HashSet<String> = alive
+            .filter_map(|session| session.record.host.clone())
+            .collect();
         listing.sessions.retain(|session| match session.ended_at() {
             Some(ended) => session.is_listed() || all && now.wall.saturating_sub(ended.wall) < DAY,
             None => !hosts.contains(&session.record.id),
@@ -78,10 +90,13 @@ impl Store {
     pub fn unarchived(&self, now: Moment) -> Listing {
         let mut listing = Listing::default();
         let directory = self.live_directory();
-        if let Some(error) =
-            fs::metadata(&directory).err().filter(|error| error.kind() != ErrorKind::NotFound)
+        if let Some(error) = fs::metadata(&directory)
+            .err()
+            .filter(|error| error.kind() != ErrorKind::NotFound)
         {
-            listing.warnings.push(format!("cannot read {}: {error}", directory.display()));
+            listing
+                .warnings
+                .push(format!("cannot read {}: {error}", directory.display()));
         }
         // A record that is renamed during the scan can come up twice.
         for id in ids(&directory, ".json").collect::<HashSet<String>>() {
@@ -91,23 +106,32 @@ impl Store {
     }
 
     fn add_archived(&self, listing: &mut Listing, ids: impl Iterator<Item = String>, now: Moment) {
-        let known: HashSet<String> =
-            listing.sessions.iter().map(|session| session.record.id.clone()).collect();
+        let known: HashSet<String> = listing
+            .sessions
+            .iter()
+            .map(|session| session.record.id.clone())
+            .collect();
         let ids: Vec<String> = ids.filter(|id| !known.contains(id)).collect();
         let batches: Vec<&[String]> = ids.chunks(BATCH).collect();
         let load = |id: &String| {
             read(&self.archive_file(id), id).map(|found| Some(Session::new(found?, false, now)))
         };
         listing.sessions.reserve(ids.len());
-        let loaded =
-            parallel::map(batches.len(), |index| batches[index].iter().map(load).collect::<Vec<_>>());
-        loaded.into_iter().flatten().for_each(|session| listing.add(session));
+        let loaded = parallel::map(batches.len(), |index| {
+            batches[index].iter().map(load).collect::<Vec<_>>()
+        });
+        loaded
+            .into_iter()
+            .flatten()
+            .for_each(|session| listing.add(session));
     }
 
     /// Whether another unarchived record holds any of these strings. Far cheaper than parsing them all.
     pub fn others_mention(&self, own_id: &str, strings: &[String]) -> bool {
-        let quoted: Vec<String> =
-            strings.iter().map(|text| serde_json::Value::from(&**text).to_string()).collect();
+        let quoted: Vec<String> = strings
+            .iter()
+            .map(|text| serde_json::Value::from(&**text).to_string())
+            .collect();
         let others = ids(&self.live_directory(), ".json").filter(|id| id != own_id);
         let mut records = others.filter_map(|id| fs::read_to_string(self.live_file(&id)).ok());
         records.any(|record| quoted.iter().any(|text| record.contains(text)))
@@ -118,7 +142,9 @@ impl Store {
         let locked = self.is_locked(id);
         Ok(match read(&self.live_file(id), id)? {
             Some(record) => Some(Session::new(record, locked || self.is_locked(id), now)),
-            None => read(&self.archive_file(id), id)?.map(|record| Session::new(record, false, now)),
+            None => {
+                read(&self.archive_file(id), id)?.map(|record| Session::new(record, false, now))
+            }
         })
     }
 }
@@ -133,14 +159,20 @@ impl Listing {
 
     /// Prints the warnings.
     pub fn reported(self, program: &str) -> Vec<Session> {
-        self.warnings.iter().for_each(|warning| crate::cli::warn(program, warning));
+        self.warnings
+            .iter()
+            .for_each(|warning| crate::cli::warn(program, warning));
         self.sessions
     }
 }
 
 /// The ids that name the files in a directory.
 pub fn ids(directory: &Path, suffix: &'static str) -> impl Iterator<Item = String> + use<> {
-    let names = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.file_name());
+    let names = fs::read_dir(directory)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name());
     names
         .filter_map(move |name| Some(name.to_str()?.strip_suffix(suffix)?.to_owned()))
         .filter(|id| is_identifier(id))
@@ -154,7 +186,11 @@ fn read(path: &Path, id: &str) -> Result<Option<Record>> {
             file => file?.take(LARGEST_RECORD).read_to_string(&mut text)?,
         };
         let record: Record = serde_json::from_str(&text)?;
-        ensure!(record.version <= FORMAT, "its format {} needs a newer vord", record.version);
+        ensure!(
+            record.version <= FORMAT,
+            "its format {} needs a newer vord",
+            record.version
+        );
         ensure!(record.id == id, "it names another session");
         Ok(Some(record))
     };

@@ -13,7 +13,9 @@ impl Store {
     /// Without a query, the session that the command runs in.
     pub fn find(&self, query: Option<&str>) -> Result<Session> {
         let own = crate::cli::own_session();
-        let query = query.or(own.as_deref()).context("name a session: this is not inside a wrapped one")?;
+        let query = query
+            .or(own.as_deref())
+            .context("name a session: this is not inside a wrapped one")?;
         if let Some(session) = self.session(query) {
             return Ok(session);
         }
@@ -28,16 +30,26 @@ impl Store {
 
 /// The one session that an id, a name or the start of an id means; else an error that lists the choices.
 pub fn choose(mut sessions: Vec<Session>, query: &str) -> Result<Session> {
-    let named =
-        |session: &Session| session.record.id == query || session.record.name.as_deref() == Some(query);
+    let named = |session: &Session| {
+        session.record.id == query || session.record.name.as_deref() == Some(query)
+    };
     let exact = sessions.iter().any(named);
     let mut found: Vec<Session> = sessions
-        .extract_if(.., |session| if exact { named(session) } else { answers_to(session, query) })
+        .extract_if(.., |session| {
+            if exact {
+                named(session)
+            } else {
+                answers_to(session, query)
+            }
+        })
         .collect();
     match found.len() {
         1 => Ok(found.remove(0)),
         0 if sessions.is_empty() => bail!("no session is called '{query}': there are none"),
-        0 => bail!("no session is called '{query}'; choose from:{}", choices(sessions)),
+        0 => bail!(
+            "no session is called '{query}'; choose from:{}",
+            choices(sessions)
+        ),
         _ => bail!("'{query}' fits several sessions:{}", choices(found)),
     }
 }
@@ -48,7 +60,8 @@ fn answers_to(session: &Session, query: &str) -> bool {
 }
 
 fn choices(mut sessions: Vec<Session>) -> String {
-    sessions.sort_by_key(|session| std::cmp::Reverse((session.alive, session.record.refreshed.wall)));
+    sessions
+        .sort_by_key(|session| std::cmp::Reverse((session.alive, session.record.refreshed.wall)));
     let line = |Session { record, .. }: &Session| {
         format!(
             "\n  {}  {}  {}",
@@ -57,7 +70,12 @@ fn choices(mut sessions: Vec<Session>) -> String {
             fit(record.title().unwrap_or_default(), 50)
         )
     };
-    let more =
-        (sessions.len() > MOST_CHOICES).then(|| format!("\n  and {} more", sessions.len() - MOST_CHOICES));
-    sessions.iter().take(MOST_CHOICES).map(line).chain(more).collect()
+    let more = (sessions.len() > MOST_CHOICES)
+        .then(|| format!("\n  and {} more", sessions.len() - MOST_CHOICES));
+    sessions
+        .iter()
+        .take(MOST_CHOICES)
+        .map(line)
+        .chain(more)
+        .collect()
 }

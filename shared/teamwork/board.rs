@@ -58,11 +58,19 @@ impl Board {
         let load = || -> Result<Self> {
             let board: Self = match std::fs::read_to_string(&path) {
                 Err(error) if error.kind() == ErrorKind::NotFound => {
-                    return Ok(Self { version: FORMAT, project: project.to_owned(), ..Self::default() });
+                    return Ok(Self {
+                        version: FORMAT,
+                        project: project.to_owned(),
+                        ..Self::default()
+                    });
                 }
                 text => serde_json::from_str(&text?)?,
             };
-            ensure!(board.version <= FORMAT, "its format {} needs a newer vord", board.version);
+            ensure!(
+                board.version <= FORMAT,
+                "its format {} needs a newer vord",
+                board.version
+            );
             ensure!(board.project == project, "it belongs to {}", board.project);
             Ok(board)
         };
@@ -70,7 +78,11 @@ impl Board {
     }
 
     /// Stores the change only if it succeeds. A board that cannot be read is left as it is.
-    pub fn change<T>(store: &Store, project: &str, change: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn change<T>(
+        store: &Store,
+        project: &str,
+        change: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let path = file(store, project);
         let _lock = disk::lock(&path.with_extension("lock")).context(
             "the board cannot be changed from here; if this is a sandbox, run the command outside it",
@@ -102,14 +114,22 @@ impl Board {
     }
 
     pub fn amend(&mut self, number: u64, change: impl FnOnce(&mut Item)) -> Result<()> {
-        let item = self.items.iter_mut().find(|item| item.number == number && !item.is_done);
+        let item = self
+            .items
+            .iter_mut()
+            .find(|item| item.number == number && !item.is_done);
         let item = item.with_context(|| {
             format!("no open item has the number {number}; `vord-peers board` lists them")
         })?;
         change(item);
         self.revision += 1;
         item.changed = self.revision;
-        let done = || self.items.iter().filter(|item| item.is_done).map(|item| item.changed);
+        let done = || {
+            self.items
+                .iter()
+                .filter(|item| item.is_done)
+                .map(|item| item.changed)
+        };
         if let Some(oldest) = done().min().filter(|_| done().count() > MOST_DONE) {
             self.items.retain(|item| item.changed != oldest);
             self.forgotten = oldest;
@@ -126,5 +146,7 @@ fn file(store: &Store, project: &str) -> PathBuf {
         .filter(char::is_ascii_alphanumeric)
         .take(40)
         .collect();
-    store.root().join(format!("boards/{name}-{:08x}.json", fingerprint(project)))
+    store
+        .root()
+        .join(format!("boards/{name}-{:08x}.json", fingerprint(project)))
 }

@@ -15,10 +15,12 @@ use crate::store::{Listing, Store};
 /// The live sessions but `own`, oldest first. A shell that hosts a session is left out: it mirrors that one's state.
 pub fn others(store: &Store, own: Option<&str>, now: Moment) -> Listing {
     let mut listing = store.listed(false, now);
-    listing.sessions.retain(|session| session.alive && Some(session.record.id.as_str()) != own);
     listing
         .sessions
-        .sort_by_cached_key(|session| (session.record.facts.started.wall, session.record.id.clone()));
+        .retain(|session| session.alive && Some(session.record.id.as_str()) != own);
+    listing.sessions.sort_by_cached_key(|session| {
+        (session.record.facts.started.wall, session.record.id.clone())
+    });
     listing
 }
 
@@ -29,8 +31,10 @@ pub fn is_peer(session: &Session) -> bool {
 /// Whether it is working or blocked with more edits possibly to come. A background command alone is no turn.
 pub fn is_in_mid_turn(session: &Session) -> bool {
     let facts = &session.record.facts;
-    let has_subagent =
-        facts.workers.iter().any(|worker| worker.counts && worker.kind == WorkerKind::Subagent);
+    let has_subagent = facts
+        .workers
+        .iter()
+        .any(|worker| worker.counts && worker.kind == WorkerKind::Subagent);
     facts.turn.is_some() || has_subagent
 }
 

@@ -18,12 +18,17 @@ pub fn path() -> PathBuf {
 pub fn read(path: &Path) -> Result<String> {
     let load = || -> Result<String> {
         let file = match File::open(path) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Err(error)
+                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
+            {
                 return Ok(String::new());
             }
             file => file?,
         };
-        ensure!(file.metadata()?.len() <= SIZE_LIMIT, "it is larger than 1 MiB");
+        ensure!(
+            file.metadata()?.len() <= SIZE_LIMIT,
+            "it is larger than 1 MiB"
+        );
         let mut text = String::new();
         file.take(SIZE_LIMIT).read_to_string(&mut text)?;
         text.retain(|c| matches!(c, '\n' | '\t') || !c.is_control() && c != '\u{feff}');

@@ -26,12 +26,20 @@ impl Errand {
             // SAFETY: setsid is safe between fork and exec.
             unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
             Ok((
-                command.stdin(given).stdout(Stdio::null()).stderr(complaints.try_clone()?).spawn()?,
+                command
+                    .stdin(given)
+                    .stdout(Stdio::null())
+                    .stderr(complaints.try_clone()?)
+                    .spawn()?,
                 complaints,
             ))
         };
         let (child, complaints) = start().with_context(|| format!("cannot run {name}"))?;
-        Ok(Self { name, child, complaints })
+        Ok(Self {
+            name,
+            child,
+            complaints,
+        })
     }
 
     /// After `patience` it is killed, with all that it started.
@@ -44,15 +52,26 @@ impl Errand {
             if began.elapsed() >= patience {
                 let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
                 let _ = self.child.wait();
-                bail!("{} did not end within {} s and was stopped", self.name, patience.as_secs());
+                bail!(
+                    "{} did not end within {} s and was stopped",
+                    self.name,
+                    patience.as_secs()
+                );
             }
-            std::thread::sleep((began.elapsed() / 4).clamp(Duration::from_millis(2), Duration::from_secs(1)));
+            std::thread::sleep(
+                (began.elapsed() / 4).clamp(Duration::from_millis(2), Duration::from_secs(1)),
+            );
         };
         let mut said: Vec<u8> = Vec::new();
         self.complaints.rewind()?;
         self.complaints.take(1024).read_to_end(&mut said)?;
         let cause = crate::text::excerpt(&String::from_utf8_lossy(&said), 200);
-        ensure!(status.success(), "{} failed: {}", self.name, cause.unwrap_or_else(|| status.to_string()));
+        ensure!(
+            status.success(),
+            "{} failed: {}",
+            self.name,
+            cause.unwrap_or_else(|| status.to_string())
+        );
         Ok(())
     }
 }
@@ -64,6 +83,12 @@ mod tests {
     #[test]
     fn a_program_that_hangs_is_stopped() {
         let errand = Errand::start(Command::new("sleep").arg("1000"), b"").unwrap();
-        assert!(errand.finish(Duration::ZERO).unwrap_err().to_string().contains("was stopped"));
+        assert!(
+            errand
+                .finish(Duration::ZERO)
+                .unwrap_err()
+                .to_string()
+                .contains("was stopped")
+        );
     }
 }

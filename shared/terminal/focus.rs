@@ -51,10 +51,19 @@ end run"#;
 /// Focuses the session, or else only says where it is. The sentence is empty when the user has been taken there.
 pub fn jump(session: &Session) -> Result<String> {
     let record = &session.record;
-    ensure!(session.alive, "session {0} has ended; `vord-history resume {0}` continues it", record.id);
+    ensure!(
+        session.alive,
+        "session {0} has ended; `vord-history resume {0}` continues it",
+        record.id
+    );
     let terminal = outermost(session);
-    let place = terminal.describe().unwrap_or_else(|| "no terminal".to_owned());
-    let whereabouts = format!("session {} runs in {place}, in {}", record.id, record.place.cwd);
+    let place = terminal
+        .describe()
+        .unwrap_or_else(|| "no terminal".to_owned());
+    let whereabouts = format!(
+        "session {} runs in {place}, in {}",
+        record.id, record.place.cwd
+    );
     Ok(clean(&match focus(&terminal) {
         Ok(true) => String::new(),
         Ok(false) => whereabouts,
@@ -66,26 +75,49 @@ pub fn jump(session: &Session) -> Result<String> {
 fn outermost(session: &Session) -> Terminal {
     let store = Store::locate().ok();
     let outer = |inner: &Session| {
-        let outer = store.as_ref()?.session(inner.record.host.as_ref().or(inner.record.parent.as_ref())?)?;
+        let outer = store.as_ref()?.session(
+            inner
+                .record
+                .host
+                .as_ref()
+                .or(inner.record.parent.as_ref())?,
+        )?;
         let (ours, theirs) = (&inner.record.terminal, &outer.record.terminal);
-        (outer.alive && (&ours.program, &ours.pane) == (&theirs.program, &theirs.pane)).then_some(outer)
+        (outer.alive && (&ours.program, &ours.pane) == (&theirs.program, &theirs.pane))
+            .then_some(outer)
     };
-    let last = std::iter::successors(Some(session.clone()), outer).take(16).last();
-    last.map(|session| session.record.terminal).unwrap_or_default()
+    let last = std::iter::successors(Some(session.clone()), outer)
+        .take(16)
+        .last();
+    last.map(|session| session.record.terminal)
+        .unwrap_or_default()
 }
 
 /// False for a terminal that has no remote control.
 fn focus(terminal: &Terminal) -> Result<bool> {
     let socket = terminal.socket.as_deref();
-    match (terminal.program.as_deref(), terminal.pane.as_deref(), terminal.tty.as_deref()) {
+    match (
+        terminal.program.as_deref(),
+        terminal.pane.as_deref(),
+        terminal.tty.as_deref(),
+    ) {
         (Some(TMUX), Some(pane), _) => focus_tmux(socket, pane),
         (Some(WEZTERM), Some(pane), _) => run(Command::new("wezterm")
             .args(["cli", "activate-pane", "--pane-id", pane])
             .envs(socket.map(|socket| ("WEZTERM_UNIX_SOCKET", socket)))),
         (Some(KITTY), Some(window), _) => {
-            let Some(socket) = socket else { bail!("set allow_remote_control and listen_on in kitty.conf") };
+            let Some(socket) = socket else {
+                bail!("set allow_remote_control and listen_on in kitty.conf")
+            };
             let window = format!("id:{window}");
-            run(Command::new("kitty").args(["@", "--to", socket, "focus-window", "--match", &window]))
+            run(Command::new("kitty").args([
+                "@",
+                "--to",
+                socket,
+                "focus-window",
+                "--match",
+                &window,
+            ]))
         }
         (Some(ITERM), Some(id), _) => run(Command::new("osascript").args(["-e", ITERM_SCRIPT, id])),
         (Some(APPLE_TERMINAL), _, Some(tty)) => {
@@ -97,11 +129,19 @@ fn focus(terminal: &Terminal) -> Result<bool> {
 }
 
 fn focus_tmux(socket: Option<&str>, pane: &str) -> Result<()> {
-    let server: Vec<&str> = socket.into_iter().flat_map(|socket| ["-S", socket]).collect();
+    let server: Vec<&str> = socket
+        .into_iter()
+        .flat_map(|socket| ["-S", socket])
+        .collect();
     let tmux = |words: &[&str]| run(Command::new("tmux").args(&server).args(words));
     tmux(&["select-window", "-t", pane, ";", "select-pane", "-t", pane])?;
     if tmux(&["switch-client", "-t", pane]).is_err() {
-        let attach = shlex::try_join(["tmux"].into_iter().chain(server).chain(["attach", "-t", pane]))?;
+        let attach = shlex::try_join(
+            ["tmux"]
+                .into_iter()
+                .chain(server)
+                .chain(["attach", "-t", pane]),
+        )?;
         bail!("no client is attached; run `{attach}`");
     }
     Ok(())

@@ -44,13 +44,19 @@ impl Terminal {
             Some(WEZTERM) => (read("WEZTERM_PANE"), read("WEZTERM_UNIX_SOCKET")),
             Some(KITTY) => (read("KITTY_WINDOW_ID"), read("KITTY_LISTEN_ON")),
             // The part before the colon is the tab's position, which changes.
-            Some(ITERM) => {
-                (read("ITERM_SESSION_ID").and_then(|id| Some(id.rsplit(':').next()?.to_owned())), None)
-            }
+            Some(ITERM) => (
+                read("ITERM_SESSION_ID").and_then(|id| Some(id.rsplit(':').next()?.to_owned())),
+                None,
+            ),
             _ => (None, None),
         };
         let tty = rustix::termios::ttyname(std::io::stdin(), Vec::new()).ok();
-        Self { program, pane, socket, tty: tty.and_then(|name| name.into_string().ok()) }
+        Self {
+            program,
+            pane,
+            socket,
+            tty: tty.and_then(|name| name.into_string().ok()),
+        }
     }
 
     pub fn is_tmux(&self) -> bool {
@@ -61,12 +67,27 @@ impl Terminal {
     pub fn describe(&self) -> Option<String> {
         let pane = self.pane.as_ref().map(|pane| format!("pane {pane}"));
         let tty = self.tty.as_ref().map(|tty| format!("on {tty}"));
-        let program = self.program.clone().or_else(|| tty.as_ref().map(|_| "a terminal".to_owned()))?;
-        Some([Some(program), pane, tty].into_iter().flatten().collect::<Vec<String>>().join(" "))
+        let program = self
+            .program
+            .clone()
+            .or_else(|| tty.as_ref().map(|_| "a terminal".to_owned()))?;
+        Some(
+            [Some(program), pane, tty]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<String>>()
+                .join(" "),
+        )
     }
 }
 
 /// The server that this process runs under. `TMUX` holds its socket, its pid and a session's number.
 pub fn tmux_socket() -> Option<String> {
-    Some(crate::cli::variable("TMUX")?.to_str()?.rsplitn(3, ',').last()?.to_owned())
+    Some(
+        crate::cli::variable("TMUX")?
+            .to_str()?
+            .rsplitn(3, ',')
+            .last()?
+            .to_owned(),
+    )
 }

@@ -64,8 +64,13 @@ impl ScreenRole {
         workers: &[WorkerKind::Subagent, WorkerKind::Command],
         causes: true,
     };
-    pub const NOTHING: Self =
-        Self { turns: TurnRole::Never, boxes: &[], closes_boxes: false, workers: &[], causes: false };
+    pub const NOTHING: Self = Self {
+        turns: TurnRole::Never,
+        boxes: &[],
+        closes_boxes: false,
+        workers: &[],
+        causes: false,
+    };
 }
 
 pub struct Line<'a> {
@@ -82,8 +87,20 @@ pub struct Knowledge {
 }
 
 impl Knowledge {
-    pub(super) fn context<'a>(&'a mut self, rules: &'a Rules, source: Source, now: Moment) -> Context<'a> {
-        Context { facts: &mut self.facts, about: &mut self.about, zone: &self.zone, rules, source, now }
+    pub(super) fn context<'a>(
+        &'a mut self,
+        rules: &'a Rules,
+        source: Source,
+        now: Moment,
+    ) -> Context<'a> {
+        Context {
+            facts: &mut self.facts,
+            about: &mut self.about,
+            zone: &self.zone,
+            rules,
+            source,
+            now,
+        }
     }
 }
 
@@ -102,7 +119,12 @@ const FOUND_WITHIN: Millis = 3 * SECOND;
 impl Context<'_> {
     /// `rule` names the signal, for `vord-status explain`.
     pub fn say(&mut self, rule: &str, event: Event) {
-        self.facts.apply(event, self.source, &rule[..rule.floor_char_boundary(60)], self.now);
+        self.facts.apply(
+            event,
+            self.source,
+            &rule[..rule.floor_char_boundary(60)],
+            self.now,
+        );
     }
 
     pub fn facts(&self) -> &Facts {
@@ -110,7 +132,9 @@ impl Context<'_> {
     }
 
     pub fn local_time(&self) -> ZonedDateTime {
-        Timestamp::from_millisecond(self.now.wall).unwrap_or_default().to_zoned_datetime(self.zone.clone())
+        Timestamp::from_millisecond(self.now.wall)
+            .unwrap_or_default()
+            .to_zoned_datetime(self.zone.clone())
     }
 
     pub fn failure(&self, message: &str) -> Failure {
@@ -119,13 +143,27 @@ impl Context<'_> {
 
     /// Ends the turn at an error, of the kind that its words tell.
     pub fn fail(&mut self, rule: &str, message: &str) {
-        let failure = if message.is_empty() { Failure::Unexplained } else { self.failure(message) };
-        self.say(rule, Event::TurnEnded(Outcome::Failed(failure), Some(message.to_owned())));
+        let failure = if message.is_empty() {
+            Failure::Unexplained
+        } else {
+            self.failure(message)
+        };
+        self.say(
+            rule,
+            Event::TurnEnded(Outcome::Failed(failure), Some(message.to_owned())),
+        );
     }
 
     pub fn end_workers(&mut self, rule: &str, kind: WorkerKind) {
-        let of_kind = self.facts.workers.iter().filter(|worker| worker.kind == kind);
-        for id in of_kind.map(|worker| worker.id.clone()).collect::<Vec<String>>() {
+        let of_kind = self
+            .facts
+            .workers
+            .iter()
+            .filter(|worker| worker.kind == kind);
+        for id in of_kind
+            .map(|worker| worker.id.clone())
+            .collect::<Vec<String>>()
+        {
             self.say(rule, Event::WorkerEnded(id));
         }
     }
@@ -133,6 +171,7 @@ impl Context<'_> {
     /// Whether a record belongs to the history of a resumed conversation, which must change no state.
     pub fn is_history(&self, line: &Line, written: Option<Millis>) -> bool {
         line.backlog
-            && written.is_none_or(|at| at < self.facts.started.wall.max(self.now.wall - FOUND_WITHIN))
+            && written
+                .is_none_or(|at| at < self.facts.started.wall.max(self.now.wall - FOUND_WITHIN))
     }
 }

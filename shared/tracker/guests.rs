@@ -36,9 +36,16 @@ impl Profile {
             region: Default::default(),
             value: None,
         }));
-        let bundled: Vec<&str> =
-            agent.map(|agent| agent.rules()).into_iter().chain([agents::WORDINGS]).collect();
-        Self { name: name.to_owned(), agent, rules: Rules::new(&bundled, &own) }
+        let bundled: Vec<&str> = agent
+            .map(|agent| agent.rules())
+            .into_iter()
+            .chain([agents::WORDINGS])
+            .collect();
+        Self {
+            name: name.to_owned(),
+            agent,
+            rules: Rules::new(&bundled, &own),
+        }
     }
 
     /// The name that it gives in OSC 7501.
@@ -47,7 +54,10 @@ impl Profile {
     }
 
     pub(super) fn adapter(&self) -> Box<dyn Adapter> {
-        self.agent.map_or_else(|| Box::new(Plain::default()) as Box<dyn Adapter>, |agent| agent.adapter())
+        self.agent.map_or_else(
+            || Box::new(Plain::default()) as Box<dyn Adapter>,
+            |agent| agent.adapter(),
+        )
     }
 
     fn is_on(&self, view: &View) -> bool {
@@ -69,10 +79,22 @@ pub struct Guests {
 impl Guests {
     pub fn new(config: &Config) -> Self {
         let bundled = agents::ALL.iter().map(|agent| agent.name());
-        let configured =
-            config.agents.keys().map(String::as_str).filter(|name| agents::named(name).is_none());
-        let profiles = configured.chain(bundled).map(|name| Arc::new(Profile::new(name, config))).collect();
-        Self { profiles, host: None, reports: false, missing_since: None, departed: None }
+        let configured = config
+            .agents
+            .keys()
+            .map(String::as_str)
+            .filter(|name| agents::named(name).is_none());
+        let profiles = configured
+            .chain(bundled)
+            .map(|name| Arc::new(Profile::new(name, config)))
+            .collect();
+        Self {
+            profiles,
+            host: None,
+            reports: false,
+            missing_since: None,
+            departed: None,
+        }
     }
 }
 
@@ -89,9 +111,14 @@ impl Tracker {
     pub(super) fn greet_by_report(&mut self, report: &Report, now: Moment) {
         let Some(guests) = &self.guests else { return };
         if !guests.reports {
-            let known = guests.profiles.iter().find(|profile| profile.app() == report.app).cloned();
+            let known = guests
+                .profiles
+                .iter()
+                .find(|profile| profile.app() == report.app)
+                .cloned();
             let name = || excerpt(&report.app, 32).unwrap_or_else(|| self.profile.name.clone());
-            let profile = known.unwrap_or_else(|| Arc::new(Profile::new(&name(), &Config::default())));
+            let profile =
+                known.unwrap_or_else(|| Arc::new(Profile::new(&name(), &Config::default())));
             if !Arc::ptr_eq(&profile, &self.profile) {
                 self.welcome(profile, now);
             }
@@ -105,23 +132,41 @@ impl Tracker {
     }
 
     pub(super) fn greet_by_screen(&mut self, view: &View, now: Moment) {
-        let Some(guests) = self.guests.as_mut().filter(|guests| !guests.reports) else { return };
+        let Some(guests) = self.guests.as_mut().filter(|guests| !guests.reports) else {
+            return;
+        };
         if guests.host.is_some() {
-            guests.missing_since = guests.missing_since.or(Some(now)).filter(|_| !self.profile.is_on(view));
+            guests.missing_since = guests
+                .missing_since
+                .or(Some(now))
+                .filter(|_| !self.profile.is_on(view));
             return;
         }
         let shows = |profile: &Profile| profile.rules.identifies(view) && profile.is_on(view);
         guests.departed.take_if(|departed| !shows(departed));
         let is_new = |profile: &&Arc<Profile>| {
-            !guests.departed.as_ref().is_some_and(|gone| Arc::ptr_eq(gone, profile))
+            !guests
+                .departed
+                .as_ref()
+                .is_some_and(|gone| Arc::ptr_eq(gone, profile))
         };
-        if let Some(profile) = guests.profiles.iter().filter(is_new).find(|profile| shows(profile)).cloned() {
+        if let Some(profile) = guests
+            .profiles
+            .iter()
+            .filter(is_new)
+            .find(|profile| shows(profile))
+            .cloned()
+        {
             self.welcome(profile, now);
         }
     }
 
     pub(super) fn guest_vanishes(&self, now: Moment) -> Option<Millis> {
-        Some((self.guests.as_ref()?.missing_since? + VANISHES_AFTER).since(now).max(0))
+        Some(
+            (self.guests.as_ref()?.missing_since? + VANISHES_AFTER)
+                .since(now)
+                .max(0),
+        )
     }
 
     pub(super) fn see_off_vanished_guest(&mut self, now: Moment) {
@@ -131,9 +176,14 @@ impl Tracker {
     }
 
     pub(super) fn see_off_guest(&mut self, now: Moment) {
-        let Some(guests) = &mut self.guests else { return };
-        let Some(host) = guests.host.take() else { return };
-        (guests.reports, guests.missing_since, guests.departed) = (false, None, Some(self.profile.clone()));
+        let Some(guests) = &mut self.guests else {
+            return;
+        };
+        let Some(host) = guests.host.take() else {
+            return;
+        };
+        (guests.reports, guests.missing_since, guests.departed) =
+            (false, None, Some(self.profile.clone()));
         self.switch(host, now);
         self.known.about = Default::default();
     }

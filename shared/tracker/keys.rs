@@ -61,7 +61,10 @@ impl Keys {
             (Mode::String, _) => (Mode::String, None),
             (before, 0x1b) => {
                 self.head.clear();
-                (Mode::Escape, (before == Mode::Escape).then_some(Event::Typed))
+                (
+                    Mode::Escape,
+                    (before == Mode::Escape).then_some(Event::Typed),
+                )
             }
             (Mode::Escape, b'[') => (Mode::Control, None),
             (Mode::Escape, b']' | b'P' | b'_') => (Mode::String, None),
@@ -131,6 +134,9 @@ mod tests {
 
     #[test]
     fn focus_is_reported_as_such() {
-        assert_eq!(read("\x1b[I\x1b[O"), [Event::Focus(true), Event::Focus(false)]);
+        assert_eq!(
+            read("\x1b[I\x1b[O"),
+            [Event::Focus(true), Event::Focus(false)]
+        );
     }
 }

@@ -37,8 +37,18 @@ pub struct Tracker {
 
 impl Tracker {
     /// `zone` is the agent's, in which it words its reset times.
-    pub fn new(profile: Profile, guests: Option<Guests>, size: Size, zone: TimeZone, now: Moment) -> Self {
-        let known = Knowledge { facts: Facts::new(now), about: About::default(), zone };
+    pub fn new(
+        profile: Profile,
+        guests: Option<Guests>,
+        size: Size,
+        zone: TimeZone,
+        now: Moment,
+    ) -> Self {
+        let known = Knowledge {
+            facts: Facts::new(now),
+            about: About::default(),
+            zone,
+        };
         let (adapter, emulator) = (profile.adapter(), Emulator::new(size, 0));
         let profile = Arc::new(profile);
         let mut tracker = Self {
@@ -61,7 +71,9 @@ impl Tracker {
     pub fn output(&mut self, bytes: &[u8], now: Moment) -> bool {
         self.emulator.feed(bytes);
         self.watch.note_output(now);
-        self.known.facts.apply(Event::Output, Source::Screen, "", now);
+        self.known
+            .facts
+            .apply(Event::Output, Source::Screen, "", now);
         let reports = self.emulator.take_reports();
         reports.iter().for_each(|report| self.report(report, now));
         !reports.is_empty()
@@ -86,18 +98,28 @@ impl Tracker {
 
     pub fn hook(&mut self, payload: &Value, now: Moment) {
         self.apply(Event::Progress, Source::Hook, now);
-        self.adapter.hook(payload, &mut self.known.context(&self.profile.rules, Source::Hook, now));
+        self.adapter.hook(
+            payload,
+            &mut self.known.context(&self.profile.rules, Source::Hook, now),
+        );
     }
 
     /// One record of a file that the agent appends to.
     pub fn line(&mut self, line: &Line, now: Moment) {
         self.apply(Event::Progress, Source::File, now);
-        self.adapter.line(line, &mut self.known.context(&self.profile.rules, Source::File, now));
+        self.adapter.line(
+            line,
+            &mut self.known.context(&self.profile.rules, Source::File, now),
+        );
     }
 
     /// A file that the agent rewrites whole.
     pub fn document(&mut self, path: &Path, content: &Value, now: Moment) {
-        self.adapter.document(path, content, &mut self.known.context(&self.profile.rules, Source::File, now));
+        self.adapter.document(
+            path,
+            content,
+            &mut self.known.context(&self.profile.rules, Source::File, now),
+        );
     }
 
     pub fn apply(&mut self, event: Event, source: Source, now: Moment) {
@@ -106,11 +128,16 @@ impl Tracker {
 
     /// Judges the screen and runs the timers, where they are due.
     pub fn tick(&mut self, now: Moment) {
-        if self.watch.due(&self.known.facts, self.emulator.in_frame(), now) == Some(0) {
+        if self
+            .watch
+            .due(&self.known.facts, self.emulator.in_frame(), now)
+            == Some(0)
+        {
             let view = self.emulator.view();
             self.greet_by_screen(&view, now);
             let mut context = self.known.context(&self.profile.rules, Source::Screen, now);
-            self.watch.judge(&view, self.adapter.screen_role(), &mut context);
+            self.watch
+                .judge(&view, self.adapter.screen_role(), &mut context);
         }
         self.see_off_vanished_guest(now);
         self.apply(Event::Tick, Source::Timer, now);
@@ -118,8 +145,17 @@ impl Tracker {
 
     /// How long until `tick` has something to do.
     pub fn next_tick(&self, now: Moment) -> Option<Millis> {
-        let screen = self.watch.due(&self.known.facts, self.emulator.in_frame(), now);
-        [screen, self.guest_vanishes(now), self.known.facts.next_change(now)].into_iter().flatten().min()
+        let screen = self
+            .watch
+            .due(&self.known.facts, self.emulator.in_frame(), now);
+        [
+            screen,
+            self.guest_vanishes(now),
+            self.known.facts.next_change(now),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     pub fn adapter(&self) -> &dyn Adapter {
@@ -145,6 +181,9 @@ impl Tracker {
             return self.see_off_guest(now);
         }
         self.greet_by_report(report, now);
-        self.adapter.report(report, &mut self.known.context(&self.profile.rules, Source::Report, now));
+        self.adapter.report(
+            report,
+            &mut self.known.context(&self.profile.rules, Source::Report, now),
+        );
     }
 }

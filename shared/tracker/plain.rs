@@ -15,7 +15,11 @@ impl Adapter for Plain {
             self.role = Some(ScreenRole::NOTHING);
             follow_relayed(relayed, report.message.clone(), context);
         } else if report.id.is_none() {
-            self.role = Some(ScreenRole { boxes: &[Ask::Dialog], causes: true, ..ScreenRole::NOTHING });
+            self.role = Some(ScreenRole {
+                boxes: &[Ask::Dialog],
+                causes: true,
+                ..ScreenRole::NOTHING
+            });
             follow_report(report, context);
         }
     }
@@ -29,19 +33,33 @@ impl Adapter for Plain {
 pub fn follow_report(report: &Report, context: &mut Context) {
     let (rule, message) = (report.state.as_str(), report.message.clone());
     match (rule, report.kind.as_str()) {
-        ("blocked", "auth") => context.say(rule, Event::TurnEnded(Outcome::Failed(Failure::Auth), message)),
-        ("blocked", "permission") => return context.say(rule, Event::BoxOpened(Ask::Permission, message)),
-        ("blocked", "question") => return context.say(rule, Event::BoxOpened(Ask::Question, message)),
+        ("blocked", "auth") => context.say(
+            rule,
+            Event::TurnEnded(Outcome::Failed(Failure::Auth), message),
+        ),
+        ("blocked", "permission") => {
+            return context.say(rule, Event::BoxOpened(Ask::Permission, message));
+        }
+        ("blocked", "question") => {
+            return context.say(rule, Event::BoxOpened(Ask::Question, message));
+        }
         ("blocked", _) => return context.say(rule, Event::BoxOpened(Ask::Dialog, message)),
         ("working", _) => {
-            let work = context.facts().turn.as_ref().map_or(Work::Turn, |turn| turn.what);
+            let work = context
+                .facts()
+                .turn
+                .as_ref()
+                .map_or(Work::Turn, |turn| turn.what);
             context.say(rule, Event::TurnStarted(work));
         }
         ("done", _) => context.say(rule, Event::TurnEnded(Outcome::Finished, None)),
         ("idle", _) => context.say(rule, Event::TurnEnded(Outcome::Cancelled, None)),
         // A program repeats its state after `fg`, which must not read an old "resets 3pm" as tomorrow's.
         ("error", _)
-            if matches!(context.facts().last_outcome(), Some(Outcome::Failed(Failure::Limit(_)))) => {}
+            if matches!(
+                context.facts().last_outcome(),
+                Some(Outcome::Failed(Failure::Limit(_)))
+            ) => {}
         ("error", _) => context.fail(rule, &message.unwrap_or_default()),
         ("clear", _) => {}
         _ => return,
@@ -54,7 +72,10 @@ pub fn follow_report(report: &Report, context: &mut Context) {
 fn follow_relayed(relayed: Relayed, detail: Option<String>, context: &mut Context) {
     let ended = |outcome: Outcome| {
         let is_new = context.facts().last_outcome() != Some(outcome);
-        let turn = [Event::TurnStarted(Work::Turn), Event::TurnEnded(outcome, detail.clone())];
+        let turn = [
+            Event::TurnStarted(Work::Turn),
+            Event::TurnEnded(outcome, detail.clone()),
+        ];
         turn.into_iter().filter(|_| is_new).collect::<Vec<Event>>()
     };
     let opened = |ask: Ask| vec![Event::BoxOpened(ask, detail.clone())];
@@ -65,17 +86,24 @@ fn follow_relayed(relayed: Relayed, detail: Option<String>, context: &mut Contex
         (State::NeedsYou, _) => opened(Ask::Dialog),
         (State::Working, Some(Reason::Compacting)) => vec![Event::TurnStarted(Work::Compacting)],
         (State::Working | State::Stalled, _) => {
-            vec![Event::TurnStarted(Work::Turn), Event::Question(detail.clone())]
+            vec![
+                Event::TurnStarted(Work::Turn),
+                Event::Question(detail.clone()),
+            ]
         }
-        (State::HandedOff, _) => {
-            [ended(Outcome::Finished), vec![Event::Declared(Declaration::Waiting, detail.clone())]].concat()
-        }
+        (State::HandedOff, _) => [
+            ended(Outcome::Finished),
+            vec![Event::Declared(Declaration::Waiting, detail.clone())],
+        ]
+        .concat(),
         (State::Done, _) => ended(Outcome::Finished),
         (State::Limited, _) => ended(Outcome::Failed(Failure::Limit(relayed.resets_at))),
         (State::Error, Some(Reason::Auth)) => ended(Outcome::Failed(Failure::Auth)),
         (State::Error, _) => ended(Outcome::Failed(Failure::Provider)),
         (State::Idle, Some(Reason::Timeout | Reason::LimitEnded)) => Vec::new(),
-        (State::Idle, Some(Reason::Seen)) => vec![Event::TurnEnded(Outcome::Finished, None), Event::Seen],
+        (State::Idle, Some(Reason::Seen)) => {
+            vec![Event::TurnEnded(Outcome::Finished, None), Event::Seen]
+        }
         (State::Ready | State::Starting, _) => vec![Event::Cleared],
         _ => ended(Outcome::Cancelled),
     };
@@ -85,5 +113,7 @@ fn follow_relayed(relayed: Relayed, detail: Option<String>, context: &mut Contex
     if relayed.state != State::NeedsYou {
         context.say("relayed", Event::BoxClosed);
     }
-    events.into_iter().for_each(|event| context.say("relayed", event));
+    events
+        .into_iter()
+        .for_each(|event| context.say("relayed", event));
 }

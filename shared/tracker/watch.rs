@@ -55,25 +55,36 @@ impl Watch {
                 left(last + PAUSE).min(left(first + STREAM))
             });
         }
-        let absence = self.absent_since.filter(|_| !self.absence_judged).map(|since| since + ABSENCE);
-        let again = (facts.turn.is_some() && !self.judged_again).then(|| facts.last_activity() + JUDGE_AGAIN);
+        let absence = self
+            .absent_since
+            .filter(|_| !self.absence_judged)
+            .map(|since| since + ABSENCE);
+        let again = (facts.turn.is_some() && !self.judged_again)
+            .then(|| facts.last_activity() + JUDGE_AGAIN);
         absence.into_iter().chain(again).map(left).min()
     }
 
     pub fn judge(&mut self, view: &View, role: ScreenRole, context: &mut Context) {
         let (now, reading) = (context.now, Reading::new(context.rules, view));
-        let is_still =
-            self.output.take().is_none() && now.since(context.facts().last_activity()) >= JUDGE_AGAIN;
+        let is_still = self.output.take().is_none()
+            && now.since(context.facts().last_activity()) >= JUDGE_AGAIN;
         self.judged_again |= is_still;
         // A signal may have been lost. Only rules that know the composer are trusted to overrule one.
-        let overrule = is_still && role != ScreenRole::NOTHING && reading.find(Meaning::Composer).is_some();
+        let overrule =
+            is_still && role != ScreenRole::NOTHING && reading.find(Meaning::Composer).is_some();
         let live_box = reading.live_box();
-        let work = if live_box.is_none() { reading.work() } else { None };
+        let work = if live_box.is_none() {
+            reading.work()
+        } else {
+            None
+        };
         let is_absent = live_box.is_none()
             && work.is_none()
             && !(context.facts().turn.is_some() && reading.title_works());
         self.absent_since = self.absent_since.or(Some(now)).filter(|_| is_absent);
-        self.absence_judged = self.absent_since.is_some_and(|since| now.since(since) >= ABSENCE);
+        self.absence_judged = self
+            .absent_since
+            .is_some_and(|since| now.since(since) >= ABSENCE);
 
         if let Some(found) = &live_box {
             self.box_shown(
@@ -96,7 +107,10 @@ impl Watch {
                 .outcome
                 .as_ref()
                 .is_some_and(|end| end.source != Source::Screen && now.since(end.at) < AFTERGLOW);
-            let own_turn = facts.turn.as_ref().is_some_and(|turn| turn.source == Source::Screen);
+            let own_turn = facts
+                .turn
+                .as_ref()
+                .is_some_and(|turn| turn.source == Source::Screen);
             if role.turns != TurnRole::Never
                 && (own_turn || facts.turn.is_none() && !self.was_working && !afterglow)
             {
@@ -104,7 +118,9 @@ impl Watch {
             }
         }
         self.was_working = work.is_some();
-        if role.causes && context.facts().last_outcome() == Some(Outcome::Failed(Failure::Unexplained)) {
+        if role.causes
+            && context.facts().last_outcome() == Some(Outcome::Failed(Failure::Unexplained))
+        {
             let found = reading.outcome(&context.local_time());
             if let Outcome::Failed(failure) = found.what {
                 context.say(&found.rule, Event::Cause(failure, found.detail));
@@ -132,7 +148,10 @@ impl Watch {
         }
         (self.saw_turn, self.plan_was_last) = (true, found.what == Ask::Plan);
         if may_speak {
-            context.say(&found.rule, Event::BoxOpened(found.what, found.detail.clone()));
+            context.say(
+                &found.rule,
+                Event::BoxOpened(found.what, found.detail.clone()),
+            );
         }
     }
 
@@ -168,7 +187,10 @@ impl Watch {
         if let Some(mode) = reading.find(Meaning::Mode).and_then(|found| found.detail) {
             context.about.in_mode(&mode);
         }
-        if let Some(id) = reading.find(Meaning::Conversation).and_then(|found| found.detail) {
+        if let Some(id) = reading
+            .find(Meaning::Conversation)
+            .and_then(|found| found.detail)
+        {
             context.about.enter(&id);
         }
         if context.facts().turn.is_some()
@@ -176,7 +198,11 @@ impl Watch {
         {
             context.say(&found.rule, Event::Queued);
         }
-        let fresh = context.facts().outcome.as_ref().and_then(|_| reading.find(Meaning::Fresh));
+        let fresh = context
+            .facts()
+            .outcome
+            .as_ref()
+            .and_then(|_| reading.find(Meaning::Fresh));
         let was_fresh = std::mem::replace(&mut self.was_fresh, fresh.is_some());
         if let Some(found) = fresh.filter(|_| !was_fresh && context.facts().seen.is_some()) {
             context.say(&found.rule, Event::Cleared);
@@ -187,15 +213,34 @@ impl Watch {
 /// The screen gives only a count. It may hide it during work, so the count falls only at rest.
 fn follow_workers(reading: &Reading, role: ScreenRole, at_rest: bool, context: &mut Context) {
     for &kind in role.workers {
-        let found =
-            reading.find(if kind == WorkerKind::Subagent { Meaning::Subagents } else { Meaning::Background });
-        let count: usize =
-            found.map_or(0, |found| found.detail.and_then(|number| number.parse().ok()).unwrap_or(1));
+        let found = reading.find(if kind == WorkerKind::Subagent {
+            Meaning::Subagents
+        } else {
+            Meaning::Background
+        });
+        let count: usize = found.map_or(0, |found| {
+            found
+                .detail
+                .and_then(|number| number.parse().ok())
+                .unwrap_or(1)
+        });
         let id = |number: usize| format!("screen {kind} {}", number + 1);
         let prefix = format!("screen {kind} ");
-        let known = context.facts().workers.iter().filter(|worker| worker.id.starts_with(&prefix)).count();
+        let known = context
+            .facts()
+            .workers
+            .iter()
+            .filter(|worker| worker.id.starts_with(&prefix))
+            .count();
         for number in known..count.min(100) {
-            context.say("count", Event::WorkerStarted { id: id(number), kind, title: None });
+            context.say(
+                "count",
+                Event::WorkerStarted {
+                    id: id(number),
+                    kind,
+                    title: None,
+                },
+            );
         }
         for number in (count..known).filter(|_| at_rest) {
             context.say("count", Event::WorkerEnded(id(number)));

@@ -9,15 +9,24 @@ use vord::config::{Config, document};
 use vord::screen::{Emulator, Size};
 use vord::tracker::{Line, Profile, Tracker};
 
-const NOW: Moment = Moment { wall: 1_798_200_000_000, awake: 1_000_000 };
-const SIZE: Size = Size { columns: 20, rows: 6 };
+const NOW: Moment = Moment {
+    wall: 1_798_200_000_000,
+    awake: 1_000_000,
+};
+const SIZE: Size = Size {
+    columns: 20,
+    rows: 6,
+};
 
 pub fn feed(parser: &str, bytes: &[u8]) {
     match parser {
         "emulator" => emulator(bytes),
         "signals" => signals(bytes),
         "wording" => wording(bytes),
-        "config" => drop(document::parse::<Config>(&String::from_utf8_lossy(bytes), "config")),
+        "config" => drop(document::parse::<Config>(
+            &String::from_utf8_lossy(bytes),
+            "config",
+        )),
         other => panic!("there is no parser called {other}"),
     }
 }
@@ -34,14 +43,28 @@ fn emulator(bytes: &[u8]) {
 
 /// Each line is a hook, a record, a status file, output and keys at once. The stored facts must stay readable.
 fn signals(bytes: &[u8]) {
-    let Some((first, rest)) = bytes.split_first() else { return };
+    let Some((first, rest)) = bytes.split_first() else {
+        return;
+    };
     let agent = vord::agents::ALL[usize::from(*first) % vord::agents::ALL.len()];
-    let mut tracker =
-        Tracker::new(Profile::new(agent.name(), &Config::default()), None, SIZE, TimeZone::UTC, NOW);
+    let mut tracker = Tracker::new(
+        Profile::new(agent.name(), &Config::default()),
+        None,
+        SIZE,
+        TimeZone::UTC,
+        NOW,
+    );
     for line in rest.split(|&byte| byte == b'\n') {
         if let Some(record) = vord::json::parse(line) {
             tracker.hook(&record, NOW);
-            tracker.line(&Line { path: Path::new("main/wire.jsonl"), record: &record, backlog: false }, NOW);
+            tracker.line(
+                &Line {
+                    path: Path::new("main/wire.jsonl"),
+                    record: &record,
+                    backlog: false,
+                },
+                NOW,
+            );
             tracker.document(Path::new("status"), &record, NOW);
         }
         tracker.output(line, NOW);
@@ -49,15 +72,21 @@ fn signals(bytes: &[u8]) {
         tracker.next_tick(NOW);
     }
     let facts = &tracker.known.facts;
-    let stored: vord::status::Facts = serde_json::from_str(&serde_json::to_string(facts).unwrap()).unwrap();
+    let stored: vord::status::Facts =
+        serde_json::from_str(&serde_json::to_string(facts).unwrap()).unwrap();
     assert_eq!(stored.status(NOW), facts.status(NOW));
 }
 
 fn wording(bytes: &[u8]) {
     static PROFILE: LazyLock<Profile> = LazyLock::new(|| Profile::new("any", &Config::default()));
-    let now = jiff::Timestamp::from_millisecond(NOW.wall).unwrap().to_zoned_datetime(TimeZone::UTC);
+    let now = jiff::Timestamp::from_millisecond(NOW.wall)
+        .unwrap()
+        .to_zoned_datetime(TimeZone::UTC);
     let text = String::from_utf8_lossy(bytes);
     PROFILE.rules.failure(&text, &now);
-    PROFILE.rules.reset_time(&text, &now).map(|reset| vord::clock::countdown(reset, NOW));
+    PROFILE
+        .rules
+        .reset_time(&text, &now)
+        .map(|reset| vord::clock::countdown(reset, NOW));
     assert!(vord::text::width(&vord::text::fit(&text, 9)) <= 9);
 }

@@ -55,7 +55,12 @@ pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
 /// Property tests try the same cases on every run.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(7501);
-    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
 }
 
 pub fn signal(pid: u32, signal: i32) {
@@ -84,16 +89,28 @@ impl World {
         let directory = tempfile::tempdir_in("/tmp").unwrap();
         let home = directory.path().canonicalize().unwrap();
         fs::create_dir(home.join("shop")).unwrap();
-        Self { project: home.join("shop"), home, _directory: directory, variables: Vec::new() }
+        Self {
+            project: home.join("shop"),
+            home,
+            _directory: directory,
+            variables: Vec::new(),
+        }
     }
 
     pub fn set(&mut self, name: &str, value: impl AsRef<Path>) {
-        self.variables.push((name.to_owned(), value.as_ref().display().to_string()));
+        self.variables
+            .push((name.to_owned(), value.as_ref().display().to_string()));
     }
 
     pub fn store(&self) -> Store {
-        let moved = self.variables.iter().rfind(|(name, _)| name == "VORD_STATE_DIR");
-        Store::at(&moved.map_or_else(|| self.home.join(".local/state/vord"), |(_, path)| path.into()))
+        let moved = self
+            .variables
+            .iter()
+            .rfind(|(name, _)| name == "VORD_STATE_DIR");
+        Store::at(&moved.map_or_else(
+            || self.home.join(".local/state/vord"),
+            |(_, path)| path.into(),
+        ))
     }
 
     /// `path` is relative to the home.
@@ -132,7 +149,11 @@ impl World {
     }
 
     pub fn command(&self, words: &[&str]) -> Command {
-        let path = format!("{}/bin:{}:/usr/bin:/bin", self.home.display(), binaries().display());
+        let path = format!(
+            "{}/bin:{}:/usr/bin:/bin",
+            self.home.display(),
+            binaries().display()
+        );
         let mut command = Command::new(words[0]);
         command
             .args(&words[1..])
@@ -141,7 +162,11 @@ impl World {
             .env("HOME", &self.home)
             .env("PATH", path);
         command
-            .envs([("TERM", "xterm-256color"), ("TZ", "UTC"), ("SHELL", "/bin/sh")])
+            .envs([
+                ("TERM", "xterm-256color"),
+                ("TZ", "UTC"),
+                ("SHELL", "/bin/sh"),
+            ])
             .envs(self.variables.clone());
         command
     }
@@ -190,22 +215,30 @@ impl World {
     pub fn sessions(&self) -> Vec<Value> {
         let ran = self.run(&["vord-status", "--json", "--all"]);
         assert_eq!(ran.code, 0, "{ran:?}");
-        serde_json::from_str::<Value>(&ran.stdout).unwrap()["sessions"].as_array().unwrap().clone()
+        serde_json::from_str::<Value>(&ran.stdout).unwrap()["sessions"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     #[track_caller]
     pub fn wait_for_session(&self, fits: impl Fn(&Value) -> bool) -> Value {
         eventually(|| {
             let sessions = self.sessions();
-            sessions.iter().find(|session| fits(session)).cloned().ok_or_else(|| format!("{sessions:#?}"))
+            sessions
+                .iter()
+                .find(|session| fits(session))
+                .cloned()
+                .ok_or_else(|| format!("{sessions:#?}"))
         })
     }
 
     /// Waits for a session whose raw state is `state` or `state/reason`.
     #[track_caller]
     pub fn wait_for_state(&self, state: &str) -> Value {
-        let (state, reason) =
-            state.split_once('/').map_or((state, None), |(state, reason)| (state, Some(reason)));
+        let (state, reason) = state
+            .split_once('/')
+            .map_or((state, None), |(state, reason)| (state, Some(reason)));
         self.wait_for_session(|row| {
             row["raw_state"] == state && reason.is_none_or(|reason| row["reason"] == reason)
         })
@@ -213,8 +246,10 @@ impl World {
 
     /// A session without a process, alive while the lease is kept. `Lease::close` archives it.
     pub fn plant(&self, agent: &str, shape: impl FnOnce(&mut Record)) -> (Lease, Record) {
-        let mut record =
-            Record { place: Place::of(&self.project), ..Record::new(agent, Kind::Agent, Moment::now()) };
+        let mut record = Record {
+            place: Place::of(&self.project),
+            ..Record::new(agent, Kind::Agent, Moment::now())
+        };
         shape(&mut record);
         let mut lease = self.store().lease(&record.id);
         lease.publish(&record).unwrap();

@@ -28,14 +28,21 @@ pub struct Terminal {
 impl Terminal {
     /// `size` is columns, rows, and then the same in pixels.
     pub fn open(mut command: Command, size: [u16; 4]) -> Self {
-        let pair = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
-        let master =
-            unsafe { BorrowedFd::borrow_raw(pair.master.as_raw_fd().unwrap()) }.try_clone_to_owned().unwrap();
+        let pair = portable_pty::native_pty_system()
+            .openpty(Default::default())
+            .unwrap();
+        let master = unsafe { BorrowedFd::borrow_raw(pair.master.as_raw_fd().unwrap()) }
+            .try_clone_to_owned()
+            .unwrap();
         let master = Arc::new(File::from(master));
         let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let slave = rustix::fs::open(pair.master.tty_name().unwrap(), flags, Mode::empty()).unwrap();
+        let slave =
+            rustix::fs::open(pair.master.tty_name().unwrap(), flags, Mode::empty()).unwrap();
         tcsetwinsize(&slave, winsize(size)).unwrap();
-        command.stdin(slave.try_clone().unwrap()).stdout(slave.try_clone().unwrap()).stderr(slave);
+        command
+            .stdin(slave.try_clone().unwrap())
+            .stdout(slave.try_clone().unwrap())
+            .stderr(slave);
         unsafe {
             command.pre_exec(|| {
                 // Another test's PTY may be between its opening and its close-on-exec.
@@ -48,8 +55,16 @@ impl Terminal {
             })
         };
         let child = command.spawn().unwrap();
-        let seen =
-            Arc::new(Mutex::new((Vec::new(), Emulator::new(Size { columns: size[0], rows: size[1] }, 0))));
+        let seen = Arc::new(Mutex::new((
+            Vec::new(),
+            Emulator::new(
+                Size {
+                    columns: size[0],
+                    rows: size[1],
+                },
+                0,
+            ),
+        )));
         let closing = Arc::new(AtomicBool::new(false));
         let reader = std::thread::spawn({
             let (master, seen, closing) = (master.clone(), seen.clone(), closing.clone());
@@ -82,7 +97,10 @@ impl Terminal {
     }
 
     pub fn resize(&self, size: [u16; 4]) {
-        self.seen.lock().unwrap().1.resize(Size { columns: size[0], rows: size[1] });
+        self.seen.lock().unwrap().1.resize(Size {
+            columns: size[0],
+            rows: size[1],
+        });
         tcsetwinsize(self.master(), winsize(size)).unwrap();
     }
 
@@ -114,7 +132,13 @@ impl Terminal {
     pub fn wait_for_bytes(&self, wanted: impl AsRef<[u8]>) {
         eventually(|| {
             let found = memchr::memmem::find(&self.seen.lock().unwrap().0, wanted.as_ref());
-            found.ok_or_else(|| format!("no {} in:\n{}", wanted.as_ref().escape_ascii(), self.screen()))
+            found.ok_or_else(|| {
+                format!(
+                    "no {} in:\n{}",
+                    wanted.as_ref().escape_ascii(),
+                    self.screen()
+                )
+            })
         });
     }
 
@@ -122,9 +146,14 @@ impl Terminal {
     #[track_caller]
     pub fn exit_code(&mut self) -> i32 {
         let status = eventually(|| {
-            self.child.try_wait().unwrap().ok_or_else(|| format!("still running:\n{}", self.screen()))
+            self.child
+                .try_wait()
+                .unwrap()
+                .ok_or_else(|| format!("still running:\n{}", self.screen()))
         });
-        until("the output ends", || self.reader.as_ref().is_none_or(JoinHandle::is_finished));
+        until("the output ends", || {
+            self.reader.as_ref().is_none_or(JoinHandle::is_finished)
+        });
         status.code().unwrap_or_else(|| -status.signal().unwrap())
     }
 
@@ -149,7 +178,12 @@ impl Drop for Terminal {
 }
 
 fn winsize([ws_col, ws_row, ws_xpixel, ws_ypixel]: [u16; 4]) -> Winsize {
-    Winsize { ws_col, ws_row, ws_xpixel, ws_ypixel }
+    Winsize {
+        ws_col,
+        ws_row,
+        ws_xpixel,
+        ws_ypixel,
+    }
 }
 
 fn read(mut master: &File, seen: &Mutex<(Vec<u8>, Emulator)>, closing: &AtomicBool) {
@@ -158,10 +192,21 @@ fn read(mut master: &File, seen: &Mutex<(Vec<u8>, Emulator)>, closing: &AtomicBo
         let mut set = vec![FdSetElement::default(); fd_set_num_elements(1, fd + 1)];
         fd_set_insert(&mut set, fd);
         if unsafe {
-            select(fd + 1, Some(&mut set), None, None, Some(&Timespec { tv_sec: 0, tv_nsec: 20_000_000 }))
+            select(
+                fd + 1,
+                Some(&mut set),
+                None,
+                None,
+                Some(&Timespec {
+                    tv_sec: 0,
+                    tv_nsec: 20_000_000,
+                }),
+            )
         } == Ok(1)
         {
-            let Ok(length @ 1..) = master.read(&mut buffer) else { return };
+            let Ok(length @ 1..) = master.read(&mut buffer) else {
+                return;
+            };
             let (bytes, emulator) = &mut *seen.lock().unwrap();
             bytes.extend(&buffer[..length]);
             emulator.feed(&buffer[..length]);

@@ -12,8 +12,14 @@ fn resumed(world: &World, launch: &[&str], given: &[&str]) -> String {
     world.stub(launch[0], "");
     world.run(&[&["vord-wrap"], launch].concat());
     let id = ids(world, &[]).remove(0);
-    let command =
-        printed(world, &[&["resume", &id, "--print", "--conversation", "talk", "--"], given].concat());
+    let command = printed(
+        world,
+        &[
+            &["resume", &id, "--print", "--conversation", "talk", "--"],
+            given,
+        ]
+        .concat(),
+    );
     printed(world, &["delete", &id]);
     command
         .split_once(&format!("{id} {} ", launch[0]))
@@ -36,7 +42,14 @@ fn claude_keeps_every_restriction_and_starts_in_manual_mode_when_none_was_seen()
         resumed(
             &world,
             &["claude", "--model", "a", "--disallowedTools", "Bash"],
-            &["--model", "b", "--disallowedTools", "Edit", "--permission-mode", "plan"]
+            &[
+                "--model",
+                "b",
+                "--disallowedTools",
+                "Edit",
+                "--permission-mode",
+                "plan"
+            ]
         ),
         "--disallowedTools Bash --resume talk --model b --disallowedTools Edit --permission-mode plan"
     );
@@ -45,12 +58,20 @@ fn claude_keeps_every_restriction_and_starts_in_manual_mode_when_none_was_seen()
 #[test]
 fn a_flag_that_is_unknown_huge_or_a_pipe_is_asked_about() {
     let huge = "no ".repeat(10_000);
-    for flag in [["--deny-network", "all"], ["--append-system-prompt", &huge], ["--settings", "/dev/fd/63"]] {
+    for flag in [
+        ["--deny-network", "all"],
+        ["--append-system-prompt", &huge],
+        ["--settings", "/dev/fd/63"],
+    ] {
         let world = World::new();
         transcript(&world, ".claude", "talk", 0, "plums");
         world.stub("claude", "");
         world.run(&["vord-wrap", "--name", "it", "claude", flag[0], flag[1]]);
-        refused(&world, &["resume", "it", "--conversation", "talk"], &format!("ran with {}, which", flag[0]));
+        refused(
+            &world,
+            &["resume", "it", "--conversation", "talk"],
+            &format!("ran with {}, which", flag[0]),
+        );
     }
 }
 
@@ -66,7 +87,12 @@ fn codex_gets_the_sandbox_that_it_last_had_not_the_one_it_was_launched_with() {
     world.write(ROLLOUT, format!("{turn}\n{narrowed}\n"));
     for launch in [
         &["codex", "-sdanger-full-access", "-a", "never", "go"][..],
-        &["codex", "-c", "sandbox_mode=\"danger-full-access\"", "--config=approval_policy=never"],
+        &[
+            "codex",
+            "-c",
+            "sandbox_mode=\"danger-full-access\"",
+            "--config=approval_policy=never",
+        ],
     ] {
         assert_eq!(
             resumed(&world, launch, &[]),
@@ -99,10 +125,17 @@ fn codex_gets_the_sandbox_that_it_last_had_not_the_one_it_was_launched_with() {
 #[test]
 fn kimi_gets_no_mode_flag() {
     let world = World::new();
-    world.write(".kimi-code/sessions/wd/talk/state.json", json!({"cwd": world.project}).to_string());
+    world.write(
+        ".kimi-code/sessions/wd/talk/state.json",
+        json!({"cwd": world.project}).to_string(),
+    );
     world.write(".kimi-code/sessions/wd/talk/agents/main/wire.jsonl", "{}\n");
     assert_eq!(
-        resumed(&world, &["kimi", "--auto", "-m", "large", "--add-dir", "lib"], &[]),
+        resumed(
+            &world,
+            &["kimi", "--auto", "-m", "large", "--add-dir", "lib"],
+            &[]
+        ),
         "--model large --add-dir ~/shop/lib --session talk"
     );
 }
@@ -110,17 +143,26 @@ fn kimi_gets_no_mode_flag() {
 #[test]
 fn the_real_transcripts_give_their_directory_date_and_words() {
     use vord::agents::conversations::{Speech, records};
-    for (name, path) in
-        [("claude", "talk.jsonl"), ("codex", "talk.jsonl"), ("kimi", "agents/main/wire.jsonl")]
-    {
+    for (name, path) in [
+        ("claude", "talk.jsonl"),
+        ("codex", "talk.jsonl"),
+        ("kimi", "agents/main/wire.jsonl"),
+    ] {
         let (world, agent) = (World::new(), vord::agents::named(name).unwrap());
         let recorded = fixtures().join(format!("recordings/{name}/plain_turn"));
         let transcript = world.write(path, fs::read(recorded.join("transcript.jsonl")).unwrap());
-        world.write("state.json", fs::read(recorded.join("state.json")).unwrap_or_default());
+        world.write(
+            "state.json",
+            fs::read(recorded.join("state.json")).unwrap_or_default(),
+        );
         let origin = agent.origin(&transcript).unwrap();
-        assert!(origin.directory == "/home/dev/shop" && origin.created.is_some(), "{name}");
-        let said: Vec<Speech> =
-            records(&transcript, |_| true).filter_map(|record| agent.speech(&record)).collect();
+        assert!(
+            origin.directory == "/home/dev/shop" && origin.created.is_some(),
+            "{name}"
+        );
+        let said: Vec<Speech> = records(&transcript, |_| true)
+            .filter_map(|record| agent.speech(&record))
+            .collect();
         assert!(
             matches!(&said[..], [Speech::User(asked), Speech::Agent(answer)] if asked.contains("cart") && !answer.is_empty()),
             "{name}"

@@ -14,15 +14,23 @@ fn ended_and_done_sessions_are_listed_newest_first_with_their_id_first() {
         (record.name, record.parent) = (Some("help".into()), Some("old".into()))
     });
     let _live = world.plant("codex", |_| {});
-    let _done = world.plant("kimi", |record| (record.id, record.marked_done) = ("fin".into(), true));
+    let _done = world.plant("kimi", |record| {
+        (record.id, record.marked_done) = ("fin".into(), true)
+    });
     let listed = printed(&world, &["list"]);
     let lines: Vec<String> = listed.lines().map(vord::text::clean).collect();
     assert!(
         lines.len() == 3 && lines[0].starts_with("fin ") && lines[0].ends_with("running, done"),
         "{listed}"
     );
-    assert_eq!(lines[1], "child ↳ help claude shop - 5m ago exited, child of old (tax[31m rate)");
-    assert_eq!(lines[2], "old tax[31m rate claude shop main 2h 0m ago exited");
+    assert_eq!(
+        lines[1],
+        "child ↳ help claude shop - 5m ago exited, child of old (tax[31m rate)"
+    );
+    assert_eq!(
+        lines[2],
+        "old tax[31m rate claude shop main 2h 0m ago exited"
+    );
     let old = &rows(&world, &[])[2];
     assert!(
         old["exit_code"] == 0
@@ -37,31 +45,57 @@ fn a_damaged_record_costs_only_itself_and_can_be_deleted() {
     ended(&world, "good", 0, |_| {});
     world.write(".local/state/vord/archive/bad.json", "{\"vers");
     let ran = history(&world, &[]);
-    assert!(ran.code == 0 && ran.stdout.starts_with("good") && ran.stderr.lines().count() == 1, "{ran:?}");
+    assert!(
+        ran.code == 0 && ran.stdout.starts_with("good") && ran.stderr.lines().count() == 1,
+        "{ran:?}"
+    );
     printed(&world, &["delete", "bad"]);
     assert_eq!(history(&world, &[]).stderr, "");
 }
 
 #[test]
-fn search_finds_what_was_said_in_earlier_conversations_and_in_recordings_but_not_the_agents_plumbing() {
+fn search_finds_what_was_said_in_earlier_conversations_and_in_recordings_but_not_the_agents_plumbing()
+ {
     let world = World::new();
-    transcript(&world, ".claude", "first", 0, "Round the \"Größe\"\nof plums");
-    let answer =
-        json!({"type": "assistant", "message": {"content": [{"text": "Pears it is."}, {"input": "walnut"}]}});
+    transcript(
+        &world,
+        ".claude",
+        "first",
+        0,
+        "Round the \"Größe\"\nof plums",
+    );
+    let answer = json!({"type": "assistant", "message": {"content": [{"text": "Pears it is."}, {"input": "walnut"}]}});
     world.write(".claude/projects/shop/second.jsonl", format!("{answer}\n"));
     ended(&world, "talker", 0, |record| {
-        ["first", "second"].into_iter().for_each(|id| record.about.enter(id))
+        ["first", "second"]
+            .into_iter()
+            .for_each(|id| record.about.enter(id))
     });
     ended(&world, "filmed", HOUR, |record| {
         (record.place.branch, record.place.project) = (Some("fix/pears".into()), "/other".into())
     });
-    record_output(&world, "filmed", 1, b"\x1b[1mdr\x1b[mied\x1b[1Cfigs\x1b]0;walnut\x07");
-    assert!(printed(&world, &["search", "\"GRÖßE\" of"]).ends_with("you: Round the \"Größe\" of plums\n"));
+    record_output(
+        &world,
+        "filmed",
+        1,
+        b"\x1b[1mdr\x1b[mied\x1b[1Cfigs\x1b]0;walnut\x07",
+    );
+    assert!(
+        printed(&world, &["search", "\"GRÖßE\" of"])
+            .ends_with("you: Round the \"Größe\" of plums\n")
+    );
     assert_eq!(ids(&world, &["search", "pears"]), ["talker", "filmed"]);
     assert_eq!(ids(&world, &["search", "pears", "--project"]), ["talker"]);
     assert_eq!(ids(&world, &["search", "dried", "figs"]), ["filmed"]);
-    assert_eq!(printed(&world, &["search", "walnut"]), "No session mentions 'walnut'.\n");
-    refused(&world, &["search", &"x".repeat(2000)], "longer than 1000 bytes");
+    assert_eq!(
+        printed(&world, &["search", "walnut"]),
+        "No session mentions 'walnut'.\n"
+    );
+    refused(
+        &world,
+        &["search", &"x".repeat(2000)],
+        "longer than 1000 bytes",
+    );
 }
 
 #[test]
@@ -75,9 +109,13 @@ fn the_picker_filters_previews_replays_and_resumes() {
     });
     record_output(&world, "old", 1, b"its last screen");
     let terminal = world.terminal(&["vord-history"]);
-    for (keys, shown) in
-        [("", "2 of 2"), ("tax", "its last screen"), ("\t", "q quit"), ("q", "1 of 2"), ("\r", "obeying")]
-    {
+    for (keys, shown) in [
+        ("", "2 of 2"),
+        ("tax", "its last screen"),
+        ("\t", "q quit"),
+        ("q", "1 of 2"),
+        ("\r", "obeying"),
+    ] {
         terminal.send(keys);
         terminal.wait_for(shown);
     }
@@ -87,21 +125,44 @@ fn the_picker_filters_previews_replays_and_resumes() {
 #[test]
 fn a_state_directory_of_version_1_still_opens() {
     let mut world = World::new();
-    assert_eq!(world.run(&["cp", "-R", fixtures().join("state-v1").to_str().unwrap(), "../state"]).code, 0);
+    assert_eq!(
+        world
+            .run(&[
+                "cp",
+                "-R",
+                fixtures().join("state-v1").to_str().unwrap(),
+                "../state"
+            ])
+            .code,
+        0
+    );
     world.set("VORD_STATE_DIR", world.home.join("state"));
     let listed = history(&world, &[]);
-    assert!(listed.stderr.is_empty() && listed.stdout.lines().count() == 3, "{listed:?}");
+    assert!(
+        listed.stderr.is_empty() && listed.stdout.lines().count() == 3,
+        "{listed:?}"
+    );
     assert!(printed(&world, &["view", "cart"]).contains("The total is right."));
     assert!(printed(&world, &["view", "trimmed"]).contains("The total is right."));
-    assert!(printed(&world, &["export", "cart"]).starts_with(r#"{"version":2,"width":100,"height":32,"#));
+    assert!(
+        printed(&world, &["export", "cart"])
+            .starts_with(r#"{"version":2,"width":100,"height":32,"#)
+    );
     assert!(printed(&world, &["view", "lost"]).contains("still here"));
     let cart = world.store().find(Some("cart")).unwrap().record;
     assert_eq!(
-        cart.launch.flags.iter().map(|flag| flag.0.join(" ")).collect::<Vec<_>>(),
+        cart.launch
+            .flags
+            .iter()
+            .map(|flag| flag.0.join(" "))
+            .collect::<Vec<_>>(),
         ["--disallowedTools WebFetch"]
     );
     assert_eq!(
-        (cart.launch.account.unwrap().directory.as_str(), cart.about.mode.as_deref()),
+        (
+            cart.launch.account.unwrap().directory.as_str(),
+            cart.about.mode.as_deref()
+        ),
         ("/home/dev/.claude", Some("default"))
     );
     assert!(printed(&world, &["resume", "lost", "--print", "--in", "."]).ends_with(" sh -l\n"));

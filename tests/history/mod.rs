@@ -46,13 +46,17 @@ fn refused(world: &World, words: &[&str], reason: &str) -> Ran {
 }
 
 fn rows(world: &World, words: &[&str]) -> Vec<Value> {
-    let listed: Value = serde_json::from_str(&printed(world, &[words, &["--json"]].concat())).unwrap();
+    let listed: Value =
+        serde_json::from_str(&printed(world, &[words, &["--json"]].concat())).unwrap();
     assert_eq!(listed["version"], 1);
     listed["sessions"].as_array().unwrap().clone()
 }
 
 fn ids(world: &World, words: &[&str]) -> Vec<String> {
-    rows(world, words).iter().map(|row| row["id"].as_str().unwrap().to_owned()).collect()
+    rows(world, words)
+        .iter()
+        .map(|row| row["id"].as_str().unwrap().to_owned())
+        .collect()
 }
 
 /// An archived Claude session that ran for a minute, had a turn, and was quit `ago` milliseconds ago.
@@ -60,7 +64,12 @@ fn ended(world: &World, id: &str, ago: Millis, shape: impl FnOnce(&mut Record)) 
     let at = Moment::now() + -ago;
     let (mut lease, record) = world.plant("claude", |record| {
         (record.id, record.facts.started, record.facts.had_turn) = (id.into(), at + -60_000, true);
-        record.facts.apply(Event::Exited(Ending::Quit, Some(0)), Source::Process, "", at);
+        record.facts.apply(
+            Event::Exited(Ending::Quit, Some(0)),
+            Source::Process,
+            "",
+            at,
+        );
         shape(record);
     });
     lease.close(&record).unwrap();
@@ -68,11 +77,16 @@ fn ended(world: &World, id: &str, ago: Millis, shape: impl FnOnce(&mut Record)) 
 
 /// A conversation of Claude's in the project, begun `ago` milliseconds ago.
 fn transcript(world: &World, account: &str, id: &str, ago: Millis, said: &str) -> PathBuf {
-    let began = jiff::Timestamp::from_millisecond(Moment::now().wall - ago).unwrap().to_string();
+    let began = jiff::Timestamp::from_millisecond(Moment::now().wall - ago)
+        .unwrap()
+        .to_string();
     let prompt = json!({
         "type": "user", "origin": {"kind": "human"}, "message": {"content": said}, "cwd": world.project, "timestamp": began,
     });
-    world.write(&format!("{account}/projects/shop/{id}.jsonl"), format!("{prompt}\n"))
+    world.write(
+        &format!("{account}/projects/shop/{id}.jsonl"),
+        format!("{prompt}\n"),
+    )
 }
 
 /// Runs `vord-wrap WORDS`, a stub Claude, through one prompt of conversation `talk`.
@@ -81,7 +95,9 @@ fn converse(world: &World, words: &[&str], mode: &str) -> Terminal {
     let terminal = world.terminal(&[&["vord-wrap", "--name", "it"], words].concat());
     terminal.wait_for("obeying");
     let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": "talk", "prompt": "plums", "permission_mode": mode});
-    terminal.obey(&format!("hook '{prompt}'; report state=working:app=claude-code"));
+    terminal.obey(&format!(
+        "hook '{prompt}'; report state=working:app=claude-code"
+    ));
     world.wait_for_session(|row| row["conversation"] == "talk" && row["state"] == "working");
     terminal
 }
@@ -97,7 +113,14 @@ fn folder(world: &World, id: &str) -> PathBuf {
 
 /// A segment of 40×10 that starts blank.
 fn segment(output: &[u8]) -> Vec<u8> {
-    let blank = Snapshot { size: Size { columns: 40, rows: 10 }, alternate: false, picture: Vec::new() };
+    let blank = Snapshot {
+        size: Size {
+            columns: 40,
+            rows: 10,
+        },
+        alternate: false,
+        picture: Vec::new(),
+    };
     let mut bytes = HEADER.to_vec();
     Frame::Snapshot(Occasion::Start, blank).write(0, &mut bytes);
     Frame::Output(output).write(0, &mut bytes);
@@ -112,6 +135,15 @@ fn record_output(world: &World, id: &str, number: u64, output: &[u8]) -> PathBuf
 /// All that the state directory's files hold.
 fn state_text(world: &World) -> String {
     world
-        .run(&["find", world.store().root().to_str().unwrap(), "-type", "f", "-exec", "cat", "{}", "+"])
+        .run(&[
+            "find",
+            world.store().root().to_str().unwrap(),
+            "-type",
+            "f",
+            "-exec",
+            "cat",
+            "{}",
+            "+",
+        ])
         .stdout
 }

@@ -16,16 +16,24 @@ fn only_what_is_both_old_and_outside_the_newest_goes_and_never_what_is_done_park
     ended(&world, "b-young", DAY, |_| {});
     ended(&world, "c-young", 89 * DAY, |_| {});
     ended(&world, "done", 200 * DAY, |_| {});
-    ended(&world, "parked", 300 * DAY, |record| record.facts.parked = Some(record.facts.started));
-    let _live =
-        world.plant("claude", |record| (record.id, record.refreshed) = ("live".into(), Moment::default()));
+    ended(&world, "parked", 300 * DAY, |record| {
+        record.facts.parked = Some(record.facts.started)
+    });
+    let _live = world.plant("claude", |record| {
+        (record.id, record.refreshed) = ("live".into(), Moment::default())
+    });
     world.write(".local/state/vord/archive/damaged.json", "{");
     for id in ["a-newest", "live", "damaged", "orphan"] {
         record_output(&world, id, 1, b"x");
     }
     printed(&world, &["done", "done"]);
     let before = state_text(&world);
-    assert_eq!(printed(&world, &["prune", "--dry-run"]).matches("Would remove").count(), 2);
+    assert_eq!(
+        printed(&world, &["prune", "--dry-run"])
+            .matches("Would remove")
+            .count(),
+        2
+    );
     assert_eq!(state_text(&world), before);
     printed(&world, &["prune"]);
     assert_eq!(ids(&world, &[]), ["b-young", "c-young", "done", "parked"]);
@@ -44,16 +52,23 @@ fn over_the_total_cap_the_oldest_output_goes_and_the_last_screen_stays() {
     for (age, id) in ["old", "new"].into_iter().enumerate() {
         ended(&world, id, 0, |_| {});
         for number in 1..=7 {
-            let output =
-                format!("{}\x1b[?1049h{id} {number}\x1b[H\x1b[J\x1b[?1049lbye", "\r".repeat(170_000));
-            let file = fs::File::open(record_output(&world, id, number, output.as_bytes())).unwrap();
-            file.set_modified(UNIX_EPOCH + Duration::from_secs(100 * age as u64 + number)).unwrap();
+            let output = format!(
+                "{}\x1b[?1049h{id} {number}\x1b[H\x1b[J\x1b[?1049lbye",
+                "\r".repeat(170_000)
+            );
+            let file =
+                fs::File::open(record_output(&world, id, number, output.as_bytes())).unwrap();
+            file.set_modified(UNIX_EPOCH + Duration::from_secs(100 * age as u64 + number))
+                .unwrap();
         }
     }
     printed(&world, &["prune"]);
     assert_eq!(printed(&world, &["view", "old"]), "old 7\n");
     assert_eq!(
-        stored::segments(&folder(&world, "new")).iter().map(|segment| segment.number).collect::<Vec<_>>(),
+        stored::segments(&folder(&world, "new"))
+            .iter()
+            .map(|segment| segment.number)
+            .collect::<Vec<_>>(),
         [2, 3, 4, 5, 6, 7]
     );
     assert_eq!(printed(&world, &["prune"]), "Nothing to prune.\n");
@@ -70,7 +85,11 @@ fn removal_follows_no_symlink_and_leaves_the_agents_files() {
     ended(&world, "linked", 0, |record| record.about.enter("talk"));
     ended(&world, "holder", 0, |_| {});
     record_output(&world, "holder", 2, b"x");
-    for link in [folder(&world, "linked"), folder(&world, "orphan"), folder(&world, "holder").join("inner")] {
+    for link in [
+        folder(&world, "linked"),
+        folder(&world, "orphan"),
+        folder(&world, "holder").join("inner"),
+    ] {
         symlink(world.home.join("outside"), link).unwrap();
     }
     printed(&world, &["prune"]);
@@ -90,7 +109,16 @@ fn a_wrapper_starts_the_clean_up_once_a_day() {
     ended(&world, "old", 100 * DAY, |_| {});
     let _first = world.puppet("claude");
     until("it is pruned", || ids(&world, &[]).is_empty());
-    let pruned_at = || world.store().root().join("cache/pruned").metadata().unwrap().modified().unwrap();
+    let pruned_at = || {
+        world
+            .store()
+            .root()
+            .join("cache/pruned")
+            .metadata()
+            .unwrap()
+            .modified()
+            .unwrap()
+    };
     let before = pruned_at();
     quit(world.puppet("claude"));
     assert_eq!(pruned_at(), before);

@@ -21,7 +21,9 @@ fn keys_are_never_recorded_and_resizes_are() {
     quit(terminal);
     let cast = printed(&world, &["export", &ids(&world, &[])[0]]);
     assert!(
-        cast.contains("shown") && cast.contains(r#""r","60x20""#) && !state_text(&world).contains("hunter2"),
+        cast.contains("shown")
+            && cast.contains(r#""r","60x20""#)
+            && !state_text(&world).contains("hunter2"),
         "{cast}"
     );
 }
@@ -39,20 +41,38 @@ fn what_was_drawn_once_long_ago_is_on_the_last_screen_of_a_capped_recording() {
     let expected = format!("bye\nheading\n\nb\nc\nd\n{}·59999\n", "\n".repeat(14));
     assert_eq!(printed(&world, &["view", &id]), expected);
     let segments = stored::segments(&folder(&world, &id));
-    assert!(segments[0].number > 1 && segments.iter().map(|segment| segment.bytes).sum::<u64>() <= 1 << 20);
+    assert!(
+        segments[0].number > 1
+            && segments.iter().map(|segment| segment.bytes).sum::<u64>() <= 1 << 20
+    );
 }
 
 #[test]
 fn a_snapshot_inside_a_sequence_or_a_character_breaks_neither() {
-    for (first, rest) in [("a\\033[3", "1mb"), ("a\\033]0;ti", "tle\\007b"), ("\\342\\234", "\\273")] {
+    for (first, rest) in [
+        ("a\\033[3", "1mb"),
+        ("a\\033]0;ti", "tle\\007b"),
+        ("\\342\\234", "\\273"),
+    ] {
         let world = World::new();
-        world.stub("job", &format!("stty -echo; printf '{first}'; read -r _; printf '{rest}'; read -r _"));
+        world.stub(
+            "job",
+            &format!("stty -echo; printf '{first}'; read -r _; printf '{rest}'; read -r _"),
+        );
         let terminal = world.terminal(&["vord-wrap", "job"]);
-        let id = world.wait_for_session(|_| true)["id"].as_str().unwrap().to_owned();
+        let id = world.wait_for_session(|_| true)["id"]
+            .as_str()
+            .unwrap()
+            .to_owned();
         until("the first snapshot is saved", || {
-            let bytes = std::fs::read(stored::segment_path(&folder(&world, &id), 1, stored::OUTPUT))
-                .unwrap_or_default();
-            stored::frames(&bytes).any(|(_, frame)| matches!(frame, Frame::Snapshot(Occasion::Routine, _)))
+            let bytes = std::fs::read(stored::segment_path(
+                &folder(&world, &id),
+                1,
+                stored::OUTPUT,
+            ))
+            .unwrap_or_default();
+            stored::frames(&bytes)
+                .any(|(_, frame)| matches!(frame, Frame::Snapshot(Occasion::Routine, _)))
         });
         terminal.send("\n");
         until("the replay is whole", || {
@@ -66,18 +86,30 @@ fn output_is_on_disk_while_the_session_runs_and_outlives_a_killed_wrapper() {
     let world = World::new();
     let mut terminal = world.puppet("claude");
     terminal.obey("printf '\\033[?1049hlast words'");
-    let id = world.wait_for_session(|_| true)["id"].as_str().unwrap().to_owned();
-    until("it is written", || history(&world, &["view", &id]).stdout.contains("last words"));
+    let id = world.wait_for_session(|_| true)["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    until("it is written", || {
+        history(&world, &["view", &id])
+            .stdout
+            .contains("last words")
+    });
     signal(terminal.pid(), libc::SIGKILL);
     terminal.exit_code();
-    until("it is listed", || printed(&world, &[]).contains("interrupted"));
+    until("it is listed", || {
+        printed(&world, &[]).contains("interrupted")
+    });
     assert_eq!(printed(&world, &["view", &id]), "obeying\nlast words\n");
 }
 
 #[test]
 fn a_disk_that_takes_no_more_ends_the_recording_and_not_the_agent() {
     let world = World::new();
-    world.stub("job", &format!("echo early; {BUSY_CORNER}; echo survived; exit 7"));
+    world.stub(
+        "job",
+        &format!("echo early; {BUSY_CORNER}; echo survived; exit 7"),
+    );
     let mut terminal = world.terminal(&["sh", "-c", "ulimit -f 100; exec vord-wrap --name it job"]);
     assert_eq!(terminal.exit_code(), 7);
     terminal.wait_for("survived");
@@ -87,14 +119,29 @@ fn a_disk_that_takes_no_more_ends_the_recording_and_not_the_agent() {
 
 #[test]
 fn a_shell_is_recorded_only_when_asked() {
-    for (flag, config, is_recorded) in
-        [("--no-hooks", "", false), ("--record", "", true), ("--no-hooks", "record_shells = true", true)]
-    {
+    for (flag, config, is_recorded) in [
+        ("--no-hooks", "", false),
+        ("--record", "", true),
+        ("--no-hooks", "record_shells = true", true),
+    ] {
         let world = World::new();
         world.config(&format!("[history]\n{config}"));
-        world.terminal(&["vord-wrap", "--name", "it", flag, "sh", "-c", "echo hunter$((1 + 1))"]).exit_code();
+        world
+            .terminal(&[
+                "vord-wrap",
+                "--name",
+                "it",
+                flag,
+                "sh",
+                "-c",
+                "echo hunter$((1 + 1))",
+            ])
+            .exit_code();
         assert_eq!(state_text(&world).contains("hunter2"), is_recorded);
-        assert_eq!(history(&world, &["view", "it"]).stderr.contains("--record"), !is_recorded);
+        assert_eq!(
+            history(&world, &["view", "it"]).stderr.contains("--record"),
+            !is_recorded
+        );
     }
 }
 
@@ -114,7 +161,9 @@ fn with_no_record_nothing_said_outlives_the_session_even_a_killed_one() {
             quit(terminal);
             ids(&world, &[]);
         }
-        assert!(!state_text(&world).contains("plums") && ids(&world, &["search", "plums"]).is_empty());
+        assert!(
+            !state_text(&world).contains("plums") && ids(&world, &["search", "plums"]).is_empty()
+        );
         assert!(printed(&world, &["resume", "it", "--print"]).contains("--no-record claude"));
     }
 }
@@ -130,5 +179,8 @@ fn a_resumed_session_adds_to_its_recording() {
     second.wait_for("obeying");
     second.obey("echo second");
     quit(second);
-    assert_eq!(printed(&world, &["view", "it"]), "obeying\nfirst\nobeying\nsecond\n");
+    assert_eq!(
+        printed(&world, &["view", "it"]),
+        "obeying\nfirst\nobeying\nsecond\n"
+    );
 }

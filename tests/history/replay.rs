@@ -15,7 +15,9 @@ fn rows_of(screen: &vt100::Screen) -> String {
 fn every_recording_of_a_real_agent_ends_on_the_screen_that_the_user_last_saw() {
     let world = World::new();
     ended(&world, "one", 0, |_| {});
-    let agents = fs::read_dir(fixtures().join("recordings")).unwrap().flatten();
+    let agents = fs::read_dir(fixtures().join("recordings"))
+        .unwrap()
+        .flatten();
     let casts = agents.flat_map(|agent| fs::read_dir(agent.path()).into_iter().flatten().flatten());
     let mut count = 0;
     for path in casts.map(|scenario| scenario.path().join("terminal.cast")) {
@@ -32,24 +34,37 @@ fn every_recording_of_a_real_agent_ends_on_the_screen_that_the_user_last_saw() {
         Frame::Snapshot(Occasion::Start, Snapshot::of(user.screen(), true)).write(0, &mut bytes);
         let mut last_full_screen = None;
         for event in &lines[1..] {
-            let (at, data) = ((event[0].as_f64().unwrap() * 1000.0) as Millis, event[2].as_str().unwrap());
+            let (at, data) = (
+                (event[0].as_f64().unwrap() * 1000.0) as Millis,
+                event[2].as_str().unwrap(),
+            );
             if event[1] == "o" {
                 Frame::Output(data.as_bytes()).write(at, &mut bytes);
                 user.feed(data.as_bytes());
             } else if let Some((columns, rows)) = data.split_once('x').filter(|_| event[1] == "r") {
-                let size = Size { columns: columns.parse().unwrap(), rows: rows.parse().unwrap() };
+                let size = Size {
+                    columns: columns.parse().unwrap(),
+                    rows: rows.parse().unwrap(),
+                };
                 Frame::Resize(size).write(at, &mut bytes);
                 user.resize(size);
             }
             if user.screen().alternate_screen() {
-                last_full_screen =
-                    Some(rows_of(user.screen())).filter(|text| !text.is_empty()).or(last_full_screen);
+                last_full_screen = Some(rows_of(user.screen()))
+                    .filter(|text| !text.is_empty())
+                    .or(last_full_screen);
             }
         }
         world.write(".local/state/vord/recordings/one/00000001.rec", bytes);
         let seen = last_full_screen.unwrap_or_else(|| rows_of(user.screen()));
-        let replayed: String = printed(&world, &["view", "one"]).split_whitespace().collect();
-        assert!(!seen.is_empty() && replayed.ends_with(&seen), "{}:\n{replayed}\n{seen}", path.display());
+        let replayed: String = printed(&world, &["view", "one"])
+            .split_whitespace()
+            .collect();
+        assert!(
+            !seen.is_empty() && replayed.ends_with(&seen),
+            "{}:\n{replayed}\n{seen}",
+            path.display()
+        );
         count += 1;
     }
     assert!(count > 100);
@@ -64,13 +79,25 @@ fn a_recording_cut_at_any_byte_replays_and_exports_up_to_the_cut() {
     Frame::Output(b"cd").write(1, &mut whole);
     for cut in 0..=whole.len() {
         fs::write(&path, &whole[..cut]).unwrap();
-        let kept =
-            [(head + 1, 'a'), (head + 2, 'b'), (head + 5, '✻'), (whole.len() - 1, 'c'), (whole.len(), 'd')];
-        let expected: String = kept.iter().filter(|(end, _)| *end <= cut).map(|(_, letter)| letter).collect();
+        let kept = [
+            (head + 1, 'a'),
+            (head + 2, 'b'),
+            (head + 5, '✻'),
+            (whole.len() - 1, 'c'),
+            (whole.len(), 'd'),
+        ];
+        let expected: String = kept
+            .iter()
+            .filter(|(end, _)| *end <= cut)
+            .map(|(_, letter)| letter)
+            .collect();
         assert_eq!(printed(&world, &["view", "one"]).trim_end(), expected);
         let cast = history(&world, &["export", "one"]).stdout;
-        let events =
-            cast.lines().skip(1).map(|line| serde_json::from_str::<(f64, String, String)>(line).unwrap().2);
+        let events = cast.lines().skip(1).map(|line| {
+            serde_json::from_str::<(f64, String, String)>(line)
+                .unwrap()
+                .2
+        });
         assert_eq!(events.collect::<String>(), expected);
     }
 }
@@ -96,15 +123,25 @@ fn a_damaged_segment_costs_only_itself() {
 fn an_editor_left_earlier_stays_where_it_was_in_a_shell() {
     let world = World::new();
     ended(&world, "one", 0, |record| record.kind = Kind::Shell);
-    record_output(&world, "one", 1, b"$ vi\r\n\x1b[?1049h\x1b[Hedited\x1b[H\x1b[2J\x1b[?1049l$ exit\r\n");
-    assert_eq!(printed(&world, &["view", "one", "--text"]), "$ vi\nedited\n$ exit\n");
+    record_output(
+        &world,
+        "one",
+        1,
+        b"$ vi\r\n\x1b[?1049h\x1b[Hedited\x1b[H\x1b[2J\x1b[?1049l$ exit\r\n",
+    );
+    assert_eq!(
+        printed(&world, &["view", "one", "--text"]),
+        "$ vi\nedited\n$ exit\n"
+    );
 }
 
 #[test]
 fn the_viewer_opens_at_the_end_in_colour_finds_text_and_passes_no_sequence_on() {
     let world = World::new();
     ended(&world, "one", 0, |_| {});
-    let lines: String = (0..200).map(|number| format!("line {number};\r\n")).collect();
+    let lines: String = (0..200)
+        .map(|number| format!("line {number};\r\n"))
+        .collect();
     let hostile = "\x07\x1b]52;c;aGk=\x07\x1b]0;title\x07\x1b[6n\x1b[?1003h\x1b[31mred";
     record_output(&world, "one", 1, format!("{lines}{hostile}").as_bytes());
     let mut terminal = world.terminal(&["vord-history", "view", "one"]);
@@ -117,7 +154,9 @@ fn the_viewer_opens_at_the_end_in_colour_finds_text_and_passes_no_sequence_on() 
     assert_eq!(terminal.exit_code(), 0);
     let shown = String::from_utf8(terminal.bytes()).unwrap();
     assert!(
-        ["\x07", "\x1b]", "[6n", "1003"].iter().all(|part| !shown.contains(part))
+        ["\x07", "\x1b]", "[6n", "1003"]
+            .iter()
+            .all(|part| !shown.contains(part))
             && shown.contains("\x1b[?1049l")
     );
 }

@@ -8,8 +8,13 @@ use crate::harness::{eventually, signal, until};
 
 /// What the stub noted of its launch by `vord-history resume WORDS`, run from the home.
 fn relaunch(world: &World, words: &[&str]) -> Vec<String> {
-    let terminal =
-        world.terminal(&[&["sh", "-c", "cd && exec vord-history resume \"$@\"", "sh"], words].concat());
+    let terminal = world.terminal(
+        &[
+            &["sh", "-c", "cd && exec vord-history resume \"$@\"", "sh"],
+            words,
+        ]
+        .concat(),
+    );
     terminal.wait_for("obeying");
     quit(terminal);
     world.read("launch").lines().map(str::to_owned).collect()
@@ -28,13 +33,33 @@ fn with_conversation(world: &World, shape: impl FnOnce(&mut Record)) {
 fn the_last_mode_and_the_model_come_back_and_the_prompt_does_not() {
     let world = World::new();
     transcript(&world, ".claude", "talk", 0, "plums");
-    quit(converse(&world, &["claude", "--dangerously-skip-permissions", "build", "--model", "opus"], "plan"));
+    quit(converse(
+        &world,
+        &[
+            "claude",
+            "--dangerously-skip-permissions",
+            "build",
+            "--model",
+            "opus",
+        ],
+        "plan",
+    ));
     transcript(&world, ".claude", "newer", 0, "pears");
     let before = ids(&world, &[]);
     for _ in 0..2 {
         let launch = relaunch(&world, &["it"]);
         assert_eq!(launch[..2], [world.project.to_str().unwrap(), "unset"]);
-        assert_eq!(launch[2..], ["--model", "opus", "--permission-mode", "plan", "--resume", "talk"]);
+        assert_eq!(
+            launch[2..],
+            [
+                "--model",
+                "opus",
+                "--permission-mode",
+                "plan",
+                "--resume",
+                "talk"
+            ]
+        );
     }
     assert_eq!(ids(&world, &[]), before);
 }
@@ -47,7 +72,10 @@ fn the_account_of_the_session_is_used_and_a_lost_conversation_starts_nothing() {
     transcript(&world, "b", "talk", 0, "pears");
     quit(converse(&world, &["claude"], "default"));
     world.set("CLAUDE_CONFIG_DIR", world.home.join("b"));
-    assert_eq!(relaunch(&world, &["it"])[1], world.home.join("a").to_str().unwrap());
+    assert_eq!(
+        relaunch(&world, &["it"])[1],
+        world.home.join("a").to_str().unwrap()
+    );
     fs::remove_file(own).unwrap();
     refused(&world, &["resume", "it"], "conversation talk is gone");
     assert_eq!(world.read("starts").lines().count(), 2);
@@ -66,20 +94,35 @@ fn a_session_of_the_usual_account_does_not_take_the_shells() {
 #[test]
 fn a_session_that_moved_into_a_worktree_resumes_there_and_never_in_the_main_checkout() {
     let world = World::new();
-    let tree = world.write("feat/file", "").with_file_name("").canonicalize().unwrap();
+    let tree = world
+        .write("feat/file", "")
+        .with_file_name("")
+        .canonicalize()
+        .unwrap();
     transcript(&world, ".claude", "talk", 0, "plums");
     let terminal = converse(&world, &["claude", "-w", "feat"], "default");
     terminal.obey("cd ../feat; echo moved");
     world.wait_for_session(|row| row["cwd"] == tree.to_str().unwrap());
     quit(terminal);
     let launch = relaunch(&world, &["it"]);
-    assert!(launch[0] == tree.to_str().unwrap() && !launch.contains(&"feat".to_owned()), "{launch:?}");
-    fs::remove_dir_all(&tree).unwrap();
-    refused(&world, &["resume", "it"], "feat is gone; name another with --in DIR");
     assert!(
-        printed(&world, &["view", "it"]).contains("moved") && printed(&world, &[]).contains("unrestorable")
+        launch[0] == tree.to_str().unwrap() && !launch.contains(&"feat".to_owned()),
+        "{launch:?}"
     );
-    assert_eq!(relaunch(&world, &["it", "--in", "shop"])[0], world.project.to_str().unwrap());
+    fs::remove_dir_all(&tree).unwrap();
+    refused(
+        &world,
+        &["resume", "it"],
+        "feat is gone; name another with --in DIR",
+    );
+    assert!(
+        printed(&world, &["view", "it"]).contains("moved")
+            && printed(&world, &[]).contains("unrestorable")
+    );
+    assert_eq!(
+        relaunch(&world, &["it", "--in", "shop"])[0],
+        world.project.to_str().unwrap()
+    );
     assert!(!printed(&world, &[]).contains("unrestorable"));
 }
 
@@ -103,7 +146,9 @@ fn a_killed_wrapper_leaves_a_resumable_session_whoever_has_its_pid() {
     signal(terminal.pid(), libc::SIGKILL);
     terminal.exit_code();
     let mut bystander = world.command(&["sleep", "600"]).spawn().unwrap();
-    let path = world.store().live_file(&eventually(|| ids(&world, &[]).pop().ok_or("not listed".into())));
+    let path = world.store().live_file(&eventually(|| {
+        ids(&world, &[]).pop().ok_or("not listed".into())
+    }));
     let mut record: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
     record["pid"] = bystander.id().into();
     fs::write(&path, record.to_string()).unwrap();
@@ -125,11 +170,23 @@ fn a_hang_up_leaves_a_resumable_session() {
 fn of_racing_resumes_one_starts_the_agent() {
     let world = World::new();
     with_conversation(&world, |_| {});
-    let racers: Vec<Terminal> = (0..4).map(|_| world.terminal(&["vord-history", "resume", "one"])).collect();
-    let count = |text: &str| racers.iter().filter(|racer| racer.screen().contains(text)).count();
-    until("one runs and three yield", || count("obeying") == 1 && count(" running") == 3);
+    let racers: Vec<Terminal> = (0..4)
+        .map(|_| world.terminal(&["vord-history", "resume", "one"]))
+        .collect();
+    let count = |text: &str| {
+        racers
+            .iter()
+            .filter(|racer| racer.screen().contains(text))
+            .count()
+    };
+    until("one runs and three yield", || {
+        count("obeying") == 1 && count(" running") == 3
+    });
     assert_eq!(world.read("starts"), "started\n");
-    assert_eq!(printed(&world, &["resume", "one", "--print"]), "vord-status jump one\n");
+    assert_eq!(
+        printed(&world, &["resume", "one", "--print"]),
+        "vord-status jump one\n"
+    );
 }
 
 #[test]
@@ -138,7 +195,10 @@ fn a_resume_that_cannot_be_wired_starts_nothing_and_keeps_the_record() {
     with_conversation(&world, |_| {});
     world.write(".local/state/vord/plugins", "in the way");
     refused(&world, &["resume", "one"], "nothing was started");
-    assert_eq!((world.read("starts"), ids(&world, &[])), (String::new(), vec!["one".to_owned()]));
+    assert_eq!(
+        (world.read("starts"), ids(&world, &[])),
+        (String::new(), vec!["one".to_owned()])
+    );
 }
 
 #[test]
@@ -146,10 +206,16 @@ fn a_session_without_a_turn_has_nothing_to_resume_and_an_odd_id_enters_no_comman
     let world = World::new();
     transcript(&world, ".claude", "talk", 30 * SECOND, "plums");
     ended(&world, "idle", 0, |record| record.facts.had_turn = false);
-    ended(&world, "odd", 0, |record| record.about.conversation = Some("--dangerous".into()));
+    ended(&world, "odd", 0, |record| {
+        record.about.conversation = Some("--dangerous".into())
+    });
     refused(&world, &["resume", "idle"], "nothing to resume");
     refused(&world, &["resume", "odd"], "no conversation id");
-    refused(&world, &["resume", "idle", "--conversation", "../talk"], "no conversation id");
+    refused(
+        &world,
+        &["resume", "idle", "--conversation", "../talk"],
+        "no conversation id",
+    );
 }
 
 #[test]
@@ -169,9 +235,19 @@ fn without_an_id_only_the_one_unclaimed_conversation_born_in_the_session_is_take
     refused(&world, &["resume", "one"], "may be that of session rival");
     printed(&world, &["delete", "rival"]);
     transcript(&world, ".claude", "twin", HOUR + 20 * SECOND, "figs");
-    assert_eq!(refused(&world, &["resume", "one"], "did not learn").stdout.lines().count(), 4);
+    assert_eq!(
+        refused(&world, &["resume", "one"], "did not learn")
+            .stdout
+            .lines()
+            .count(),
+        4
+    );
     assert!(
-        printed(&world, &["resume", "one", "--print", "--conversation", "twin"]).ends_with("--resume twin\n")
+        printed(
+            &world,
+            &["resume", "one", "--print", "--conversation", "twin"]
+        )
+        .ends_with("--resume twin\n")
     );
 }
 
@@ -183,7 +259,10 @@ fn the_chooser_starts_the_chosen_conversation_and_nothing_when_cancelled() {
     let mut cancelled = world.terminal(&["vord-history", "resume", "one"]);
     cancelled.wait_for("2 of 2");
     cancelled.send("\x03");
-    assert_eq!((cancelled.exit_code(), world.read("starts")), (0, String::new()));
+    assert_eq!(
+        (cancelled.exit_code(), world.read("starts")),
+        (0, String::new())
+    );
     let chooser = world.terminal(&["vord-history", "resume", "one"]);
     chooser.wait_for("2 of 2");
     chooser.send("pear\r");
@@ -195,13 +274,27 @@ fn the_chooser_starts_the_chosen_conversation_and_nothing_when_cancelled() {
 fn a_conversation_that_is_open_elsewhere_or_was_cleared_and_never_used_is_asked_about() {
     let world = World::new();
     with_conversation(&world, |record| record.about.enter("blank"));
-    world.write(".claude/projects/shop/blank.jsonl", "{\"type\": \"mode\"}\n");
-    assert!(refused(&world, &["resume", "one"], "is empty").stdout.contains("earlier in this session"));
+    world.write(
+        ".claude/projects/shop/blank.jsonl",
+        "{\"type\": \"mode\"}\n",
+    );
+    assert!(
+        refused(&world, &["resume", "one"], "is empty")
+            .stdout
+            .contains("earlier in this session")
+    );
     ended(&world, "two", 0, |record| record.about.enter("talk"));
     let (_lease, open) = world.plant("claude", |record| record.about.enter("talk"));
-    refused(&world, &["resume", "two"], &format!("open in session {}", open.id));
+    refused(
+        &world,
+        &["resume", "two"],
+        &format!("open in session {}", open.id),
+    );
     assert_eq!(
-        printed(&world, &["resume", "two", "--conversation", "talk", "--print"]),
+        printed(
+            &world,
+            &["resume", "two", "--conversation", "talk", "--print"]
+        ),
         format!("vord-status jump {}\n", open.id)
     );
 }
@@ -210,40 +303,70 @@ fn a_conversation_that_is_open_elsewhere_or_was_cleared_and_never_used_is_asked_
 fn a_secret_is_not_stored_and_its_flag_is_asked_about() {
     let world = World::new();
     transcript(&world, ".claude", "talk", 0, "plums");
-    quit(converse(&world, &["claude", "--settings", r#"{"env": {"A": "hunter2"}}"#], "default"));
+    quit(converse(
+        &world,
+        &["claude", "--settings", r#"{"env": {"A": "hunter2"}}"#],
+        "default",
+    ));
     assert!(!state_text(&world).contains("hunter2"));
-    refused(&world, &["resume", "it"], "ran with --settings, which could not be stored");
+    refused(
+        &world,
+        &["resume", "it"],
+        "ran with --settings, which could not be stored",
+    );
     assert!(
-        printed(&world, &["resume", "it", "--print", "--", "--settings", "s.json"])
-            .ends_with("--settings s.json\n")
+        printed(
+            &world,
+            &["resume", "it", "--print", "--", "--settings", "s.json"]
+        )
+        .ends_with("--settings s.json\n")
     );
     let mut asking = world.terminal(&["vord-history", "resume", "it"]);
     asking.wait_for("[y/N]");
     asking.send("\n");
-    assert_eq!((asking.exit_code(), world.read("starts").lines().count()), (1, 1));
+    assert_eq!(
+        (asking.exit_code(), world.read("starts").lines().count()),
+        (1, 1)
+    );
     assert_eq!(relaunch(&world, &["it", "--yes"]).last().unwrap(), "talk");
 }
 
 #[test]
 fn the_printed_command_does_the_same_in_a_shell() {
     let mut world = World::new();
-    world.project =
-        world.write("it's  $(touch x)\x1b[31m/file", "").with_file_name("").canonicalize().unwrap();
+    world.project = world
+        .write("it's  $(touch x)\x1b[31m/file", "")
+        .with_file_name("")
+        .canonicalize()
+        .unwrap();
     with_conversation(&world, |_| {});
     let command = printed(&world, &["resume", "one", "--print"]);
     assert!(!command.contains('\x1b') && world.read("starts").is_empty());
-    assert_eq!(world.run(&["sh", "-c", &format!("cd /; {command}")]).code, 0);
-    assert!(world.read("launch").starts_with(world.project.to_str().unwrap()));
+    assert_eq!(
+        world.run(&["sh", "-c", &format!("cd /; {command}")]).code,
+        0
+    );
+    assert!(
+        world
+            .read("launch")
+            .starts_with(world.project.to_str().unwrap())
+    );
 }
 
 #[test]
 fn shells_and_connections_restart_and_no_command_runs_again() {
     let cases: [(&[&str], Option<&str>); 10] = [
-        (&["ssh", "-oStrictHostKeyChecking=yes", "box"], Some("ssh '-oStrictHostKeyChecking=yes' box")),
+        (
+            &["ssh", "-oStrictHostKeyChecking=yes", "box"],
+            Some("ssh '-oStrictHostKeyChecking=yes' box"),
+        ),
         (&["ssh", "-o", "SetEnv A=deploy", "box"], None),
         (&["zsh", "-i"], Some("zsh -l")),
         (&["bash", "-r"], Some("bash -l -r")),
-        (&["ssh", "-p", "22", "-A", "box", "-i", "id"], Some("ssh -p 22 -A box -i id")),
+        (
+            &["ssh", "-p", "22", "-A", "box", "-i", "id"],
+            Some("ssh -p 22 -A box -i id"),
+        ),
         (&["zsh", "-c", "deploy"], None),
         (&["zsh", "deploy.sh"], None),
         (&["ssh", "-t", "box", "deploy"], None),
@@ -256,7 +379,9 @@ fn shells_and_connections_restart_and_no_command_runs_again() {
         world.run(&[&["vord-wrap", "--name", "it"], words].concat());
         match again {
             Some(again) => {
-                assert!(printed(&world, &["resume", "it", "--print"]).ends_with(&format!(" {again}\n")))
+                assert!(
+                    printed(&world, &["resume", "it", "--print"]).ends_with(&format!(" {again}\n"))
+                )
             }
             None => drop(refused(&world, &["resume", "it"], "never run again")),
         }
@@ -267,11 +392,16 @@ fn shells_and_connections_restart_and_no_command_runs_again() {
 #[test]
 fn an_agent_from_the_config_resumes_by_its_own_command() {
     let world = World::new();
-    world.config("[agents.muse]\nconversation = 'chat (\\w+)'\nresume = ['muse', 'resume', '{id}']\n");
+    world.config(
+        "[agents.muse]\nconversation = 'chat (\\w+)'\nresume = ['muse', 'resume', '{id}']\n",
+    );
     world.stub("muse", NOTES_LAUNCH);
     let terminal = world.puppet("muse");
     terminal.obey("echo chat abc123");
     let id = world.wait_for_session(|row| row["conversation"] == "abc123")["id"].clone();
     quit(terminal);
-    assert_eq!(relaunch(&world, &[id.as_str().unwrap()])[2..], ["resume", "abc123"]);
+    assert_eq!(
+        relaunch(&world, &[id.as_str().unwrap()])[2..],
+        ["resume", "abc123"]
+    );
 }

@@ -38,14 +38,18 @@ fn events() -> Vec<Event> {
     ];
     all.extend([Work::Turn, Work::Turn, Work::Turn, Work::Compacting].map(TurnStarted));
     all.extend(
-        [Outcome::Finished, Outcome::Finished, Outcome::Cancelled].map(|outcome| TurnEnded(outcome, None)),
+        [Outcome::Finished, Outcome::Finished, Outcome::Cancelled]
+            .map(|outcome| TurnEnded(outcome, None)),
     );
+    all.extend(failures.into_iter().flat_map(|failure| {
+        [
+            TurnEnded(Outcome::Failed(failure), None),
+            Cause(failure, None),
+        ]
+    }));
     all.extend(
-        failures
-            .into_iter()
-            .flat_map(|failure| [TurnEnded(Outcome::Failed(failure), None), Cause(failure, None)]),
+        [Ask::Permission, Ask::Question, Ask::Plan, Ask::Dialog].map(|ask| BoxOpened(ask, None)),
     );
-    all.extend([Ask::Permission, Ask::Question, Ask::Plan, Ask::Dialog].map(|ask| BoxOpened(ask, None)));
     all.extend(
         [
             Declaration::Working,
@@ -56,7 +60,11 @@ fn events() -> Vec<Event> {
         ]
         .map(|what| Declared(what, None)),
     );
-    all.extend([true, false].into_iter().flat_map(|on| [Focus(on), Parked(on), Suspended(on)]));
+    all.extend(
+        [true, false]
+            .into_iter()
+            .flat_map(|on| [Focus(on), Parked(on), Suspended(on)]),
+    );
     all.extend([
         Quota(None),
         Quota(Some(NOON.seconds() + 900)),
@@ -66,7 +74,11 @@ fn events() -> Vec<Event> {
     ]);
     for (id, kind) in [("a", WorkerKind::Subagent), ("b", WorkerKind::Command)] {
         all.extend([
-            WorkerStarted { id: id.into(), kind, title: None },
+            WorkerStarted {
+                id: id.into(),
+                kind,
+                title: None,
+            },
             WorkerActive(id.into()),
             WorkerEnded(id.into()),
         ]);
@@ -76,9 +88,19 @@ fn events() -> Vec<Event> {
 }
 
 fn steps() -> impl Strategy<Value = Vec<(Event, Source, Millis)>> {
-    let sources = vec![Source::Report, Source::Hook, Source::File, Source::Screen, Source::Command];
+    let sources = vec![
+        Source::Report,
+        Source::Hook,
+        Source::File,
+        Source::Screen,
+        Source::Command,
+    ];
     prop::collection::vec(
-        (select(events()), select(sources), select(vec![0, 0, 100, 3000, 200_000, 2_000_000])),
+        (
+            select(events()),
+            select(sources),
+            select(vec![0, 0, 100, 3000, 200_000, 2_000_000]),
+        ),
         0..60,
     )
 }

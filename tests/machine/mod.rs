@@ -15,7 +15,10 @@ use vord::status::Status;
 use vord::tracker::{Guests, Profile, Tracker};
 
 /// 2026-12-25 12:00 UTC.
-const NOON: Moment = Moment { wall: 1_798_200_000_000, awake: 1_000_000 };
+const NOON: Moment = Moment {
+    wall: 1_798_200_000_000,
+    awake: 1_000_000,
+};
 
 /// `state` or `state/reason`, of the raw state.
 fn brief(status: &Status) -> String {
@@ -34,7 +37,16 @@ struct Clocked {
 impl Clocked {
     fn new(command: &str, config: &Config, size: Size, now: Moment) -> Self {
         let guests = (command == "bash").then(|| Guests::new(config));
-        Self { tracker: Tracker::new(Profile::new(command, config), guests, size, TimeZone::UTC, now), now }
+        Self {
+            tracker: Tracker::new(
+                Profile::new(command, config),
+                guests,
+                size,
+                TimeZone::UTC,
+                now,
+            ),
+            now,
+        }
     }
 
     fn status(&self) -> Status {
@@ -44,7 +56,11 @@ impl Clocked {
     /// Calls `look` after each tick.
     fn advance(&mut self, to: Moment, mut look: impl FnMut(&Self)) {
         let mut at_once = 0;
-        while let Some(wait) = self.tracker.next_tick(self.now).filter(|&wait| wait <= to.since(self.now)) {
+        while let Some(wait) = self
+            .tracker
+            .next_tick(self.now)
+            .filter(|&wait| wait <= to.since(self.now))
+        {
             at_once = if wait == 0 { at_once + 1 } else { 0 };
             assert!(at_once < 5, "a timer never stops firing");
             self.now = self.now + wait;

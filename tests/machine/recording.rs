@@ -35,20 +35,30 @@ pub struct Recording {
 }
 
 pub fn all() -> Vec<Recording> {
-    let agents =
-        entries(&crate::harness::fixtures().join("recordings")).into_iter().filter(|path| path.is_dir());
-    agents.flat_map(|agent| entries(&agent)).map(|folder| read(&folder)).collect()
+    let agents = entries(&crate::harness::fixtures().join("recordings"))
+        .into_iter()
+        .filter(|path| path.is_dir());
+    agents
+        .flat_map(|agent| entries(&agent))
+        .map(|folder| read(&folder))
+        .collect()
 }
 
 fn entries(directory: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<PathBuf> =
-        fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<PathBuf> = fs::read_dir(directory)
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     paths
 }
 
 fn lines(path: &Path) -> Vec<Value> {
-    fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 fn millis(seconds: &Value) -> Millis {
@@ -60,9 +70,15 @@ fn name(path: &Path) -> String {
 }
 
 fn read(folder: &Path) -> Recording {
-    let (cast, release) = (lines(&folder.join("terminal.cast")), name(folder.parent().unwrap()));
+    let (cast, release) = (
+        lines(&folder.join("terminal.cast")),
+        name(folder.parent().unwrap()),
+    );
     let side = |key: &str| cast[0][key].as_u64().unwrap() as u16;
-    let start = Moment { wall: millis(&cast[0]["timestamp"]), awake: 1_000_000 };
+    let start = Moment {
+        wall: millis(&cast[0]["timestamp"]),
+        awake: 1_000_000,
+    };
     let (mut signals, mut truths) = (Vec::new(), Vec::new());
     for event in &cast[1..] {
         let (at, data) = (millis(&event[0]), event[2].as_str().unwrap().to_owned());
@@ -73,7 +89,10 @@ fn read(folder: &Path) -> Recording {
                 let (columns, rows) = data.split_once('x').unwrap();
                 signals.push((
                     at,
-                    Signal::Resize(Size { columns: columns.parse().unwrap(), rows: rows.parse().unwrap() }),
+                    Signal::Resize(Size {
+                        columns: columns.parse().unwrap(),
+                        rows: rows.parse().unwrap(),
+                    }),
                 ));
             }
             _ => {
@@ -93,18 +112,23 @@ fn read(folder: &Path) -> Recording {
             }
         }
     }
-    for file in entries(folder).iter().filter(|file| name(file).ends_with(".jsonl")) {
+    for file in entries(folder)
+        .iter()
+        .filter(|file| name(file).ends_with(".jsonl"))
+    {
         let mut at = 0;
         for record in lines(file) {
             match name(file).as_str() {
                 "hooks.jsonl" if record["payload"]["hook_event_name"].is_null() => {}
-                "hooks.jsonl" => {
-                    signals.push((millis(&record["t"]), Signal::Hook(record["payload"].clone())))
-                }
+                "hooks.jsonl" => signals.push((
+                    millis(&record["t"]),
+                    Signal::Hook(record["payload"].clone()),
+                )),
                 "status.jsonl" if record["file"].is_null() => {}
-                "status.jsonl" => {
-                    signals.push((millis(&record["t"]), Signal::Document(record["file"].clone())))
-                }
+                "status.jsonl" => signals.push((
+                    millis(&record["t"]),
+                    Signal::Document(record["file"].clone()),
+                )),
                 other => {
                     let written = record["time"]
                         .as_i64()
@@ -126,7 +150,10 @@ fn read(folder: &Path) -> Recording {
     Recording {
         name: format!("{release}/{}", name(folder)),
         agent,
-        size: Size { columns: side("width"), rows: side("height") },
+        size: Size {
+            columns: side("width"),
+            rows: side("height"),
+        },
         start,
         signals,
         truths,

@@ -13,7 +13,14 @@ use super::{Clocked, brief};
 
 /// How long a status may trail the screen. The live judge allows a second.
 const LAG: Millis = 500;
-const ALARMS: [&str; 6] = ["permission", "question", "plan", "limit", "failed", "crashed"];
+const ALARMS: [&str; 6] = [
+    "permission",
+    "question",
+    "plan",
+    "limit",
+    "failed",
+    "crashed",
+];
 
 static RECORDINGS: LazyLock<Vec<Recording>> = LazyLock::new(recording::all);
 static REPORT: LazyLock<regex::Regex> =
@@ -29,15 +36,34 @@ struct Given {
     piece: usize,
 }
 
-const EVERYTHING: Given =
-    Given { reports: true, hooks: true, files: true, in_shell: false, piece: usize::MAX };
-const SCREEN: Given = Given { reports: false, hooks: false, files: false, ..EVERYTHING };
+const EVERYTHING: Given = Given {
+    reports: true,
+    hooks: true,
+    files: true,
+    in_shell: false,
+    piece: usize::MAX,
+};
+const SCREEN: Given = Given {
+    reports: false,
+    hooks: false,
+    files: false,
+    ..EVERYTHING
+};
 
 type Timeline = Vec<(Millis, Status)>;
 
 fn replay(recording: &Recording, given: Given) -> (Timeline, Clocked) {
-    let command = if given.in_shell { "bash" } else { &recording.agent };
-    let mut run = Clocked::new(command, &Default::default(), recording.size, recording.start);
+    let command = if given.in_shell {
+        "bash"
+    } else {
+        &recording.agent
+    };
+    let mut run = Clocked::new(
+        command,
+        &Default::default(),
+        recording.size,
+        recording.start,
+    );
     let mut timeline = vec![(0, run.status())];
     let mut look = |run: &Clocked| {
         let status = run.status();
@@ -46,23 +72,42 @@ fn replay(recording: &Recording, given: Given) -> (Timeline, Clocked) {
         }
     };
     // After the last truth the rig hangs up.
-    let end = recording.truths.last().map(|truth| truth.at + truth.hold).unwrap();
+    let end = recording
+        .truths
+        .last()
+        .map(|truth| truth.at + truth.hold)
+        .unwrap();
     for (at, signal) in recording.signals.iter().filter(|(at, _)| *at < end) {
         run.advance(recording.start + *at, &mut look);
         let (tracker, now) = (&mut run.tracker, run.now);
         match signal {
             Signal::Output(text) => {
-                let text = if given.reports { text.into() } else { REPORT.replace_all(text, "") };
-                text.as_bytes().chunks(given.piece).for_each(|piece| _ = tracker.output(piece, now));
+                let text = if given.reports {
+                    text.into()
+                } else {
+                    REPORT.replace_all(text, "")
+                };
+                text.as_bytes()
+                    .chunks(given.piece)
+                    .for_each(|piece| _ = tracker.output(piece, now));
             }
             Signal::Input(text) => _ = tracker.input(text.as_bytes(), now),
             Signal::Resize(size) => tracker.resize(*size),
             Signal::Hook(payload) if given.hooks => tracker.hook(payload, now),
-            Signal::Line(path, record) if given.files => {
-                tracker.line(&Line { path, record, backlog: false }, now)
+            Signal::Line(path, record) if given.files => tracker.line(
+                &Line {
+                    path,
+                    record,
+                    backlog: false,
+                },
+                now,
+            ),
+            Signal::Document(content) if given.files => {
+                tracker.document(Path::new("status"), content, now)
             }
-            Signal::Document(content) if given.files => tracker.document(Path::new("status"), content, now),
-            Signal::Exit(ending) => tracker.apply(Event::Exited(*ending, None), Source::Process, now),
+            Signal::Exit(ending) => {
+                tracker.apply(Event::Exited(*ending, None), Source::Process, now)
+            }
             _ => {}
         }
         look(&run);
@@ -105,7 +150,9 @@ fn fault(recording: &Recording, truth: &Truth, timeline: &Timeline) -> Option<St
         .map(|(_, (_, status))| status)
         .collect();
     let last = shown.last().unwrap();
-    let reset = truth.resets_in.map(|seconds| (recording.start + truth.at).seconds() + seconds);
+    let reset = truth
+        .resets_in
+        .map(|seconds| (recording.start + truth.at).seconds() + seconds);
     if let Some(wrong) = shown.iter().find(|status| !agrees(status, &truth.name)) {
         Some(brief(wrong))
     } else if truth.name == "finished" && truth.hold >= 7000 && last.state != State::Done
@@ -131,7 +178,11 @@ fn judge(given: Given) -> (usize, Vec<String>) {
                     .map(|shown| format!("{}: {} read as {shown}", recording.name, truth.name)),
             );
         }
-        let stated: BTreeSet<&str> = recording.truths.iter().map(|truth| truth.name.as_str()).collect();
+        let stated: BTreeSet<&str> = recording
+            .truths
+            .iter()
+            .map(|truth| truth.name.as_str())
+            .collect();
         let alarms = ALARMS.iter().filter(|alarm| {
             !stated.contains(*alarm) && timeline.iter().any(|(_, status)| agrees(status, alarm))
         });
@@ -156,13 +207,19 @@ fn every_truth_of_every_recording_holds() {
 
 #[test]
 fn every_truth_holds_without_reports() {
-    let (_, faults) = judge(Given { reports: false, ..EVERYTHING });
+    let (_, faults) = judge(Given {
+        reports: false,
+        ..EVERYTHING
+    });
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
 #[test]
 fn every_truth_holds_without_hooks() {
-    let (_, faults) = judge(Given { hooks: false, ..EVERYTHING });
+    let (_, faults) = judge(Given {
+        hooks: false,
+        ..EVERYTHING
+    });
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
@@ -175,32 +232,56 @@ fn the_screen_alone_misses_only_what_it_does_not_show() {
 
 #[test]
 fn an_agent_typed_into_a_shell_is_recognised_by_its_screen() {
-    let (_, faults) = judge(Given { in_shell: true, ..SCREEN });
+    let (_, faults) = judge(Given {
+        in_shell: true,
+        ..SCREEN
+    });
     assert!(faults == UNSEEN, "{faults:#?}");
 }
 
 #[test]
 fn an_agent_typed_into_a_shell_is_followed_by_its_reports() {
-    let (_, faults) = judge(Given { in_shell: true, reports: true, ..SCREEN });
-    assert!(faults.iter().all(|fault| UNSEEN.contains(&fault.as_str())), "{faults:#?}");
+    let (_, faults) = judge(Given {
+        in_shell: true,
+        reports: true,
+        ..SCREEN
+    });
+    assert!(
+        faults.iter().all(|fault| UNSEEN.contains(&fault.as_str())),
+        "{faults:#?}"
+    );
 }
 
 #[test]
 fn the_status_does_not_depend_on_how_output_is_split() {
     for (number, recording) in RECORDINGS.iter().enumerate().step_by(3) {
         for given in [EVERYTHING, SCREEN] {
-            let split = Given { piece: [1, 2, 7, 61][number % 4], ..given };
-            assert_eq!(replay(recording, given).0, replay(recording, split).0, "{}", recording.name);
+            let split = Given {
+                piece: [1, 2, 7, 61][number % 4],
+                ..given
+            };
+            assert_eq!(
+                replay(recording, given).0,
+                replay(recording, split).0,
+                "{}",
+                recording.name
+            );
         }
     }
 }
 
 #[test]
 fn a_finished_turn_leaves_its_conversation_title_and_answer() {
-    for recording in RECORDINGS.iter().filter(|recording| recording.name.ends_with("plain_turn")) {
+    for recording in RECORDINGS
+        .iter()
+        .filter(|recording| recording.name.ends_with("plain_turn"))
+    {
         let about = replay(recording, EVERYTHING).1.tracker.known.about;
         assert!(
-            about.first_prompt.as_ref().is_some_and(|prompt| prompt.contains("cart")),
+            about
+                .first_prompt
+                .as_ref()
+                .is_some_and(|prompt| prompt.contains("cart")),
             "{}: {about:?}",
             recording.name
         );
@@ -214,10 +295,20 @@ fn a_finished_turn_leaves_its_conversation_title_and_answer() {
 
 #[test]
 fn clearing_leads_through_ready_to_a_second_conversation() {
-    for recording in RECORDINGS.iter().filter(|recording| recording.name.ends_with("clear")) {
+    for recording in RECORDINGS
+        .iter()
+        .filter(|recording| recording.name.ends_with("clear"))
+    {
         let (timeline, run) = replay(recording, EVERYTHING);
-        let cleared = recording.truths.iter().rfind(|truth| truth.name == "ready").unwrap();
-        let (_, status) = timeline.iter().rfind(|(at, _)| *at <= cleared.at + LAG).unwrap();
+        let cleared = recording
+            .truths
+            .iter()
+            .rfind(|truth| truth.name == "ready")
+            .unwrap();
+        let (_, status) = timeline
+            .iter()
+            .rfind(|(at, _)| *at <= cleared.at + LAG)
+            .unwrap();
         assert_eq!(
             (status.state, run.tracker.known.about.earlier.len()),
             (State::Ready, 1),

@@ -4,7 +4,8 @@ use vord::clock::{DAY, HOUR, MINUTE, Millis, Moment, SECOND};
 use vord::record::{Kind, Record};
 use vord::session::Session;
 use vord::status::{
-    Ask, Declaration, Ending, Event, Facts, Failure, Outcome, Source, State, Status, Work, WorkerKind,
+    Ask, Declaration, Ending, Event, Facts, Failure, Outcome, Source, State, Status, Work,
+    WorkerKind,
 };
 
 use super::{NOON, brief};
@@ -19,7 +20,11 @@ fn fail(failure: Failure) -> Event {
 }
 
 fn worker(kind: WorkerKind) -> Event {
-    Event::WorkerStarted { id: "w".into(), kind, title: None }
+    Event::WorkerStarted {
+        id: "w".into(),
+        kind,
+        title: None,
+    }
 }
 
 fn after<const N: usize>(events: [Event; N]) -> Machine {
@@ -37,7 +42,11 @@ impl Machine {
     /// Ticks only when the machine asks for it.
     fn wait(&mut self, span: Millis) -> String {
         let end = self.1 + span;
-        while let Some(step) = self.0.next_change(self.1).filter(|&step| step <= end.since(self.1)) {
+        while let Some(step) = self
+            .0
+            .next_change(self.1)
+            .filter(|&step| step <= end.since(self.1))
+        {
             self.1 = self.1 + step;
             self.say(Event::Tick);
         }
@@ -61,16 +70,34 @@ fn starting_ends_after_two_still_seconds() {
 #[test]
 fn a_finish_shows_after_five_seconds_and_fades_after_three_minutes_but_stays_unread() {
     let mut machine = after([START, FINISH]);
-    assert_eq!((machine.wait(4999).as_str(), machine.status().state), ("done", State::Working));
-    assert_eq!((machine.wait(1).as_str(), machine.status().state), ("done", State::Done));
-    assert_eq!([machine.wait(175 * SECOND - 1), machine.wait(1)], ["done", "idle/timeout"]);
+    assert_eq!(
+        (machine.wait(4999).as_str(), machine.status().state),
+        ("done", State::Working)
+    );
+    assert_eq!(
+        (machine.wait(1).as_str(), machine.status().state),
+        ("done", State::Done)
+    );
+    assert_eq!(
+        [machine.wait(175 * SECOND - 1), machine.wait(1)],
+        ["done", "idle/timeout"]
+    );
     assert!(machine.status().unread);
-    assert_eq!((machine.say(Event::Typed).as_str(), machine.status().unread), ("idle/seen", false));
+    assert_eq!(
+        (machine.say(Event::Typed).as_str(), machine.status().unread),
+        ("idle/seen", false)
+    );
 }
 
 #[test]
 fn typing_during_work_does_not_count_as_seeing_its_result() {
-    let mut machine = after([START, worker(WorkerKind::Subagent), Event::Typed, FINISH, Event::Typed]);
+    let mut machine = after([
+        START,
+        worker(WorkerKind::Subagent),
+        Event::Typed,
+        FINISH,
+        Event::Typed,
+    ]);
     assert_eq!(machine.say(Event::WorkerEnded("w".into())), "done");
 }
 
@@ -92,8 +119,14 @@ fn focus_counts_as_seeing_only_once_it_has_rested() {
 #[test]
 fn a_silent_turn_stalls_once_until_it_makes_progress() {
     let mut machine = after([START]);
-    assert_eq!([machine.wait(5 * MINUTE - 1), machine.wait(1)], ["working/turn", "stalled"]);
-    assert_eq!([machine.say(Event::Output), machine.wait(HOUR)], ["working/turn", "working/turn"]);
+    assert_eq!(
+        [machine.wait(5 * MINUTE - 1), machine.wait(1)],
+        ["working/turn", "stalled"]
+    );
+    assert_eq!(
+        [machine.say(Event::Output), machine.wait(HOUR)],
+        ["working/turn", "working/turn"]
+    );
     machine.say(Event::Progress);
     assert_eq!(machine.wait(5 * MINUTE), "stalled");
 }
@@ -118,13 +151,19 @@ fn a_background_command_counts_for_half_an_hour_from_its_last_sign_of_life() {
     let mut machine = after([START, worker(WorkerKind::Command), FINISH]);
     machine.wait(10 * MINUTE);
     machine.say(Event::WorkerActive("w".into()));
-    assert_eq!([machine.wait(30 * MINUTE - 1), machine.wait(1)], ["working/background", "done"]);
+    assert_eq!(
+        [machine.wait(30 * MINUTE - 1), machine.wait(1)],
+        ["working/background", "done"]
+    );
 }
 
 #[test]
 fn a_command_that_survives_a_cancelled_turn_never_counts() {
     let mut machine = after([START, worker(WorkerKind::Command)]);
-    assert_eq!(machine.say(Event::TurnEnded(Outcome::Cancelled, None)), "idle/cancelled");
+    assert_eq!(
+        machine.say(Event::TurnEnded(Outcome::Cancelled, None)),
+        "idle/cancelled"
+    );
     machine.say(START);
     machine.say(worker(WorkerKind::Command));
     assert_eq!(machine.say(FINISH), "done");
@@ -132,11 +171,16 @@ fn a_command_that_survives_a_cancelled_turn_never_counts() {
 
 #[test]
 fn sleep_trips_no_watchdog_but_lets_a_limit_run_out() {
-    let (mut working, mut limited) =
-        (after([START]), after([START, fail(Failure::Limit(Some(NOON.seconds() + 3600)))]));
+    let (mut working, mut limited) = (
+        after([START]),
+        after([START, fail(Failure::Limit(Some(NOON.seconds() + 3600)))]),
+    );
     working.1.wall += 8 * HOUR;
     limited.1.wall += 8 * HOUR;
-    assert_eq!([working.say(Event::Tick), limited.say(Event::Tick)], ["working/turn", "idle/limit_ended"]);
+    assert_eq!(
+        [working.say(Event::Tick), limited.say(Event::Tick)],
+        ["working/turn", "idle/limit_ended"]
+    );
     assert!(limited.status().unread);
     assert_eq!(working.wait(4 * MINUTE), "working/turn");
 }
@@ -144,8 +188,14 @@ fn sleep_trips_no_watchdog_but_lets_a_limit_run_out() {
 #[test]
 fn a_failure_waits_a_moment_for_its_cause() {
     let mut machine = after([START, fail(Failure::Unexplained)]);
-    assert_eq!([machine.wait(249), machine.wait(1)], ["working/turn", "error/provider"]);
-    assert_eq!(machine.say(Event::Cause(Failure::Limit(None), None)), "limited");
+    assert_eq!(
+        [machine.wait(249), machine.wait(1)],
+        ["working/turn", "error/provider"]
+    );
+    assert_eq!(
+        machine.say(Event::Cause(Failure::Limit(None), None)),
+        "limited"
+    );
     assert_eq!(
         after([START, Event::Cause(Failure::Limit(None), None)]).say(fail(Failure::Unexplained)),
         "limited"
@@ -154,7 +204,13 @@ fn a_failure_waits_a_moment_for_its_cause() {
 
 #[test]
 fn a_limit_ends_with_a_turn_or_with_room_but_not_with_keys_or_a_cleared_conversation() {
-    let limited = || after([START, Event::Quota(Some(NOON.seconds() + 600)), fail(Failure::Limit(None))]);
+    let limited = || {
+        after([
+            START,
+            Event::Quota(Some(NOON.seconds() + 600)),
+            fail(Failure::Limit(None)),
+        ])
+    };
     let mut machine = limited();
     assert_eq!(machine.status().resets_at, Some(NOON.seconds() + 600));
     for event in [
@@ -167,7 +223,10 @@ fn a_limit_ends_with_a_turn_or_with_room_but_not_with_keys_or_a_cleared_conversa
     ] {
         machine.say(event);
     }
-    assert_eq!([machine.wait(MINUTE), machine.say(Event::Quota(None))], ["limited", "idle/limit_ended"]);
+    assert_eq!(
+        [machine.wait(MINUTE), machine.say(Event::Quota(None))],
+        ["limited", "idle/limit_ended"]
+    );
     assert_eq!(limited().say(START), "working/turn");
 }
 
@@ -176,7 +235,10 @@ fn an_unanswered_question_becomes_the_detail_of_the_finish() {
     let mut machine = after([START, Event::Question(Some("Which currency?".into()))]);
     assert_eq!(machine.say(FINISH), "done");
     assert_eq!(
-        (machine.status().detail.as_deref(), machine.0.question.as_deref()),
+        (
+            machine.status().detail.as_deref(),
+            machine.0.question.as_deref()
+        ),
         (Some("Which currency?"), None)
     );
 }
@@ -187,24 +249,45 @@ fn each_fact_outranks_the_one_before() {
     let steps = [
         (vec![Event::Ready], "ready"),
         (vec![START, FINISH], "done"),
-        (vec![Event::Declared(Declaration::Waiting, None)], "handed_off"),
-        (vec![Event::Declared(Declaration::Blocked, None)], "needs_you/question"),
+        (
+            vec![Event::Declared(Declaration::Waiting, None)],
+            "handed_off",
+        ),
+        (
+            vec![Event::Declared(Declaration::Blocked, None)],
+            "needs_you/question",
+        ),
         (vec![START, worker(WorkerKind::Subagent)], "working/turn"),
         (vec![fail(Failure::Auth)], "error/auth"),
-        (vec![Event::BoxOpened(Ask::Dialog, None)], "needs_you/dialog"),
+        (
+            vec![Event::BoxOpened(Ask::Dialog, None)],
+            "needs_you/dialog",
+        ),
         (vec![Event::Cause(Failure::Limit(None), None)], "limited"),
         (vec![Event::Suspended(true)], "paused/suspended"),
         (vec![Event::Terminating], "terminating"),
         (vec![Event::Exited(Ending::Crashed, Some(1))], "interrupted"),
     ];
     for (events, expected) in steps {
-        assert_eq!(events.into_iter().map(|event| machine.say(event)).last().unwrap(), expected);
+        assert_eq!(
+            events
+                .into_iter()
+                .map(|event| machine.say(event))
+                .last()
+                .unwrap(),
+            expected
+        );
     }
 }
 
 #[test]
 fn a_declaration_outlasts_a_turn_that_the_agent_starts_but_not_one_of_the_user() {
-    let mut machine = after([START, Event::Declared(Declaration::Waiting, Some("CI".into())), FINISH, START]);
+    let mut machine = after([
+        START,
+        Event::Declared(Declaration::Waiting, Some("CI".into())),
+        FINISH,
+        START,
+    ]);
     assert_eq!(machine.say(FINISH), "handed_off");
     machine.say(Event::Typed);
     machine.say(START);
@@ -215,7 +298,10 @@ fn a_declaration_outlasts_a_turn_that_the_agent_starts_but_not_one_of_the_user()
 fn a_frozen_record_goes_stale_and_a_crash_is_listed_for_a_day() {
     let read = |machine: Machine, later: Millis| {
         Session::new(
-            Record { facts: machine.0, ..Record::new("claude", Kind::Agent, NOON) },
+            Record {
+                facts: machine.0,
+                ..Record::new("claude", Kind::Agent, NOON)
+            },
             true,
             NOON + later,
         )
@@ -225,5 +311,8 @@ fn a_frozen_record_goes_stale_and_a_crash_is_listed_for_a_day() {
         [false, true]
     );
     let crashed = || after([Event::Exited(Ending::Crashed, Some(1))]);
-    assert_eq!([DAY - 1, DAY].map(|later| read(crashed(), later).is_listed()), [true, false]);
+    assert_eq!(
+        [DAY - 1, DAY].map(|later| read(crashed(), later).is_listed()),
+        [true, false]
+    );
 }

@@ -13,13 +13,19 @@ fn with_board() -> World {
 }
 
 fn items(world: &World) -> Vec<Value> {
-    peers_json(world, &["board"])["items"].as_array().unwrap().clone()
+    peers_json(world, &["board"])["items"]
+        .as_array()
+        .unwrap()
+        .clone()
 }
 
 #[test]
 fn the_board_is_off_until_it_is_turned_on() {
     let ran = World::new().run(&["vord-peers", "board", "add", "Title"]);
-    assert!(ran.code == 1 && ran.stderr.contains("board.enabled"), "{ran:?}");
+    assert!(
+        ran.code == 1 && ran.stderr.contains("board.enabled"),
+        "{ran:?}"
+    );
 }
 
 #[test]
@@ -27,9 +33,18 @@ fn items_are_added_assigned_and_closed_on_one_board_for_all_worktrees() {
     let mut world = with_board();
     let other = worktree(&world);
     let (_lease, ada) = working(&world, "ada", |_| {});
-    assert_eq!(peers(&world, &["board", "add", "Round", "--why", "A cent"]), "1\n");
+    assert_eq!(
+        peers(&world, &["board", "add", "Round", "--why", "A cent"]),
+        "1\n"
+    );
     world.project = other.cwd.into();
-    assert_eq!(peers(&world, &["board", "add", "--question", "Keep it?", "--assign", "user"]), "2\n");
+    assert_eq!(
+        peers(
+            &world,
+            &["board", "add", "--question", "Keep it?", "--assign", "user"]
+        ),
+        "2\n"
+    );
     peers(&world, &["board", "assign", "1", "ada"]);
     let expected = format!(
         "  1  todo      Round  (ada, {})\n               why: A cent\n  2  question  Keep it?  (the user)\n",
@@ -38,7 +53,10 @@ fn items_are_added_assigned_and_closed_on_one_board_for_all_worktrees() {
     assert_eq!(peers(&world, &["board"]), expected);
     peers(&world, &["board", "done", "2"]);
     assert_eq!(
-        items(&world).iter().map(|item| &item["assignee"]).collect::<Vec<_>>(),
+        items(&world)
+            .iter()
+            .map(|item| &item["assignee"])
+            .collect::<Vec<_>>(),
         [&json!({"session": ada.id, "name": "ada"})]
     );
     world.project = world.home.clone();
@@ -51,7 +69,10 @@ fn bad_input_is_refused_with_its_cause() {
     let cases: [(&[&str], &str); 5] = [
         (&["add", " "], "empty"),
         (&["add", &"x".repeat(121)], "limit is 120"),
-        (&["add", "Title", "--why", &"x".repeat(1001)], "limit is 1000"),
+        (
+            &["add", "Title", "--why", &"x".repeat(1001)],
+            "limit is 1000",
+        ),
         (&["add", "Title", "--assign", "ghost"], "ghost"),
         (&["done", "7"], "number 7"),
     ];
@@ -72,19 +93,36 @@ fn twenty_writers_at_once_lose_nothing() {
         }
     });
     let items = items(&world);
-    assert!(items.iter().map(|item| item["number"].as_u64().unwrap()).eq(1..=20));
-    assert!((0..20).all(|number| items.iter().any(|item| item["title"] == format!("Item {number}"))));
+    assert!(
+        items
+            .iter()
+            .map(|item| item["number"].as_u64().unwrap())
+            .eq(1..=20)
+    );
+    assert!((0..20).all(|number| {
+        items
+            .iter()
+            .any(|item| item["title"] == format!("Item {number}"))
+    }));
 }
 
 #[test]
 fn a_damaged_board_is_named_and_never_overwritten() {
     let world = with_board();
     peers(&world, &["board", "add", "Title"]);
-    let files = fs::read_dir(world.store().root().join("boards")).unwrap().map(|entry| entry.unwrap().path());
-    let path = files.into_iter().find(|path| path.extension().unwrap() == "json").unwrap();
+    let files = fs::read_dir(world.store().root().join("boards"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let path = files
+        .into_iter()
+        .find(|path| path.extension().unwrap() == "json")
+        .unwrap();
     fs::write(&path, "{\"version\": 1, \"ite").unwrap();
     let ran = world.run(&["vord-peers", "board", "add", "Other"]);
-    assert!(ran.code == 1 && ran.stderr.contains(path.to_str().unwrap()), "{ran:?}");
+    assert!(
+        ran.code == 1 && ran.stderr.contains(path.to_str().unwrap()),
+        "{ran:?}"
+    );
     assert_eq!(fs::read_to_string(path).unwrap(), "{\"version\": 1, \"ite");
 }
 
@@ -92,9 +130,18 @@ fn a_damaged_board_is_named_and_never_overwritten() {
 fn the_board_is_bounded_and_drops_only_finished_items() {
     let mut board = Board::default();
     (0..500).for_each(|_| _ = board.add(Item::default()).unwrap());
-    assert!(board.add(Item::default()).unwrap_err().to_string().contains("500"));
+    assert!(
+        board
+            .add(Item::default())
+            .unwrap_err()
+            .to_string()
+            .contains("500")
+    );
     (2..=500).for_each(|number| board.amend(number, |item| item.is_done = true).unwrap());
-    assert_eq!((board.items.len(), board.open().next().unwrap().number), (201, 1));
+    assert_eq!(
+        (board.items.len(), board.open().next().unwrap().number),
+        (201, 1)
+    );
 }
 
 #[test]

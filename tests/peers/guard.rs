@@ -9,8 +9,9 @@ use super::{happen, hook, peers_json, prompt, send_unprinted, working, worktree}
 use crate::harness::{Terminal, World, until};
 
 fn call(agent: &str, path: &str) -> Value {
-    let patch =
-        format!("*** Begin Patch\n*** Add File: new one.py\n+x\n*** Update File: {path}\n*** End Patch");
+    let patch = format!(
+        "*** Begin Patch\n*** Add File: new one.py\n+x\n*** Update File: {path}\n*** End Patch"
+    );
     match agent {
         "claude" => json!({"tool_name": "Edit", "tool_input": {"file_path": path}}),
         "codex" => json!({"tool_name": "apply_patch", "tool_input": {"command": patch}}),
@@ -19,20 +20,30 @@ fn call(agent: &str, path: &str) -> Value {
 }
 
 fn decision(world: &World, stub: &Terminal, call: Value) -> String {
-    let reply: Value = serde_json::from_str(&hook(world, stub, "PreToolUse", call)).unwrap_or_default();
-    reply["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or("none").to_owned()
+    let reply: Value =
+        serde_json::from_str(&hook(world, stub, "PreToolUse", call)).unwrap_or_default();
+    reply["hookSpecificOutput"]["permissionDecision"]
+        .as_str()
+        .unwrap_or("none")
+        .to_owned()
 }
 
 fn editor(world: &World, file: &str, shape: impl FnOnce(&mut Record)) -> (Lease, Record) {
     working(world, "Tax work", |record| {
         let path = world.project.join(file).display().to_string();
-        record.teamwork.edits.push(Edit { path, serial: 1, at: Moment::now() + -9 * MINUTE });
+        record.teamwork.edits.push(Edit {
+            path,
+            serial: 1,
+            at: Moment::now() + -9 * MINUTE,
+        });
         shape(record);
     })
 }
 
 fn wait_for_files(world: &World, files: Value) {
-    until("the files are listed", || peers_json(world, &[])["peers"][0]["files"] == files);
+    until("the files are listed", || {
+        peers_json(world, &[])["peers"][0]["files"] == files
+    });
 }
 
 #[test]
@@ -60,13 +71,19 @@ fn an_edit_is_refused_once_and_again_only_after_the_peer_edits_again() {
 fn only_a_recent_edit_in_an_open_turn_counts() {
     let world = World::new();
     let _kept = [
-        editor(&world, "old", |peer| peer.teamwork.edits[0].at = Moment::now() + -10 * MINUTE),
-        editor(&world, "finished", |peer| happen(peer, Event::TurnEnded(Outcome::Finished, None))),
-        editor(&world, "blocked", |peer| happen(peer, Event::BoxOpened(Ask::Permission, None))),
+        editor(&world, "old", |peer| {
+            peer.teamwork.edits[0].at = Moment::now() + -10 * MINUTE
+        }),
+        editor(&world, "finished", |peer| {
+            happen(peer, Event::TurnEnded(Outcome::Finished, None))
+        }),
+        editor(&world, "blocked", |peer| {
+            happen(peer, Event::BoxOpened(Ask::Permission, None))
+        }),
     ];
     let stub = world.puppet("claude");
-    let decisions =
-        ["old", "finished", "untouched", "blocked"].map(|file| decision(&world, &stub, call("claude", file)));
+    let decisions = ["old", "finished", "untouched", "blocked"]
+        .map(|file| decision(&world, &stub, call("claude", file)));
     assert_eq!(decisions, ["none", "none", "none", "deny"]);
 }
 
@@ -77,8 +94,8 @@ fn any_spelling_of_the_file_collides_but_not_its_twin_in_another_worktree() {
     std::os::unix::fs::symlink(&world.project, world.home.join("link")).unwrap();
     let _kept = ["a", "new/b"].map(|file| editor(&world, file, |_| {}));
     let stub = world.puppet("kimi");
-    let decisions =
-        [&twin, "../link/./a", "gone/../new/b"].map(|file| decision(&world, &stub, call("kimi", file)));
+    let decisions = [&twin, "../link/./a", "gone/../new/b"]
+        .map(|file| decision(&world, &stub, call("kimi", file)));
     assert_eq!(decisions, ["none", "deny", "deny"]);
 }
 
@@ -88,11 +105,16 @@ fn parent_and_child_do_not_guard_against_each_other_but_siblings_do() {
     let (_parent, parent) = editor(&world, "parent's", |_| {});
     world.set("VORD_SESSION", &parent.id);
     let stub = world.puppet("claude");
-    let own = world.wait_for_session(|row| row["parent"] == parent.id)["id"].as_str().unwrap().to_owned();
+    let own = world.wait_for_session(|row| row["parent"] == parent.id)["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let _child = editor(&world, "child's", |child| child.parent = Some(own));
-    let _sibling = editor(&world, "sibling's", |sibling| sibling.parent = Some(parent.id));
-    let decisions =
-        ["parent's", "child's", "sibling's"].map(|file| decision(&world, &stub, call("claude", file)));
+    let _sibling = editor(&world, "sibling's", |sibling| {
+        sibling.parent = Some(parent.id)
+    });
+    let decisions = ["parent's", "child's", "sibling's"]
+        .map(|file| decision(&world, &stub, call("claude", file)));
     assert_eq!(decisions, ["none", "none", "deny"]);
 }
 
@@ -107,7 +129,10 @@ fn the_guard_can_be_off_and_asks_only_where_the_agent_can() {
         let world = World::new();
         world.config(&format!("teamwork.guard = '{mode}'"));
         let _peer = editor(&world, "a", |_| {});
-        assert_eq!(decision(&world, &world.puppet(agent), call(agent, "a")), expected);
+        assert_eq!(
+            decision(&world, &world.puppet(agent), call(agent, "a")),
+            expected
+        );
     }
 }
 
@@ -144,7 +169,12 @@ fn an_edit_counts_from_its_proposal_once_and_not_if_it_fails() {
     wait_for_files(&world, json!(["a", "failed"]));
     assert_eq!(decision(&world, &own, call("codex", "a")), "deny");
     hook(&world, &peer, "PostToolUse", call("claude", "a"));
-    hook(&world, &peer, "PostToolUseFailure", call("claude", "failed"));
+    hook(
+        &world,
+        &peer,
+        "PostToolUseFailure",
+        call("claude", "failed"),
+    );
     wait_for_files(&world, json!(["a"]));
     assert_eq!(decision(&world, &own, call("codex", "a")), "none");
 }
@@ -153,8 +183,12 @@ fn an_edit_counts_from_its_proposal_once_and_not_if_it_fails() {
 fn an_interruption_withdraws_only_the_edits_proposed_in_its_turn() {
     let world = World::new();
     let peer = world.puppet("claude");
-    for (event, file) in [("PreToolUse", "kept"), ("Stop", ""), ("PreToolUse", "declined"), ("Interrupt", "")]
-    {
+    for (event, file) in [
+        ("PreToolUse", "kept"),
+        ("Stop", ""),
+        ("PreToolUse", "declined"),
+        ("Interrupt", ""),
+    ] {
         hook(&world, &peer, event, call("claude", file));
     }
     prompt(&world, &peer);

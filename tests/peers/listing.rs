@@ -8,8 +8,14 @@ use super::{happen, peers, peers_json, working, worktree};
 use crate::harness::World;
 
 fn titles(world: &World, words: &[&str]) -> Vec<String> {
-    let rows = peers_json(world, words)["peers"].as_array().unwrap().clone();
-    let mut titles: Vec<String> = rows.iter().map(|row| row["title"].as_str().unwrap().to_owned()).collect();
+    let rows = peers_json(world, words)["peers"]
+        .as_array()
+        .unwrap()
+        .clone();
+    let mut titles: Vec<String> = rows
+        .iter()
+        .map(|row| row["title"].as_str().unwrap().to_owned())
+        .collect();
     titles.sort();
     titles
 }
@@ -17,7 +23,10 @@ fn titles(world: &World, words: &[&str]) -> Vec<String> {
 #[test]
 fn alone_it_says_so_and_writes_nothing() {
     let world = World::new();
-    assert_eq!(peers(&world, &[]), "No other agent is working in this project.\n");
+    assert_eq!(
+        peers(&world, &[]),
+        "No other agent is working in this project.\n"
+    );
     assert_eq!(peers_json(&world, &[]), json!({"version": 1, "peers": []}));
     assert!(!world.store().root().exists());
 }
@@ -29,14 +38,22 @@ fn only_other_live_working_top_level_sessions_are_peers() {
     let (_shell, shell) = working(&world, "shell", |_| {});
     let _kept = [
         working(&world, "peer", |record| record.host = Some(shell.id)),
-        working(&world, "child", |record| record.parent = Some(own.id.clone())),
-        working(&world, "blocked", |record| happen(record, Event::BoxOpened(Ask::Permission, None))),
-        world.plant("codex", |record| happen(record, Event::BoxOpened(Ask::Dialog, None))),
+        working(&world, "child", |record| {
+            record.parent = Some(own.id.clone())
+        }),
+        working(&world, "blocked", |record| {
+            happen(record, Event::BoxOpened(Ask::Permission, None))
+        }),
+        world.plant("codex", |record| {
+            happen(record, Event::BoxOpened(Ask::Dialog, None))
+        }),
         world.plant("kimi", |record| happen(record, Event::Ready)),
     ];
     drop(working(&world, "dead", |_| {}));
     world.set("VORD_SESSION", &own.id);
-    crate::harness::until("the dead session's lock is free", || titles(&world, &[]) == ["peer"]);
+    crate::harness::until("the dead session's lock is free", || {
+        titles(&world, &[]) == ["peer"]
+    });
     assert_eq!(titles(&world, &["--waiting"]), ["blocked", "peer"]);
     assert!(peers(&world, &["--waiting"]).contains("waiting: permission"));
 }
@@ -50,16 +67,27 @@ fn worktrees_are_one_project_and_other_projects_are_background() {
         serial: 0,
         at: Moment::now() + -age,
     };
-    let edits = vec![edit("old.rs", 11 * MINUTE), edit("a.rs", MINUTE), edit("src/b.rs", 0)];
+    let edits = vec![
+        edit("old.rs", 11 * MINUTE),
+        edit("a.rs", MINUTE),
+        edit("src/b.rs", 0),
+    ];
     let _kept = [
         working(&world, "near", |_| {}),
-        working(&world, "beside", |record| (record.place, record.teamwork.edits) = (other.clone(), edits)),
-        working(&world, "far", |record| record.place = Place::of(&world.home)),
+        working(&world, "beside", |record| {
+            (record.place, record.teamwork.edits) = (other.clone(), edits)
+        }),
+        working(&world, "far", |record| {
+            record.place = Place::of(&world.home)
+        }),
     ];
     assert_eq!(titles(&world, &[]), ["beside", "near"]);
     let text = peers(&world, &[]);
     assert!(
-        text.contains(&format!("claude, branch feature, {}\n    edited src/b.rs, a.rs\n", other.cwd)),
+        text.contains(&format!(
+            "claude, branch feature, {}\n    edited src/b.rs, a.rs\n",
+            other.cwd
+        )),
         "{text}"
     );
     assert_eq!(text.matches("same checkout").count(), 1);
@@ -75,14 +103,22 @@ fn worktrees_are_one_project_and_other_projects_are_background() {
             "beside" => json!([true, false, ["src/b.rs", "a.rs"]]),
             _ => json!([false, false, []]),
         };
-        assert_eq!(json!([row["relevant"], row["same_checkout"], row["files"]]), expected);
+        assert_eq!(
+            json!([row["relevant"], row["same_checkout"], row["files"]]),
+            expected
+        );
     }
 }
 
 #[test]
 fn a_hostile_title_or_path_stays_on_its_line() {
     let world = World::new();
-    let _kept = working(&world, "a\x1b[2J\nb", |record| record.place.cwd = "/x\ny\x07".into());
+    let _kept = working(&world, "a\x1b[2J\nb", |record| {
+        record.place.cwd = "/x\ny\x07".into()
+    });
     let text = peers(&world, &[]);
-    assert!(text.lines().count() == 2 && !text.contains(['\x1b', '\x07']), "{text:?}");
+    assert!(
+        text.lines().count() == 2 && !text.contains(['\x1b', '\x07']),
+        "{text:?}"
+    );
 }

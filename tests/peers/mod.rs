@@ -17,7 +17,9 @@ use vord::store::Lease;
 use crate::harness::{Terminal, World};
 
 fn happen(record: &mut Record, event: Event) {
-    record.facts.apply(event, Source::Hook, "test", Moment::now());
+    record
+        .facts
+        .apply(event, Source::Hook, "test", Moment::now());
 }
 
 /// A session in mid-turn, alive while the lease is kept.
@@ -52,7 +54,11 @@ fn peers_json(world: &World, words: &[&str]) -> Value {
 /// Has the stub send a hook, with vord-hook's output going to `target`.
 fn send(world: &World, stub: &Terminal, event: &str, mut fields: Value, target: &str) {
     fields["hook_event_name"] = json!(event);
-    fields.as_object_mut().unwrap().entry("session_id").or_insert(json!("talk"));
+    fields
+        .as_object_mut()
+        .unwrap()
+        .entry("session_id")
+        .or_insert(json!("talk"));
     world.write("payload", fields.to_string());
     stub.obey(&format!(r#""$VORD_HOOK" < ~/payload {target}"#));
 }

@@ -21,7 +21,8 @@ fn each_agent_is_silent_alone_and_gets_a_peer_once_in_its_own_form() {
         let world = World::new();
         let stub = world.puppet(agent);
         assert_eq!(
-            hook(&world, &stub, "SessionStart", json!({"source": "startup"})) + &prompt(&world, &stub),
+            hook(&world, &stub, "SessionStart", json!({"source": "startup"}))
+                + &prompt(&world, &stub),
             ""
         );
         let _peer = working(&world, "Tax work", |_| {});
@@ -29,7 +30,15 @@ fn each_agent_is_silent_alone_and_gets_a_peer_once_in_its_own_form() {
             assert_eq!(hook(&world, &stub, event, json!({})), "", "{agent} {event}");
         }
         let reply: Value = serde_json::from_str(&prompt(&world, &stub)).unwrap();
-        assert!(reply.pointer(pointer).unwrap().as_str().unwrap().contains("\"Tax work\""), "{reply}");
+        assert!(
+            reply
+                .pointer(pointer)
+                .unwrap()
+                .as_str()
+                .unwrap()
+                .contains("\"Tax work\""),
+            "{reply}"
+        );
         assert_eq!(prompt(&world, &stub), "");
     }
 }
@@ -42,7 +51,10 @@ fn a_note_that_could_not_be_printed_is_sent_again() {
     send_unprinted(&world, &stub, "SessionStart", json!({"source": "startup"}));
     send_unprinted(&world, &stub, "UserPromptSubmit", json!({}));
     let reply = prompt(&world, &stub);
-    assert!(reply.contains(RULES) && reply.contains("Tax work"), "{reply}");
+    assert!(
+        reply.contains(RULES) && reply.contains("Tax work"),
+        "{reply}"
+    );
     assert_eq!(prompt(&world, &stub), "");
 }
 
@@ -50,17 +62,31 @@ fn a_note_that_could_not_be_printed_is_sent_again() {
 fn a_child_gets_the_working_rules_and_no_peers() {
     let mut world = with_rules();
     peers(&world, &["rules", "instruction", "Mind the others"]);
-    let kept = [working(&world, "Parent", |_| {}), working(&world, "Tax work", |_| {})];
+    let kept = [
+        working(&world, "Parent", |_| {}),
+        working(&world, "Tax work", |_| {}),
+    ];
     world.set("VORD_SESSION", &kept[0].1.id);
     let reply = prompt(&world, &world.puppet("claude"));
-    assert!(reply.contains(RULES) && !reply.contains("Tax work") && !reply.contains("Mind"), "{reply}");
+    assert!(
+        reply.contains(RULES) && !reply.contains("Tax work") && !reply.contains("Mind"),
+        "{reply}"
+    );
 }
 
 #[test]
 fn a_subagent_does_not_use_up_the_note() {
     let world = with_rules();
     let stub = world.puppet("codex");
-    assert_eq!(hook(&world, &stub, "UserPromptSubmit", json!({"agent_id": "helper"})), "");
+    assert_eq!(
+        hook(
+            &world,
+            &stub,
+            "UserPromptSubmit",
+            json!({"agent_id": "helper"})
+        ),
+        ""
+    );
     assert!(prompt(&world, &stub).contains(RULES));
 }
 
@@ -85,13 +111,27 @@ fn rules_come_once_after_each_agents_compaction_and_in_a_new_conversation() {
         let world = with_rules();
         let stub = world.puppet(agent);
         assert!(prompt(&world, &stub).contains(RULES));
-        let replies: String =
-            events.iter().map(|event| hook(&world, &stub, event, json!({"source": "compact"}))).collect();
-        assert_eq!((replies + &prompt(&world, &stub)).matches(RULES).count(), 1, "{agent}");
-        let cleared =
-            |event: &str| hook(&world, &stub, event, json!({"source": "clear", "session_id": "next"}));
+        let replies: String = events
+            .iter()
+            .map(|event| hook(&world, &stub, event, json!({"source": "compact"})))
+            .collect();
         assert_eq!(
-            (cleared("SessionStart") + &cleared("UserPromptSubmit")).matches(RULES).count(),
+            (replies + &prompt(&world, &stub)).matches(RULES).count(),
+            1,
+            "{agent}"
+        );
+        let cleared = |event: &str| {
+            hook(
+                &world,
+                &stub,
+                event,
+                json!({"source": "clear", "session_id": "next"}),
+            )
+        };
+        assert_eq!(
+            (cleared("SessionStart") + &cleared("UserPromptSubmit"))
+                .matches(RULES)
+                .count(),
             1,
             "{agent}"
         );
@@ -116,11 +156,22 @@ fn codex_keeps_vord_peers_on_the_path_of_its_shell_unless_the_user_sets_one() {
         let printed = world.run(&[&["vord-wrap", "codex"], words].concat()).stdout;
         printed
             .lines()
-            .filter_map(|line| Some(line.strip_prefix("shell_environment_policy.set.PATH=")?.to_owned()))
+            .filter_map(|line| {
+                Some(
+                    line.strip_prefix("shell_environment_policy.set.PATH=")?
+                        .to_owned(),
+                )
+            })
             .collect::<Vec<_>>()
     };
     assert!(settings(&[])[0].contains(crate::harness::binaries().to_str().unwrap()));
-    assert_eq!(settings(&["-c", "shell_environment_policy.set.PATH=/mine"]), ["/mine"]);
-    world.write(".codex/config.toml", "[shell_environment_policy]\nset = { PATH = '/mine' }\n");
+    assert_eq!(
+        settings(&["-c", "shell_environment_policy.set.PATH=/mine"]),
+        ["/mine"]
+    );
+    world.write(
+        ".codex/config.toml",
+        "[shell_environment_policy]\nset = { PATH = '/mine' }\n",
+    );
     assert_eq!(settings(&[]), [""; 0]);
 }

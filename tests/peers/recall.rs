@@ -15,7 +15,16 @@ fn told() -> (World, String) {
 }
 
 fn transcript(world: &World, path: &str, lines: &[&Value]) -> String {
-    world.write(path, lines.iter().map(|line| format!("{line}\n")).collect::<String>()).display().to_string()
+    world
+        .write(
+            path,
+            lines
+                .iter()
+                .map(|line| format!("{line}\n"))
+                .collect::<String>(),
+        )
+        .display()
+        .to_string()
 }
 
 fn gets_rules(world: &World, agent: &str, fields: Value) -> bool {
@@ -36,11 +45,22 @@ fn codex_line(note: &str) -> Value {
 #[test]
 fn rules_come_only_if_the_transcript_lacks_them_since_its_last_compaction() {
     let (world, note) = told();
-    let kimi_line = json!({"message": {"origin": {"kind": "hook_result"}, "content": [{"text": note}]}});
+    let kimi_line =
+        json!({"message": {"origin": {"kind": "hook_result"}, "content": [{"text": note}]}});
     let quoted = json!({"type": "user", "message": {"content": note}});
     let agents = [
-        ("claude", "claude.jsonl", claude_line(&note), json!({"subtype": "compact_boundary"})),
-        ("codex", "codex.jsonl", codex_line(&note), json!({"type": "compacted"})),
+        (
+            "claude",
+            "claude.jsonl",
+            claude_line(&note),
+            json!({"subtype": "compact_boundary"}),
+        ),
+        (
+            "codex",
+            "codex.jsonl",
+            codex_line(&note),
+            json!({"type": "compacted"}),
+        ),
         (
             "kimi",
             ".kimi-code/sessions/wd/talk/agents/main/wire.jsonl",
@@ -49,11 +69,18 @@ fn rules_come_only_if_the_transcript_lacks_them_since_its_last_compaction() {
         ),
     ];
     for (agent, path, sent, compacted) in agents {
-        for (lines, expected) in
-            [([&compacted, &sent], false), ([&sent, &compacted], true), ([&quoted, &quoted], true)]
-        {
-            let fields = json!({"source": "resume", "transcript_path": transcript(&world, path, &lines)});
-            assert_eq!(gets_rules(&world, agent, fields), expected, "{agent} {lines:?}");
+        for (lines, expected) in [
+            ([&compacted, &sent], false),
+            ([&sent, &compacted], true),
+            ([&quoted, &quoted], true),
+        ] {
+            let fields =
+                json!({"source": "resume", "transcript_path": transcript(&world, path, &lines)});
+            assert_eq!(
+                gets_rules(&world, agent, fields),
+                expected,
+                "{agent} {lines:?}"
+            );
         }
     }
 }
@@ -80,25 +107,34 @@ fn a_claude_fork_is_told_again_when_its_original_is_in_doubt() {
     let stub = world.puppet("claude");
     let answer = json!({"type": "assistant", "timestamp": "2020-01-01T00:00:00Z"});
     for name in ["a", "b"] {
-        transcript(&world, &format!("talks/{name}.jsonl"), &[&claude_line(&note), &answer]);
+        transcript(
+            &world,
+            &format!("talks/{name}.jsonl"),
+            &[&claude_line(&note), &answer],
+        );
     }
     let age = vord::clock::Moment::now().seconds() - 1_577_836_800;
     let path = world.home.join("talks/unwritten.jsonl");
-    let fields = json!({"source": "fork", "seconds_since_last_response": age, "transcript_path": path});
+    let fields =
+        json!({"source": "fork", "seconds_since_last_response": age, "transcript_path": path});
     assert!(hook(&world, &stub, "SessionStart", fields).contains("Whole cents"));
 }
 
 #[test]
 fn a_note_that_went_to_a_side_question_is_sent_again_but_not_for_ever() {
     for (arrives_on_try, expected) in [(0, 1), (1, 2), (99, 4)] {
-        let (world, wire) = (World::new(), ".kimi-code/sessions/wd/talk/agents/main/wire.jsonl");
+        let (world, wire) = (
+            World::new(),
+            ".kimi-code/sessions/wd/talk/agents/main/wire.jsonl",
+        );
         world.write(".config/vord/rules.md", "Whole cents");
         transcript(&world, wire, &[]);
         let stub = world.puppet("kimi");
         let is_sent = |&attempt: &u8| {
             let reply: Value = serde_json::from_str(&prompt(&world, &stub)).unwrap_or_default();
             if attempt == arrives_on_try {
-                let message = json!({"origin": {"kind": "hook_result"}, "content": reply["message"]});
+                let message =
+                    json!({"origin": {"kind": "hook_result"}, "content": reply["message"]});
                 transcript(&world, wire, &[&json!({"message": message})]);
             }
             !reply.is_null()

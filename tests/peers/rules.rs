@@ -12,13 +12,15 @@ const CONFIG: &str = ".config/vord/config.toml";
 fn rules_and_the_instruction_can_be_set_listed_and_removed() {
     let world = World::new();
     peers(&world, &["rules", "add", ">=", "2", "First"]);
-    peers(&world, &["rules", "add", "--scope", "all", "<", "9", &"é".repeat(100)]);
+    peers(
+        &world,
+        &["rules", "add", "--scope", "all", "<", "9", &"é".repeat(100)],
+    );
     peers(&world, &["rules", "instruction", &"日".repeat(280)]);
     assert!(peers(&world, &["rules"]).contains("  1  peers in the project >= 2: First\n"));
     peers(&world, &["rules", "remove", "1"]);
     let rule = json!({"scope": "all", "op": "<", "count": 9, "text": "é".repeat(100)});
-    let expected =
-        json!({"version": 1, "instruction": "日".repeat(280), "rules": [rule], "working_rules": null});
+    let expected = json!({"version": 1, "instruction": "日".repeat(280), "rules": [rule], "working_rules": null});
     assert_eq!(peers_json(&world, &["rules"]), expected);
     peers(&world, &["rules", "instruction", "--clear"]);
     assert_eq!(peers_json(&world, &["rules"])["instruction"], json!(null));
@@ -49,10 +51,17 @@ fn bad_input_is_refused_with_its_limit_and_the_config_stays() {
 #[test]
 fn a_config_that_cannot_take_the_change_is_left_alone() {
     let world = World::new();
-    for before in ["[teamwork\n", "teamwork = 3\n", "[teamwork]\nrules = 'none'\n"] {
+    for before in [
+        "[teamwork\n",
+        "teamwork = 3\n",
+        "[teamwork]\nrules = 'none'\n",
+    ] {
         world.config(before);
         let ran = world.run(&["vord-peers", "rules", "add", "=", "1", "Text"]);
-        assert!(ran.code == 1 && ran.stderr.contains("config.toml was not changed"), "{ran:?}");
+        assert!(
+            ran.code == 1 && ran.stderr.contains("config.toml was not changed"),
+            "{ran:?}"
+        );
         assert_eq!(world.read(CONFIG), before);
     }
 }
@@ -68,9 +77,15 @@ fn a_change_keeps_comments_line_ends_permissions_and_the_symlink() {
     peers(&world, &["rules", "add", "=", "1", "Text"]);
     peers(&world, &["rules", "instruction", "New"]);
     peers(&world, &["rules", "remove", "1"]);
-    assert_eq!(world.read("dotfiles/vord.toml"), before.replace("Old", "New"));
+    assert_eq!(
+        world.read("dotfiles/vord.toml"),
+        before.replace("Old", "New")
+    );
     assert!(world.home.join(CONFIG).is_symlink());
-    assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        target.metadata().unwrap().permissions().mode() & 0o777,
+        0o640
+    );
 }
 
 #[test]
@@ -93,18 +108,33 @@ fn every_way_to_write_the_table_takes_a_rule() {
             "{before}"
         );
     }
-    assert!(world.read(CONFIG).starts_with("# only a comment\n"), "{}", world.read(CONFIG));
+    assert!(
+        world.read(CONFIG).starts_with("# only a comment\n"),
+        "{}",
+        world.read(CONFIG)
+    );
 }
 
 #[test]
 fn a_bad_rule_in_the_file_is_skipped_with_a_warning_and_takes_no_number() {
     let world = World::new();
-    let rule =
-        |count: u8, text: &str| format!("[[teamwork.rules]]\nop = '>'\ncount = {count}\ntext = '{text}'\n");
+    let rule = |count: u8, text: &str| {
+        format!("[[teamwork.rules]]\nop = '>'\ncount = {count}\ntext = '{text}'\n")
+    };
     world.config(&(rule(1, "Good") + &rule(0, "Bad") + &rule(2, "Last")));
     let ran = world.run(&["vord-peers", "rules"]);
-    assert!(ran.stderr.contains("config.toml:5: teamwork.rules: the count is 0"), "{ran:?}");
-    assert!(ran.code == 0 && ran.stdout.ends_with("  2  peers in the project > 2: Last\n"), "{ran:?}");
+    assert!(
+        ran.stderr
+            .contains("config.toml:5: teamwork.rules: the count is 0"),
+        "{ran:?}"
+    );
+    assert!(
+        ran.code == 0
+            && ran
+                .stdout
+                .ends_with("  2  peers in the project > 2: Last\n"),
+        "{ran:?}"
+    );
     peers(&world, &["rules", "remove", "2"]);
     assert_eq!(world.read(CONFIG), rule(1, "Good") + &rule(0, "Bad"));
 }
@@ -112,8 +142,18 @@ fn a_bad_rule_in_the_file_is_skipped_with_a_warning_and_takes_no_number() {
 #[test]
 fn rules_added_at_once_are_all_kept() {
     let world = World::new();
-    world.run(&["sh", "-c", "for n in 1 2 3 4 5 6 7 8; do vord-peers rules add = $n Text & done; wait"]);
-    assert_eq!(peers_json(&world, &["rules"])["rules"].as_array().unwrap().len(), 8);
+    world.run(&[
+        "sh",
+        "-c",
+        "for n in 1 2 3 4 5 6 7 8; do vord-peers rules add = $n Text & done; wait",
+    ]);
+    assert_eq!(
+        peers_json(&world, &["rules"])["rules"]
+            .as_array()
+            .unwrap()
+            .len(),
+        8
+    );
 }
 
 #[test]

@@ -7,9 +7,12 @@ const LOG: &str = r#"command = 'echo "$VORD_ALERT $VORD_ALERT_TITLE" >>~/alerts'
 
 fn hit_limit(agent: &Terminal, resets: &str) {
     use base64::Engine;
-    let message = base64::prelude::BASE64_STANDARD
-        .encode(format!("You've hit your usage limit. Try again in {resets}."));
-    agent.obey(&format!("report state=working; report state=error:msg={message}"));
+    let message = base64::prelude::BASE64_STANDARD.encode(format!(
+        "You've hit your usage limit. Try again in {resets}."
+    ));
+    agent.obey(&format!(
+        "report state=working; report state=error:msg={message}"
+    ));
 }
 
 /// The alerts before a last one that is raised here, which proves that they have all been decided.
@@ -17,8 +20,15 @@ fn alerts_so_far(world: &World, agents: &[&Terminal]) -> Vec<String> {
     for agent in agents {
         agent.obey("vord-status dismiss; vord-status set blocked last");
     }
-    until("the last alerts", || world.read("alerts").matches("(question)").count() == agents.len());
-    world.read("alerts").lines().filter(|line| !line.contains("(question)")).map(str::to_owned).collect()
+    until("the last alerts", || {
+        world.read("alerts").matches("(question)").count() == agents.len()
+    });
+    world
+        .read("alerts")
+        .lines()
+        .filter(|line| !line.contains("(question)"))
+        .map(str::to_owned)
+        .collect()
 }
 
 #[test]
@@ -29,7 +39,10 @@ fn the_command_gets_the_session_as_json() {
     agent.obey("vord-status set blocked Which one");
     until("the alert", || !world.read("alert").is_empty());
     let session: serde_json::Value = serde_json::from_str(&world.read("alert")).unwrap();
-    assert_eq!([&session["state"], &session["detail"]], ["needs_you", "Which one"]);
+    assert_eq!(
+        [&session["state"], &session["detail"]],
+        ["needs_you", "Which one"]
+    );
 }
 
 #[test]
@@ -38,8 +51,16 @@ fn the_terminal_gets_a_whole_sequence_wrapped_for_tmux_where_needed() {
     for (signal, term, wanted) in [
         ("bell", "tmux-256color", "\n\x07".to_owned()),
         ("osc9", "xterm", format!("\x1b]9;{title}: shop · a;b\x07")),
-        ("osc777", "xterm", format!("\x1b]777;notify;{title};shop · a,b\x07")),
-        ("osc9", "tmux-256color", format!("\x1bPtmux;\x1b\x1b]9;{title}: shop · a;b\x07\x1b\\")),
+        (
+            "osc777",
+            "xterm",
+            format!("\x1b]777;notify;{title};shop · a,b\x07"),
+        ),
+        (
+            "osc9",
+            "tmux-256color",
+            format!("\x1bPtmux;\x1b\x1b]9;{title}: shop · a;b\x07\x1b\\"),
+        ),
     ] {
         let mut world = World::new();
         world.set("TERM", term);
@@ -58,9 +79,15 @@ fn the_desktop_gets_the_text_as_an_argument_that_is_no_markup() {
     world.config("[notify]\ndesktop = true");
     let agent = world.puppet("agent");
     agent.obey("vord-status set blocked '<b>$(touch x)'");
-    let text = if cfg!(target_os = "macos") { "<b>$(touch x)" } else { "&lt;b&gt;$(touch x)" };
+    let text = if cfg!(target_os = "macos") {
+        "<b>$(touch x)"
+    } else {
+        "&lt;b&gt;$(touch x)"
+    };
     let wanted = format!("[--][vord: agent needs you (question)][shop · {text}]\n");
-    until("the notification", || world.read("calls").ends_with(&wanted));
+    until("the notification", || {
+        world.read("calls").ends_with(&wanted)
+    });
 }
 
 #[test]
@@ -82,7 +109,9 @@ fn sessions_that_hit_one_limit_alert_once_and_another_limit_again() {
         hit_limit(&agent, resets);
         agent
     });
-    until("all are limited", || world.sessions().iter().all(|row| row["state"] == "limited"));
+    until("all are limited", || {
+        world.sessions().iter().all(|row| row["state"] == "limited")
+    });
     until("both alerts", || world.read("alerts").lines().count() >= 2);
     assert_eq!(alerts_so_far(&world, &agents.each_ref()).len(), 2);
 }
@@ -94,7 +123,9 @@ fn a_crash_alerts_although_the_wrapper_is_leaving() {
     let mut agent = world.puppet("agent");
     agent.send("kill -9 $$\n");
     assert_eq!(agent.exit_code(), 137);
-    until("the alert", || world.read("alerts") == "error vord: agent has failed (crashed)\n");
+    until("the alert", || {
+        world.read("alerts") == "error vord: agent has failed (crashed)\n"
+    });
 }
 
 #[test]
@@ -105,18 +136,32 @@ fn a_wrapped_shell_leaves_the_alert_to_the_session_typed_into_it() {
     let shell = world.terminal(&["vord-wrap", "sh", "-c", "vord-wrap claude; :"]);
     shell.wait_for("obeying");
     shell.obey("report state=blocked:kind=permission");
-    let mirrored =
-        || world.store().live(Moment::now()).sessions.iter().filter(|one| one.is_owed_attention()).count();
+    let mirrored = || {
+        world
+            .store()
+            .live(Moment::now())
+            .sessions
+            .iter()
+            .filter(|one| one.is_owed_attention())
+            .count()
+    };
     until("the shell mirrors its guest", || mirrored() == 2);
     shell.obey("report state=idle");
     until("the box closes", || mirrored() == 0);
-    assert_eq!(alerts_so_far(&world, &[&shell]), ["needs_you vord: claude needs you (permission)"]);
+    assert_eq!(
+        alerts_so_far(&world, &[&shell]),
+        ["needs_you vord: claude needs you (permission)"]
+    );
 }
 
 #[test]
 fn a_command_that_fails_hangs_or_is_missing_disturbs_nothing() {
     let hangs = "'while [ -d \"$HOME\" ]; do sleep 1; done'";
-    for command in ["'echo noise; echo noise >&2; exit 3'", hangs, "['no-such-program']"] {
+    for command in [
+        "'echo noise; echo noise >&2; exit 3'",
+        hangs,
+        "['no-such-program']",
+    ] {
         let world = World::new();
         world.config(&format!("[notify]\ncommand = {command}"));
         let mut agent = world.puppet("agent");

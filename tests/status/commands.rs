@@ -10,7 +10,12 @@ fn a_declaration_shows_by_the_time_the_command_returns() {
     let world = World::new();
     let agent = world.puppet("agent");
     let id = world.sessions()[0]["id"].as_str().unwrap().to_owned();
-    refused(&world, &["set", "blocked", "--session", &id], 1, "no text is set");
+    refused(
+        &world,
+        &["set", "blocked", "--session", &id],
+        1,
+        "no text is set",
+    );
     refused(&world, &["set", "done"], 1, "name a session");
     for (command, wanted) in [
         ("set working", "working turn "),
@@ -44,15 +49,28 @@ fn a_flag_shows_until_it_is_seen_and_a_name_until_it_is_cleared() {
 fn wait_tells_arrival_time_out_and_end_apart() {
     let world = World::new();
     let (mut lease, mut record) = named(&world, "api", MINUTE, &[START]);
-    refused(&world, &["wait", "api", "--until", "done", "--timeout", "10ms"], 124, "is working");
+    refused(
+        &world,
+        &["wait", "api", "--until", "done", "--timeout", "10ms"],
+        124,
+        "is working",
+    );
     let mut waiting = world.terminal(&["vord-status", "wait", "api", "--until", "error,done"]);
     befall(&mut record, 0, &[FINISH]);
     lease.publish(&record).unwrap();
     assert_eq!((waiting.exit_code(), waiting.screen().trim()), (0, "done"));
     drop(lease);
     world.wait_for_state("interrupted");
-    refused(&world, &["wait", "api", "--until", "done"], 1, "ended as interrupted");
-    assert_eq!(status(&world, &["wait", "api", "--until", "interrupted"]), "interrupted\n");
+    refused(
+        &world,
+        &["wait", "api", "--until", "done"],
+        1,
+        "ended as interrupted",
+    );
+    assert_eq!(
+        status(&world, &["wait", "api", "--until", "interrupted"]),
+        "interrupted\n"
+    );
 }
 
 #[test]
@@ -60,9 +78,15 @@ fn explain_gives_each_fact_its_source_rule_and_age() {
     let world = World::new();
     let _session = named(&world, "api", 3 * MINUTE, &[START, PERMISSION]);
     let text = status(&world, &["explain", "api"]);
-    assert!(text.contains("3m ago      open box: permission  (source hook, rule test)"), "{text}");
+    assert!(
+        text.contains("3m ago      open box: permission  (source hook, rule test)"),
+        "{text}"
+    );
     let json: Value = serde_json::from_str(&status(&world, &["explain", "api", "--json"])).unwrap();
-    assert_eq!([&json["facts"][1]["fact"], &json["session"]["state"]], ["running: turn", "needs_you"]);
+    assert_eq!(
+        [&json["facts"][1]["fact"], &json["session"]["state"]],
+        ["running: turn", "needs_you"]
+    );
 }
 
 #[test]
@@ -70,11 +94,20 @@ fn explain_reads_a_message_with_the_bundled_rules_and_the_users() {
     let world = World::new();
     world.config("[[agents.muse.rules]]\nname = 'dry'\nmeans = 'limit'\npattern = 'well is dry'");
     let read = |agent, message| -> Value {
-        serde_json::from_str(&status(&world, &["explain", "--agent", agent, "--message", message, "--json"]))
-            .unwrap()
+        serde_json::from_str(&status(
+            &world,
+            &["explain", "--agent", agent, "--message", message, "--json"],
+        ))
+        .unwrap()
     };
-    let limit = read("claude", "You've hit your session limit · resets 1:30pm (UTC)");
-    assert_eq!(limit["resets_at"].as_i64().unwrap() % 86400, 13 * 3600 + 1800);
+    let limit = read(
+        "claude",
+        "You've hit your session limit · resets 1:30pm (UTC)",
+    );
+    assert_eq!(
+        limit["resets_at"].as_i64().unwrap() % 86400,
+        13 * 3600 + 1800
+    );
     assert_eq!(read("claude", "Overloaded")["limit"], false);
     assert_eq!(
         read("muse", "The well is dry").to_string(),
@@ -91,8 +124,21 @@ fn doctor_passes_a_fresh_home_and_names_each_fault_with_a_remedy() {
     world.set("VORD_STATE_DIR", world.write("file", ""));
     let ran = run(&world, &["doctor"]);
     assert_eq!(ran.code, 1);
-    for fault in ["config.toml:3: notify.terminal", "needs no-such-program", "cannot be kept", "rules.md"] {
-        let remedy = ran.stdout.lines().skip_while(|line| !line.contains(fault)).nth(1);
-        assert!(remedy.is_some_and(|line| line.contains("->")), "{fault}: {}", ran.stdout);
+    for fault in [
+        "config.toml:3: notify.terminal",
+        "needs no-such-program",
+        "cannot be kept",
+        "rules.md",
+    ] {
+        let remedy = ran
+            .stdout
+            .lines()
+            .skip_while(|line| !line.contains(fault))
+            .nth(1);
+        assert!(
+            remedy.is_some_and(|line| line.contains("->")),
+            "{fault}: {}",
+            ran.stdout
+        );
     }
 }

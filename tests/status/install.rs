@@ -14,19 +14,39 @@ fn install(world: &World, words: &[&str]) -> Ran {
 fn it_installs_upgrades_under_a_running_session_and_leaves_nothing_behind() {
     let mut world = World::new();
     let (home, prefix) = (world.home.clone(), world.home.join(PREFIX));
-    let real =
-        world.script(&format!("{PREFIX}/bin/claude"), "#!/bin/sh\necho \"real $VORD_SESSION\"; read -r _");
+    let real = world.script(
+        &format!("{PREFIX}/bin/claude"),
+        "#!/bin/sh\necho \"real $VORD_SESSION\"; read -r _",
+    );
     world.set("HOME", prefix.parent().unwrap());
     world.set("VORD_STATE_DIR", home.join("state"));
     let ran = install(&world, &["--shims"]);
-    assert!(ran.code == 0 && ran.stdout.contains("export PATH="), "{ran:?}");
-    assert!(world.read(&format!("{PREFIX}/share/man/man1/vord-status.1")).contains(r"\-\-until"));
-    assert!(world.read(&format!("{PREFIX}/share/zsh/site-functions/_vord-wrap")).contains("--no-hooks"));
+    assert!(
+        ran.code == 0 && ran.stdout.contains("export PATH="),
+        "{ran:?}"
+    );
+    assert!(
+        world
+            .read(&format!("{PREFIX}/share/man/man1/vord-status.1"))
+            .contains(r"\-\-until")
+    );
+    assert!(
+        world
+            .read(&format!("{PREFIX}/share/zsh/site-functions/_vord-wrap"))
+            .contains("--no-hooks")
+    );
 
     // The lines that it prints are all that a new shell needs.
-    let lines: Vec<&str> = ran.stdout.lines().filter(|line| line.contains("export PATH=")).collect();
+    let lines: Vec<&str> = ran
+        .stdout
+        .lines()
+        .filter(|line| line.contains("export PATH="))
+        .collect();
     let mut agent = world.terminal(&["sh", "-c", &format!("{}; exec claude", lines.join(";"))]);
-    let id = world.wait_for_session(|row| row["agent"] == "claude")["id"].as_str().unwrap().to_owned();
+    let id = world.wait_for_session(|row| row["agent"] == "claude")["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     agent.wait_for(&format!("real {id}"));
     assert_eq!(install(&world, &[]).code, 0);
     agent.send("\n");
@@ -37,7 +57,12 @@ fn it_installs_upgrades_under_a_running_session_and_leaves_nothing_behind() {
         ran.code == 0 && ran.stdout.contains("removed") && !home.join("state/plugins").exists(),
         "{ran:?}"
     );
-    let left = world.run(&["find", prefix.parent().unwrap().to_str().unwrap(), "-type", "f"]);
+    let left = world.run(&[
+        "find",
+        prefix.parent().unwrap().to_str().unwrap(),
+        "-type",
+        "f",
+    ]);
     assert_eq!(left.stdout.trim(), real.to_str().unwrap());
 }
 
@@ -45,7 +70,11 @@ fn it_installs_upgrades_under_a_running_session_and_leaves_nothing_behind() {
 fn a_mistake_is_named_and_installs_nothing() {
     let world = World::new();
     for (words, code, saying) in [
-        (&["--from", "/nowhere"][..], 1, "/nowhere/vord-hook is missing"),
+        (
+            &["--from", "/nowhere"][..],
+            1,
+            "/nowhere/vord-hook is missing",
+        ),
         (&["--prefix"], 2, "needs a directory"),
         (&["--shims=../x"], 2, "command names"),
         (&["--force"], 2, "unknown option"),

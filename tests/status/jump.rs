@@ -8,7 +8,9 @@ use super::*;
 fn calls(program: &str, variables: &[(&str, &str)]) -> String {
     let mut world = World::new();
     stand_in(&world, program);
-    variables.iter().for_each(|(name, value)| world.set(name, value));
+    variables
+        .iter()
+        .for_each(|(name, value)| world.set(name, value));
     let agent = world.puppet("agent");
     agent.obey("vord-status set blocked why; vord-status rename api");
     world.variables.clear();
@@ -19,22 +21,51 @@ fn calls(program: &str, variables: &[(&str, &str)]) -> String {
 #[test]
 fn each_terminal_gets_its_own_command() {
     assert_eq!(
-        calls("tmux", &[("TMUX", "/a,b/sock,12,0"), ("TMUX_PANE", "%4"), ("TERM_PROGRAM", "WezTerm")]),
+        calls(
+            "tmux",
+            &[
+                ("TMUX", "/a,b/sock,12,0"),
+                ("TMUX_PANE", "%4"),
+                ("TERM_PROGRAM", "WezTerm")
+            ]
+        ),
         "tmux [-S][/a,b/sock][select-window][-t][%4][;][select-pane][-t][%4]\n\
          tmux [-S][/a,b/sock][switch-client][-t][%4]\n"
     );
     assert_eq!(
-        calls("wezterm", &[("TERM_PROGRAM", "WezTerm"), ("WEZTERM_PANE", "3")]),
+        calls(
+            "wezterm",
+            &[("TERM_PROGRAM", "WezTerm"), ("WEZTERM_PANE", "3")]
+        ),
         "wezterm [cli][activate-pane][--pane-id][3]\n"
     );
     assert_eq!(
-        calls("kitty", &[("TERM", "xterm-kitty"), ("KITTY_WINDOW_ID", "5"), ("KITTY_LISTEN_ON", "unix:/k")]),
+        calls(
+            "kitty",
+            &[
+                ("TERM", "xterm-kitty"),
+                ("KITTY_WINDOW_ID", "5"),
+                ("KITTY_LISTEN_ON", "unix:/k")
+            ]
+        ),
         "kitty [@][--to][unix:/k][focus-window][--match][id:5]\n"
     );
-    let iterm = calls("osascript", &[("TERM_PROGRAM", "iTerm.app"), ("ITERM_SESSION_ID", "w0t1p0:AB-12")]);
-    assert!(iterm.contains("application \"iTerm2\"") && iterm.ends_with("end run][AB-12]\n"), "{iterm}");
+    let iterm = calls(
+        "osascript",
+        &[
+            ("TERM_PROGRAM", "iTerm.app"),
+            ("ITERM_SESSION_ID", "w0t1p0:AB-12"),
+        ],
+    );
+    assert!(
+        iterm.contains("application \"iTerm2\"") && iterm.ends_with("end run][AB-12]\n"),
+        "{iterm}"
+    );
     let apple = calls("osascript", &[("TERM_PROGRAM", "Apple_Terminal")]);
-    assert!(apple.contains("application \"Terminal\"") && apple.contains("end run][/dev/"), "{apple}");
+    assert!(
+        apple.contains("application \"Terminal\"") && apple.contains("end run][/dev/"),
+        "{apple}"
+    );
 }
 
 #[test]
@@ -49,13 +80,21 @@ fn where_focusing_fails_or_is_impossible_it_says_where_the_session_is() {
     let failing = world.puppet("agent");
     failing.obey("vord-status rename failing");
     let said = status(&world, &["jump", "failing"]);
-    assert!(said.contains("WezTerm pane 3") && said.contains("no such pane"), "{said}");
+    assert!(
+        said.contains("WezTerm pane 3") && said.contains("no such pane"),
+        "{said}"
+    );
 }
 
 #[test]
 fn only_a_session_that_is_owed_attention_is_next_and_an_ended_one_is_refused() {
     let world = World::new();
-    let (lease, _) = named(&world, "api", MINUTE, &[START, PERMISSION, Event::Parked(true)]);
+    let (lease, _) = named(
+        &world,
+        "api",
+        MINUTE,
+        &[START, PERMISSION, Event::Parked(true)],
+    );
     assert_eq!(status(&world, &["jump"]), "no session needs you\n");
     drop(lease);
     world.wait_for_state("interrupted");

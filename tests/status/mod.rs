@@ -26,7 +26,9 @@ const PERMISSION: Event = Event::BoxOpened(Ask::Permission, None);
 /// Applies events as if they had happened `age` ago.
 fn befall(record: &mut Record, age: Millis, events: &[Event]) {
     for event in events {
-        record.facts.apply(event.clone(), Source::Hook, "test", Moment::now() + -age);
+        record
+            .facts
+            .apply(event.clone(), Source::Hook, "test", Moment::now() + -age);
     }
 }
 
@@ -51,16 +53,25 @@ fn status(world: &World, words: &[&str]) -> String {
 
 #[track_caller]
 fn titles(world: &World, words: &[&str]) -> String {
-    status(world, &[words, &["--template", "{title}"]].concat()).lines().collect::<Vec<_>>().join(" ")
+    status(world, &[words, &["--template", "{title}"]].concat())
+        .lines()
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[track_caller]
 fn refused(world: &World, words: &[&str], code: i32, saying: &str) {
     let ran = run(world, words);
-    assert!(ran.code == code && ran.stderr.contains(saying) && ran.stdout.is_empty(), "{ran:?}");
+    assert!(
+        ran.code == code && ran.stderr.contains(saying) && ran.stdout.is_empty(),
+        "{ran:?}"
+    );
 }
 
 /// A program that appends its arguments to `calls`, each in brackets.
 fn stand_in(world: &World, name: &str) {
-    world.stub(name, r#"echo "${0##*/} $(printf '[%s]' "$@")" >>"$HOME/calls""#);
+    world.stub(
+        name,
+        r#"echo "${0##*/} $(printf '[%s]' "$@")" >>"$HOME/calls""#,
+    );
 }

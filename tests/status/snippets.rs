@@ -17,10 +17,18 @@ fn the_sketchybar_plugin_sends_an_event_and_sets_its_item_from_it() {
         [ "$1" != --trigger ] || { env "$3" NAME=vord SENDER="$2" sh -c "$(cat ~/script)"; exit 1; }"#,
     );
     let _session = named(&world, HOSTILE, SECOND, &[PERMISSION]);
-    let plugin = world.script("my plugins/vord.sh", &status(&world, &["init", "sketchybar"]));
+    let plugin = world.script(
+        "my plugins/vord.sh",
+        &status(&world, &["init", "sketchybar"]),
+    );
     let plugin = plugin.to_str().unwrap();
-    assert_eq!(world.run(&[plugin, "start", "--template", "{title}"]).code, 0);
-    until("the item is set", || world.read("calls").lines().count() == 3);
+    assert_eq!(
+        world.run(&[plugin, "start", "--template", "{title}"]).code,
+        0
+    );
+    until("the item is set", || {
+        world.read("calls").lines().count() == 3
+    });
     let wanted = format!(
         "[--add][event][vord_change][--add][item][vord][right][--set][vord][updates=on][icon.drawing=off]\
          [script='{plugin}'][click_script='{plugin}' jump][--subscribe][vord][vord_change]\n\
@@ -53,10 +61,19 @@ fn the_waybar_module_is_json_whose_command_runs() {
     let world = World::new();
     let _session = named(&world, "api", SECOND, &[START]);
     let snippet = status(&world, &["init", "waybar"]);
-    let body: String = snippet.lines().filter(|line| !line.starts_with("//")).collect();
+    let body: String = snippet
+        .lines()
+        .filter(|line| !line.starts_with("//"))
+        .collect();
     let config: serde_json::Value = serde_json::from_str(&format!("{{{body}}}")).unwrap();
-    let first =
-        world.run(&["sh", "-c", &format!("{} | head -n 1", config["custom/vord"]["exec"].as_str().unwrap())]);
+    let first = world.run(&[
+        "sh",
+        "-c",
+        &format!(
+            "{} | head -n 1",
+            config["custom/vord"]["exec"].as_str().unwrap()
+        ),
+    ]);
     assert_eq!(
         first.stdout,
         "{\"text\":\"🟢1\",\"tooltip\":\"🟢 working · claude · api · shop\",\"class\":\"green\",\"alt\":\"green\"}\n"
@@ -68,5 +85,8 @@ fn the_plugin_that_tpm_runs_gives_tmux_the_snippet() {
     let world = World::new();
     world.stub("tmux", r#"[ "$*" != 'source-file -' ] || cat >~/sourced"#);
     let ran = world.run(&[concat!(env!("CARGO_MANIFEST_DIR"), "/vord.tmux")]);
-    assert_eq!((ran.code, world.read("sourced")), (0, status(&world, &["init", "tmux"])));
+    assert_eq!(
+        (ran.code, world.read("sourced")),
+        (0, status(&world, &["init", "tmux"]))
+    );
 }

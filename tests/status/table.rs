@@ -6,7 +6,11 @@ use vord::status::{Declaration, Ending, Failure, WorkerKind};
 use super::*;
 
 fn worker(title: &str) -> Event {
-    Event::WorkerStarted { id: title.to_owned(), kind: WorkerKind::Subagent, title: Some(title.to_owned()) }
+    Event::WorkerStarted {
+        id: title.to_owned(),
+        kind: WorkerKind::Subagent,
+        title: Some(title.to_owned()),
+    }
 }
 
 /// Fifteen sessions, some with wide characters in their titles.
@@ -32,9 +36,30 @@ fn busy_day(world: &World) -> Vec<(Lease, Record)> {
             42,
             vec![START, asks(Ask::Question, "Euro or dollar?")],
         ),
-        ("kimi", "Plan the search rewrite", "api", "search", 12, vec![START, asks(Ask::Plan, "")]),
-        ("codex", "Upgrade the SDK", "api", "sdk-v4", 400, vec![START, failed(Failure::Auth)]),
-        ("claude", "Write the release notes 🚀", "docs", "main", 75, vec![START, FINISH]),
+        (
+            "kimi",
+            "Plan the search rewrite",
+            "api",
+            "search",
+            12,
+            vec![START, asks(Ask::Plan, "")],
+        ),
+        (
+            "codex",
+            "Upgrade the SDK",
+            "api",
+            "sdk-v4",
+            400,
+            vec![START, failed(Failure::Auth)],
+        ),
+        (
+            "claude",
+            "Write the release notes 🚀",
+            "docs",
+            "main",
+            75,
+            vec![START, FINISH],
+        ),
         (
             "claude",
             "Migrate the orders table",
@@ -43,12 +68,54 @@ fn busy_day(world: &World) -> Vec<(Lease, Record)> {
             900,
             vec![START, failed(Failure::Limit(Some(reset)))],
         ),
-        ("claude", "Review the auth module", "api", "main", 200, vec![START, worker("Check the tokens")]),
-        ("kimi", "修复登录页面的样式问题", "shop", "login-css", 130, vec![START]),
-        ("codex", "Speed up the test suite", "shop", "fast-tests", 61, vec![START]),
-        ("claude", "Profile the importer", "etl", "main", 8, vec![Event::TurnStarted(Work::Compacting)]),
-        ("claude", "Ship the hotfix", "shop", "hotfix", 300, vec![waits]),
-        ("codex", "Rename the settings", "etl", "settings", 1500, vec![START, FINISH]),
+        (
+            "claude",
+            "Review the auth module",
+            "api",
+            "main",
+            200,
+            vec![START, worker("Check the tokens")],
+        ),
+        (
+            "kimi",
+            "修复登录页面的样式问题",
+            "shop",
+            "login-css",
+            130,
+            vec![START],
+        ),
+        (
+            "codex",
+            "Speed up the test suite",
+            "shop",
+            "fast-tests",
+            61,
+            vec![START],
+        ),
+        (
+            "claude",
+            "Profile the importer",
+            "etl",
+            "main",
+            8,
+            vec![Event::TurnStarted(Work::Compacting)],
+        ),
+        (
+            "claude",
+            "Ship the hotfix",
+            "shop",
+            "hotfix",
+            300,
+            vec![waits],
+        ),
+        (
+            "codex",
+            "Rename the settings",
+            "etl",
+            "settings",
+            1500,
+            vec![START, FINISH],
+        ),
         (
             "kimi",
             "Try a new parser",
@@ -58,9 +125,23 @@ fn busy_day(world: &World) -> Vec<(Lease, Record)> {
             vec![START, Event::TurnEnded(Outcome::Cancelled, None)],
         ),
         ("claude", "scratch", "docs", "main", 30, vec![Event::Ready]),
-        ("claude", "Translate the guide", "docs", "i18n", 7400, vec![START, Event::Parked(true)]),
+        (
+            "claude",
+            "Translate the guide",
+            "docs",
+            "i18n",
+            7400,
+            vec![START, Event::Parked(true)],
+        ),
     ];
-    let plant = |(agent, title, project, branch, age, events): (&str, &str, &str, &str, i64, Vec<Event>)| {
+    let plant = |(agent, title, project, branch, age, events): (
+        &str,
+        &str,
+        &str,
+        &str,
+        i64,
+        Vec<Event>,
+    )| {
         world.plant(agent, |record| {
             record.about.title = Some(title.to_owned());
             (record.place.project, record.place.branch) =
@@ -81,10 +162,21 @@ fn fifteen_sessions_take_one_line_each_at_any_width() {
         assert_eq!(terminal.exit_code(), 0);
         let screen = terminal.screen();
         assert_eq!(screen.lines().count(), 17, "{screen}");
-        assert!(screen.lines().all(|line| vord::text::width(line) <= usize::from(columns)), "{screen}");
+        assert!(
+            screen
+                .lines()
+                .all(|line| vord::text::width(line) <= usize::from(columns)),
+            "{screen}"
+        );
         let first = screen.lines().nth(1).unwrap();
-        assert!(columns < 40 || first.contains("permission") && first.contains("Fix the cart"), "{screen}");
-        assert!(columns < 80 || first.contains("waiting 4m") && first.contains("fix-cart"), "{screen}");
+        assert!(
+            columns < 40 || first.contains("permission") && first.contains("Fix the cart"),
+            "{screen}"
+        );
+        assert!(
+            columns < 80 || first.contains("waiting 4m") && first.contains("fix-cart"),
+            "{screen}"
+        );
         assert!(columns < 80 || screen.contains(" in 1h 4"), "{screen}");
     }
 }
@@ -112,7 +204,8 @@ fn children_and_workers_stand_under_their_parent_and_an_urgent_child_lifts_it() 
         befall(record, SECOND, &[PERMISSION]);
     });
     let table = status(&world, &[]);
-    let places = [" parent", "└ helper", "└ child", " other"].map(|text| table.find(text).expect(&table));
+    let places =
+        [" parent", "└ helper", "└ child", " other"].map(|text| table.find(text).expect(&table));
     assert!(places.is_sorted(), "{table}");
 }
 
@@ -120,7 +213,9 @@ fn children_and_workers_stand_under_their_parent_and_an_urgent_child_lifts_it() 
 fn sessions_that_name_each_other_as_parent_are_all_shown() {
     let world = World::new();
     let _ring = [("a", "b"), ("b", "a"), ("c", "c")].map(|(id, parent)| {
-        world.plant("claude", |record| (record.id, record.parent) = (id.to_owned(), Some(parent.to_owned())))
+        world.plant("claude", |record| {
+            (record.id, record.parent) = (id.to_owned(), Some(parent.to_owned()))
+        })
     });
     assert_eq!(status(&world, &[]).lines().count(), 4);
 }
@@ -162,13 +257,23 @@ fn each_filter_keeps_only_its_sessions() {
 fn each_group_has_the_light_of_its_most_urgent_session() {
     let world = World::new();
     let _sessions = busy_day(&world);
-    let line = ["--format", "line", "--group", "project", "--template", "{symbol}{group}"];
+    let line = [
+        "--format",
+        "line",
+        "--group",
+        "project",
+        "--template",
+        "{symbol}{group}",
+    ];
     assert_eq!(status(&world, &line), "🟡shop  🟡api  🟡docs  🟢etl\n");
     assert!(status(&world, &["--group", "branch"]).contains("\n⏳ api:orders\n"));
     let json: serde_json::Value =
         serde_json::from_str(&status(&world, &["--json", "--group", "project"])).unwrap();
     assert_eq!(
-        (&json["groups"][3]["light"], &json["groups"][3]["counts"]["grey"]),
+        (
+            &json["groups"][3]["light"],
+            &json["groups"][3]["counts"]["grey"]
+        ),
         (&"green".into(), &2.into())
     );
 }
@@ -179,5 +284,8 @@ fn a_damaged_record_costs_one_warning_and_hides_no_other() {
     let _good = named(&world, "good", SECOND, &[START]);
     world.write(".local/state/vord/live/bad.json", "{\"version\":");
     let ran = run(&world, &[]);
-    assert!(ran.code == 0 && ran.stdout.contains("good") && ran.stderr.lines().count() == 1, "{ran:?}");
+    assert!(
+        ran.code == 0 && ran.stdout.contains("good") && ran.stderr.lines().count() == 1,
+        "{ran:?}"
+    );
 }

@@ -11,8 +11,14 @@ use crate::harness::{Terminal, signal, until};
 #[test]
 fn a_stream_has_a_line_for_each_change_and_ends_with_its_reader() {
     let world = World::new();
-    let mut watcher = world.command(&["vord-status", "--watch"]).stdout(Stdio::piped()).spawn().unwrap();
-    let mut lines = BufReader::new(watcher.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let mut watcher = world
+        .command(&["vord-status", "--watch"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(watcher.stdout.take().unwrap())
+        .lines()
+        .map(Result::unwrap);
     assert_eq!(lines.next().unwrap(), "");
     let (mut lease, mut record) = named(&world, "api", SECOND, &[START]);
     assert_eq!(lines.next().unwrap(), "🟢1");
@@ -54,8 +60,9 @@ fn the_view_moves_peeks_parks_and_dismisses() {
 #[test]
 fn the_view_scrolls_survives_any_size_and_gives_the_terminal_back() {
     let world = World::new();
-    let _sessions: Vec<_> =
-        (10..40).map(|n| named(&world, &format!("日本語{n}"), (60 - n) * SECOND, &[START])).collect();
+    let _sessions: Vec<_> = (10..40)
+        .map(|n| named(&world, &format!("日本語{n}"), (60 - n) * SECOND, &[START]))
+        .collect();
     let mut view = Terminal::open(world.command(&["vord-status", "--watch"]), [40, 10, 0, 0]);
     view.wait_for("日本語10");
     view.send("G ");

@@ -16,7 +16,10 @@ pattern = '^musing'
 fn warnings(world: &World) -> Vec<String> {
     let ran = world.run(&["vord-wrap", "echo", "ran"]);
     assert_eq!((ran.code, ran.stdout.as_str()), (0, "ran\n"));
-    ran.stderr.lines().map(|line| line.split_once("config.toml").unwrap().1.to_owned()).collect()
+    ran.stderr
+        .lines()
+        .map(|line| line.split_once("config.toml").unwrap().1.to_owned())
+        .collect()
 }
 
 #[test]
@@ -31,7 +34,10 @@ fn an_agent_from_the_config_gets_a_light_from_its_rules() {
     terminal.obey("echo session beef; echo musing");
     assert_eq!(world.wait_for_state("working")["conversation"], "beef");
     terminal.obey("echo 'Allow make?'");
-    assert_eq!(world.wait_for_state("needs_you/permission")["detail"], "make");
+    assert_eq!(
+        world.wait_for_state("needs_you/permission")["detail"],
+        "make"
+    );
     terminal.obey(r"printf '\033[2J'");
     world.wait_for_state("done");
 }
@@ -55,7 +61,11 @@ fn each_fault_is_named_by_line_and_key_and_costs_only_itself() {
         ":1: colour: unknown key",
     ];
     assert!(
-        found.len() == 4 && found.iter().zip(expected).all(|(line, start)| line.starts_with(start)),
+        found.len() == 4
+            && found
+                .iter()
+                .zip(expected)
+                .all(|(line, start)| line.starts_with(start)),
         "{found:#?}"
     );
     world.stub("claude", "echo $#");
@@ -65,13 +75,21 @@ fn each_fault_is_named_by_line_and_key_and_costs_only_itself() {
 #[test]
 fn a_file_that_cannot_be_read_says_why_and_the_agent_runs() {
     let world = World::new();
-    let utf16: Vec<u8> = "\u{feff}a = 1".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (content, cause) in
-        [(b"\n[agents\n".to_vec(), ":2: "), (utf16, "UTF-8"), (vec![b'#'; 2 << 20], "1 MiB")]
-    {
+    let utf16: Vec<u8> = "\u{feff}a = 1"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
+    for (content, cause) in [
+        (b"\n[agents\n".to_vec(), ":2: "),
+        (utf16, "UTF-8"),
+        (vec![b'#'; 2 << 20], "1 MiB"),
+    ] {
         world.write(".config/vord/config.toml", content);
         let found = warnings(&world);
         assert!(found.len() == 2 && found[0].contains(cause), "{found:?}");
-        assert!(found[1].contains("nothing is recorded or pruned"), "{found:?}");
+        assert!(
+            found[1].contains("nothing is recorded or pruned"),
+            "{found:?}"
+        );
     }
 }

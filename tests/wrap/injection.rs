@@ -41,11 +41,16 @@ fn subcommands_get_their_arguments_untouched_and_leave_no_session() {
 #[test]
 fn claude_gets_one_word_that_cannot_swallow_an_unknown_subcommand() {
     let world = printing("claude");
-    let words = arguments(&world, &["claude", "invented", "--name", "", "--", "--no-hooks"]);
+    let words = arguments(
+        &world,
+        &["claude", "invented", "--name", "", "--", "--no-hooks"],
+    );
     assert_eq!(words[1..], ["invented", "--name", "", "--", "--no-hooks"]);
-    let hooks =
-        fs::read_to_string(format!("{}/hooks/hooks.json", words[0].strip_prefix("--plugin-dir=").unwrap()))
-            .unwrap();
+    let hooks = fs::read_to_string(format!(
+        "{}/hooks/hooks.json",
+        words[0].strip_prefix("--plugin-dir=").unwrap()
+    ))
+    .unwrap();
     assert!(hooks.contains("PermissionRequest") && !hooks.contains("Interrupt"));
     assert_eq!(fs::read_dir(&world.project).unwrap().count(), 0);
 }
@@ -55,10 +60,15 @@ fn a_hook_command_is_silent_once_the_binaries_have_moved() {
     let mut world = printing("kimi");
     arguments(&world, &["kimi"]);
     let manifest: Value =
-        serde_json::from_str(&world.read(".local/state/vord/plugins/kimi/kimi.plugin.json")).unwrap();
+        serde_json::from_str(&world.read(".local/state/vord/plugins/kimi/kimi.plugin.json"))
+            .unwrap();
     for hook in ["", "/moved/vord-hook"] {
         world.set("VORD_HOOK", hook);
-        let ran = world.run(&["sh", "-c", manifest["hooks"][0]["command"].as_str().unwrap()]);
+        let ran = world.run(&[
+            "sh",
+            "-c",
+            manifest["hooks"][0]["command"].as_str().unwrap(),
+        ]);
         assert_eq!((ran.code, ran.stdout + &ran.stderr), (0, String::new()));
     }
 }
@@ -79,10 +89,18 @@ fn codexs_hooks_are_the_same_bytes_everywhere_so_trust_is_asked_once() {
 
 #[test]
 fn codex_keeps_the_users_own_flags_and_events() {
-    let words = arguments(&printing("codex"), &["codex", "--no-daemon", "-c", "hooks.Stop=[]"]);
+    let words = arguments(
+        &printing("codex"),
+        &["codex", "--no-daemon", "-c", "hooks.Stop=[]"],
+    );
     let count = |start: &str| words.iter().filter(|word| word.starts_with(start)).count();
     assert_eq!(
-        [count("--no-daemon"), count("hooks.Stop="), count("hooks.Interrupt="), count("notify")],
+        [
+            count("--no-daemon"),
+            count("hooks.Stop="),
+            count("hooks.Interrupt="),
+            count("notify")
+        ],
         [1, 1, 1, 0]
     );
 }
@@ -90,7 +108,10 @@ fn codex_keeps_the_users_own_flags_and_events() {
 #[test]
 fn an_older_codex_is_probed_once_and_spared_the_flag_it_rejects() {
     let world = World::new();
-    world.stub("codex", r#"if [ "$1" = --no-daemon ]; then echo probe >> probes; exit 2; fi"#);
+    world.stub(
+        "codex",
+        r#"if [ "$1" = --no-daemon ]; then echo probe >> probes; exit 2; fi"#,
+    );
     (0..2).for_each(|_| _ = arguments(&world, &["codex"]));
     assert_eq!(world.read("shop/probes"), "probe\n");
     world.stub("codex", PRINT_ARGUMENTS);
@@ -103,7 +124,11 @@ fn hooks_can_be_turned_off_by_flag_or_config() {
     assert!(arguments(&world, &["--no-hooks", "claude"]).is_empty());
     world.stub("codex", PRINT_ARGUMENTS);
     world.config("[agents.codex]\nhooks = false");
-    assert!(!arguments(&world, &["codex"]).iter().any(|word| word.starts_with("hooks.")));
+    assert!(
+        !arguments(&world, &["codex"])
+            .iter()
+            .any(|word| word.starts_with("hooks."))
+    );
 }
 
 #[test]
@@ -126,26 +151,47 @@ fn kimis_registry_keeps_its_link_mode_and_entries_under_ten_launches_and_an_unin
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir_all(world.home.join(".kimi-code/plugins")).unwrap();
     symlink(&target, world.home.join(REGISTRY)).unwrap();
-    std::thread::scope(|scope| (0..10).for_each(|_| _ = scope.spawn(|| arguments(&world, &["kimi"]))));
+    std::thread::scope(|scope| {
+        (0..10).for_each(|_| _ = scope.spawn(|| arguments(&world, &["kimi"])))
+    });
     let registry = || serde_json::from_str::<Value>(&world.read(REGISTRY)).unwrap();
     assert_eq!(
-        registry()["plugins"].as_array().unwrap().iter().map(|entry| entry["id"].clone()).collect::<Vec<_>>(),
+        registry()["plugins"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|entry| entry["id"].clone())
+            .collect::<Vec<_>>(),
         ["theirs", "vord"]
     );
     assert!(arguments(&world, &["--uninstall"])[0].contains("installed.json"));
     assert_eq!(registry().to_string(), theirs.to_string());
     assert!(world.home.join(REGISTRY).is_symlink());
-    assert_eq!(fs::metadata(target).unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(
+        fs::metadata(target).unwrap().permissions().mode() & 0o777,
+        0o640
+    );
 }
 
 #[test]
 fn a_damaged_or_read_only_registry_is_left_alone_and_kimi_starts() {
-    for (content, mode) in [("{oops", 0o600), ("[]", 0o600), (r#"{"plugins": []}"#, 0o400)] {
+    for (content, mode) in [
+        ("{oops", 0o600),
+        ("[]", 0o600),
+        (r#"{"plugins": []}"#, 0o400),
+    ] {
         let world = World::new();
         world.stub("kimi", "echo started");
-        fs::set_permissions(world.write(REGISTRY, content), fs::Permissions::from_mode(mode)).unwrap();
+        fs::set_permissions(
+            world.write(REGISTRY, content),
+            fs::Permissions::from_mode(mode),
+        )
+        .unwrap();
         let ran = world.run(&["vord-wrap", "kimi"]);
-        assert!(ran.stdout == "started\n" && ran.stderr.contains("installed.json"), "{ran:?}");
+        assert!(
+            ran.stdout == "started\n" && ran.stderr.contains("installed.json"),
+            "{ran:?}"
+        );
         assert_eq!(world.read(REGISTRY), content);
     }
 }
@@ -153,7 +199,13 @@ fn a_damaged_or_read_only_registry_is_left_alone_and_kimi_starts() {
 #[test]
 fn a_plugin_that_the_user_has_disabled_stays_so() {
     let world = printing("kimi");
-    world.write(REGISTRY, r#"{"plugins": [{"id": "vord", "root": "/old", "enabled": false}]}"#);
+    world.write(
+        REGISTRY,
+        r#"{"plugins": [{"id": "vord", "root": "/old", "enabled": false}]}"#,
+    );
     arguments(&world, &["kimi"]);
-    assert!(world.read(REGISTRY).contains(r#""enabled": false"#) && !world.read(REGISTRY).contains("/old"));
+    assert!(
+        world.read(REGISTRY).contains(r#""enabled": false"#)
+            && !world.read(REGISTRY).contains("/old")
+    );
 }

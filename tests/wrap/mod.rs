@@ -13,23 +13,33 @@ use crate::harness::{Terminal, World};
 /// Has a puppet send one hook event; `fields` is more JSON for the object.
 fn hook(terminal: &Terminal, event: &str, fields: &str) {
     let comma = if fields.is_empty() { "" } else { "," };
-    terminal.obey(&format!(r#"hook '{{"hook_event_name":"{event}"{comma}{fields}}}'"#));
+    terminal.obey(&format!(
+        r#"hook '{{"hook_event_name":"{event}"{comma}{fields}}}'"#
+    ));
 }
 
 /// The one session, once its record holds all that has happened so far: a request is answered after the write.
 fn settled(world: &World) -> serde_json::Value {
-    let id = world.wait_for_session(|row| !row["pid"].is_null())["id"].as_str().unwrap().to_owned();
+    let id = world.wait_for_session(|row| !row["pid"].is_null())["id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let store = world.store();
-    vord::control::Request::Rename(None).send(&store, &store.session(&id).unwrap()).unwrap();
+    vord::control::Request::Rename(None)
+        .send(&store, &store.session(&id).unwrap())
+        .unwrap();
     world.wait_for_session(|row| row["id"] == *id)
 }
 
 fn agent_pid(world: &World) -> u32 {
-    world.wait_for_session(|row| !row["pid"].is_null())["pid"].as_u64().unwrap() as u32
+    world.wait_for_session(|row| !row["pid"].is_null())["pid"]
+        .as_u64()
+        .unwrap() as u32
 }
 
 /// A zombie counts as gone: a container may have no one to reap it.
 fn is_running(pid: u32) -> bool {
-    let zombie = std::fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "));
+    let zombie = std::fs::read_to_string(format!("/proc/{pid}/stat"))
+        .is_ok_and(|stat| stat.contains(") Z "));
     !zombie && unsafe { libc::kill(pid as i32, 0) } == 0
 }

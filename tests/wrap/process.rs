@@ -19,7 +19,11 @@ fn the_exit_status_is_the_agents_and_decides_how_the_session_ended() {
         let ran = world.run(&["vord-wrap", "claude"]);
         assert_eq!((ran.code, ran.stdout + &ran.stderr), (code, String::new()));
         assert_eq!(
-            world.sessions().iter().map(|row| row["state"].clone()).collect::<Vec<_>>(),
+            world
+                .sessions()
+                .iter()
+                .map(|row| row["state"].clone())
+                .collect::<Vec<_>>(),
             [state, state]
         );
     }
@@ -28,19 +32,37 @@ fn the_exit_status_is_the_agents_and_decides_how_the_session_ended() {
 #[test]
 fn a_shells_failing_last_command_is_no_crash() {
     let world = World::new();
-    assert_eq!(world.terminal(&["vord-wrap", "sh", "-c", "exit 3"]).exit_code(), 3);
+    assert_eq!(
+        world
+            .terminal(&["vord-wrap", "sh", "-c", "exit 3"])
+            .exit_code(),
+        3
+    );
     assert_eq!(world.sessions()[0]["state"], "archived");
 }
 
 #[test]
 fn only_an_interactive_shell_stays_listed_after_its_end() {
     let world = World::new();
-    world.terminal(&["vord-wrap", "sh", "-c", "exit"]).exit_code();
+    world
+        .terminal(&["vord-wrap", "sh", "-c", "exit"])
+        .exit_code();
     let mut shell = world.terminal(&["vord-wrap", "--name", "typed", "sh"]);
     shell.send("exit\n");
     shell.exit_code();
-    let listed = |later| world.store().listed(false, vord::clock::Moment::now() + later).sessions;
-    assert_eq!(listed(0).iter().map(|session| session.record.title()).collect::<Vec<_>>(), [Some("typed")]);
+    let listed = |later| {
+        world
+            .store()
+            .listed(false, vord::clock::Moment::now() + later)
+            .sessions
+    };
+    assert_eq!(
+        listed(0)
+            .iter()
+            .map(|session| session.record.title())
+            .collect::<Vec<_>>(),
+        [Some("typed")]
+    );
     assert!(listed(5 * vord::clock::MINUTE).is_empty());
 }
 
@@ -49,7 +71,10 @@ fn a_missing_agent_exits_127_with_a_hint() {
     let mut world = World::new();
     world.set("PATH", crate::harness::binaries());
     let ran = world.run(&["vord-wrap", "kimi"]);
-    assert!(ran.code == 127 && ran.stderr.contains("npm install") && ran.stdout.is_empty(), "{ran:?}");
+    assert!(
+        ran.code == 127 && ran.stderr.contains("npm install") && ran.stdout.is_empty(),
+        "{ran:?}"
+    );
     assert!(world.sessions().is_empty());
 }
 
@@ -60,7 +85,12 @@ fn a_program_that_cannot_start_says_why() {
     let mut terminal = world.terminal(&["vord-wrap", "agent"]);
     assert_eq!(terminal.exit_code(), 127);
     assert!(terminal.screen().contains("cannot run"));
-    assert_eq!(world.run(&["vord-wrap", world.write("plain", "").to_str().unwrap()]).code, 126);
+    assert_eq!(
+        world
+            .run(&["vord-wrap", world.write("plain", "").to_str().unwrap()])
+            .code,
+        126
+    );
 }
 
 #[test]
@@ -114,7 +144,10 @@ fn without_a_job_control_shell_a_stop_is_passed_over() {
 fn a_hang_up_leaves_no_orphan_even_of_an_agent_that_ignores_it() {
     for script in ["", "trap '' HUP;"] {
         let world = World::new();
-        world.stub("claude", &format!("{script} report state=working; exec sleep 60"));
+        world.stub(
+            "claude",
+            &format!("{script} report state=working; exec sleep 60"),
+        );
         let mut terminal = world.terminal(&["vord-wrap", "claude"]);
         world.wait_for_state("working");
         let agent = agent_pid(&world);
@@ -130,8 +163,14 @@ fn a_process_that_keeps_the_terminal_open_does_not_keep_the_wrapper() {
     let world = World::new();
     world.stub("agent", "sleep 60 & echo $! > left; echo last words");
     let mut terminal = world.terminal(&["vord-wrap", "agent"]);
-    assert_eq!((terminal.exit_code(), terminal.screen().trim()), (0, "last words"));
-    signal(world.read("shop/left").trim().parse().unwrap(), libc::SIGKILL);
+    assert_eq!(
+        (terminal.exit_code(), terminal.screen().trim()),
+        (0, "last words")
+    );
+    signal(
+        world.read("shop/left").trim().parse().unwrap(),
+        libc::SIGKILL,
+    );
 }
 
 #[test]
@@ -139,18 +178,32 @@ fn a_killed_wrapper_reads_as_interrupted_whoever_has_its_pid_and_is_archived_by_
     let world = World::new();
     let terminal = world.puppet("claude");
     terminal.obey("report state=working");
-    let (id, agent) = (world.wait_for_state("working")["id"].as_str().unwrap().to_owned(), agent_pid(&world));
+    let (id, agent) = (
+        world.wait_for_state("working")["id"]
+            .as_str()
+            .unwrap()
+            .to_owned(),
+        agent_pid(&world),
+    );
     signal(terminal.pid(), libc::SIGKILL);
     until("the agent ends", || !is_running(agent));
     let (store, file) = (world.store(), world.store().live_file(&id));
     let record = std::fs::read_to_string(&file).unwrap();
     std::fs::write(
         &file,
-        record.replace(&format!("\"pid\":{agent}"), &format!("\"pid\":{}", std::process::id())),
+        record.replace(
+            &format!("\"pid\":{agent}"),
+            &format!("\"pid\":{}", std::process::id()),
+        ),
     )
     .unwrap();
-    assert_eq!(world.wait_for_state("interrupted")["pid"], std::process::id());
+    assert_eq!(
+        world.wait_for_state("interrupted")["pid"],
+        std::process::id()
+    );
     let _next = world.puppet("claude");
-    until("it is archived", || store.archive_file(&id).exists() && !file.exists());
+    until("it is archived", || {
+        store.archive_file(&id).exists() && !file.exists()
+    });
     assert!(!store.live_directory().join(format!("{id}.sock")).exists());
 }

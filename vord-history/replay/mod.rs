@@ -25,7 +25,11 @@ pub fn view(store: &Store, session: &Session, as_text: bool) -> Result<()> {
     let mut out = BufWriter::new(io::stdout());
     for (index, line) in lines.iter().enumerate() {
         let goes_on = line.wraps && index + 1 < lines.len();
-        if goes_on { write!(out, "{}", line.text)? } else { writeln!(out, "{}", line.text.trim_end())? }
+        if goes_on {
+            write!(out, "{}", line.text)?
+        } else {
+            writeln!(out, "{}", line.text.trim_end())?
+        }
     }
     Ok(out.flush()?)
 }
@@ -34,8 +38,15 @@ pub fn view(store: &Store, session: &Session, as_text: bool) -> Result<()> {
 pub fn preview(store: &Store, record: &Record) -> Vec<Line> {
     let replay = segments(store, record).and_then(|segments| Replay::of(&segments, record.kind));
     replay.map(|replay| replay.lines).unwrap_or_else(|error| {
-        let said = [&record.about.first_prompt, &record.about.last_answer].into_iter().flatten().cloned();
-        [format!("{error:#}")].into_iter().chain(said).map(|text| Line::plain(&text)).collect()
+        let said = [&record.about.first_prompt, &record.about.last_answer]
+            .into_iter()
+            .flatten()
+            .cloned();
+        [format!("{error:#}")]
+            .into_iter()
+            .chain(said)
+            .map(|text| Line::plain(&text))
+            .collect()
     })
 }
 

@@ -51,7 +51,10 @@ struct Run {
 
 impl Replay {
     pub fn of(segments: &[Segment], kind: Kind) -> Result<Self> {
-        let mut replay = Self { lines: Vec::new(), ending: Vec::new() };
+        let mut replay = Self {
+            lines: Vec::new(),
+            ending: Vec::new(),
+        };
         for run in read_runs(segments)? {
             run.play(!matches!(kind, Kind::Shell | Kind::Remote), &mut replay)?;
         }
@@ -66,7 +69,9 @@ fn read_runs(segments: &[Segment]) -> Result<Vec<Run>> {
             break;
         }
         let mut bytes: Vec<u8> = Vec::new();
-        match File::open(&segment.path).and_then(|file| file.take(LONGEST_SEGMENT).read_to_end(&mut bytes)) {
+        match File::open(&segment.path)
+            .and_then(|file| file.take(LONGEST_SEGMENT).read_to_end(&mut bytes))
+        {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             read => read.with_context(|| format!("cannot read {}", segment.path.display()))?,
         };
@@ -75,16 +80,30 @@ fn read_runs(segments: &[Segment]) -> Result<Vec<Run>> {
             lines += memchr::memchr_iter(b'\n', &bytes).count();
             stored.push(bytes);
         } else {
-            crate::warn(&format!("skipped {}: it is damaged, or needs a newer vord", segment.path.display()));
+            crate::warn(&format!(
+                "skipped {}: it is damaged, or needs a newer vord",
+                segment.path.display()
+            ));
         }
     }
     ensure!(!stored.is_empty(), "no part of the recording can be read");
     let mut runs: Vec<Run> = Vec::new();
-    for (at, frame) in stored.iter().rev().flat_map(|segment| recording::frames(segment)) {
+    for (at, frame) in stored
+        .iter()
+        .rev()
+        .flat_map(|segment| recording::frames(segment))
+    {
         if runs.is_empty() || matches!(frame, Frame::Snapshot(Occasion::Start, _)) {
             runs.push(Run::default());
         }
-        let Some(Run { output, times, cues }) = runs.last_mut() else { continue };
+        let Some(Run {
+            output,
+            times,
+            cues,
+        }) = runs.last_mut()
+        else {
+            continue;
+        };
         match frame {
             Frame::Output(bytes) => {
                 output.extend_from_slice(bytes);
@@ -104,8 +123,15 @@ impl Run {
             Cue::Resize(size) | Cue::Paint(Snapshot { size, .. }) => Some(*size),
             _ => None,
         });
-        let widest = sizes.clone().map(|size| usize::from(size.usable().1.get())).max().unwrap_or(80);
-        let size = sizes.next().unwrap_or(Size { columns: 0, rows: 0 });
+        let widest = sizes
+            .clone()
+            .map(|size| usize::from(size.usable().1.get()))
+            .max()
+            .unwrap_or(80);
+        let size = sizes.next().unwrap_or(Size {
+            columns: 0,
+            rows: 0,
+        });
         let mut emulator = Emulator::new(size, SCROLLBACK_CELLS / widest.max(50));
         // Each picture, with the line above which it stood.
         let mut pictures: Vec<(usize, Vec<Line>)> = Vec::new();
@@ -127,10 +153,15 @@ impl Run {
         feed(&mut emulator, &self.output[played..]);
 
         let ended = self.times.last().map_or(0, |(_, at)| *at);
-        let left =
-            |offset: usize| self.times.iter().find(|(end, _)| *end > offset).map_or(ended, |(_, at)| *at);
-        let mut last =
-            last.filter(|(offset, _)| ends_on_picture && ended.saturating_sub(left(*offset)) < FAREWELL);
+        let left = |offset: usize| {
+            self.times
+                .iter()
+                .find(|(end, _)| *end > offset)
+                .map_or(ended, |(_, at)| *at)
+        };
+        let mut last = last.filter(|(offset, _)| {
+            ends_on_picture && ended.saturating_sub(left(*offset)) < FAREWELL
+        });
         if let Some(snapshot) = catch(&emulator) {
             pictures.push((usize::MAX, lines_of(&snapshot)));
             last = Some((played, snapshot));
@@ -138,7 +169,10 @@ impl Run {
             *place = usize::MAX;
         }
         emulator.feed(b"\x18\x1b[?47l");
-        let main = Snapshot { alternate: false, ..Snapshot::of(emulator.screen(), true) };
+        let main = Snapshot {
+            alternate: false,
+            ..Snapshot::of(emulator.screen(), true)
+        };
         let mut lines = all_lines(emulator.screen_mut());
         for (place, picture) in pictures.into_iter().rev() {
             let place = place.min(lines.len());
@@ -156,7 +190,9 @@ impl Run {
     /// Cues the last leaves, and the few wipes just before each.
     fn cue_leaves(&mut self) -> Result<()> {
         let (mut leaves, mut wipes_wanted) = (0, 0);
-        let marks: Vec<regex::bytes::Match> = Regex::new(WIPES_AND_LEAVES)?.find_iter(&self.output).collect();
+        let marks: Vec<regex::bytes::Match> = Regex::new(WIPES_AND_LEAVES)?
+            .find_iter(&self.output)
+            .collect();
         for mark in marks.iter().rev() {
             if mark.as_bytes().ends_with(b"l") && leaves < MOST_PICTURES {
                 (leaves, wipes_wanted) = (leaves + 1, 3);
@@ -178,13 +214,17 @@ fn feed(emulator: &mut Emulator, bytes: &[u8]) {
 
 fn paint(emulator: &mut Emulator, snapshot: &Snapshot) {
     emulator.resize(snapshot.size);
-    feed(emulator, &snapshot.paint(emulator.screen().alternate_screen()));
+    feed(
+        emulator,
+        &snapshot.paint(emulator.screen().alternate_screen()),
+    );
 }
 
 /// The alternate screen, if it is on and shows anything.
 fn catch(emulator: &Emulator) -> Option<Snapshot> {
     let screen = emulator.screen();
-    (screen.alternate_screen() && !screen.contents().trim().is_empty()).then(|| Snapshot::of(screen, true))
+    (screen.alternate_screen() && !screen.contents().trim().is_empty())
+        .then(|| Snapshot::of(screen, true))
 }
 
 fn lines_of(snapshot: &Snapshot) -> Vec<Line> {

@@ -13,7 +13,10 @@ use super::plan::Plan;
 impl Plan {
     pub fn command(&self, record: &Record) -> Result<Command> {
         let mut command = Command::new(sibling("vord-wrap")?);
-        command.args(self.arguments(record)).current_dir(&self.directory).env("PWD", &self.directory);
+        command
+            .args(self.arguments(record))
+            .current_dir(&self.directory)
+            .env("PWD", &self.directory);
         for variable in ["VORD_STATE_DIR", "VORD_CONFIG"] {
             // A relative one would name another place from the session's directory.
             command.envs(
@@ -35,9 +38,16 @@ impl Plan {
             Some((variable, None)) => format!("env -u {variable} "),
             None => String::new(),
         };
-        let words: Vec<String> =
-            self.arguments(record).iter().map(|word| quote(&word.to_string_lossy())).collect();
-        format!("cd {} && {account}vord-wrap {}", quote(&self.directory.to_string_lossy()), words.join(" "))
+        let words: Vec<String> = self
+            .arguments(record)
+            .iter()
+            .map(|word| quote(&word.to_string_lossy()))
+            .collect();
+        format!(
+            "cd {} && {account}vord-wrap {}",
+            quote(&self.directory.to_string_lossy()),
+            words.join(" ")
+        )
     }
 
     fn arguments(&self, record: &Record) -> Vec<OsString> {
@@ -50,7 +60,9 @@ impl Plan {
             .into_iter()
             .chain(recording)
             .chain(record.launch.no_hooks.then_some("--no-hooks"));
-        own.map(OsString::from).chain(self.words.iter().cloned()).collect()
+        own.map(OsString::from)
+            .chain(self.words.iter().cloned())
+            .collect()
     }
 }
 
@@ -58,7 +70,17 @@ impl Plan {
 pub fn quote(word: &str) -> String {
     let is_unsafe = |c: char| c.is_control() && c != '\n';
     let plain = |text: &str| shlex::try_quote(text).map(String::from).unwrap_or_default();
-    let Some((at, control)) = word.char_indices().find(|&(_, c)| is_unsafe(c)) else { return plain(word) };
-    let octal: String = control.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect();
-    format!("{}\"$(printf '{octal}')\"{}", plain(&word[..at]), quote(&word[at + control.len_utf8()..]))
+    let Some((at, control)) = word.char_indices().find(|&(_, c)| is_unsafe(c)) else {
+        return plain(word);
+    };
+    let octal: String = control
+        .to_string()
+        .bytes()
+        .map(|byte| format!("\\{byte:03o}"))
+        .collect();
+    format!(
+        "{}\"$(printf '{octal}')\"{}",
+        plain(&word[..at]),
+        quote(&word[at + control.len_utf8()..])
+    )
 }

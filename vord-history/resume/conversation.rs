@@ -40,23 +40,35 @@ impl Finder<'_> {
     pub fn find(&self, picked: Option<&str>) -> Result<Found> {
         let about = &self.record.about;
         if let Some(id) = picked {
-            return self
-                .holder(id)
-                .map_or_else(|| self.existing(id), |holder| Ok(Found::Open(Box::new(holder))));
+            return self.holder(id).map_or_else(
+                || self.existing(id),
+                |holder| Ok(Found::Open(Box::new(holder))),
+            );
         }
         let had_turn = self.record.facts.had_turn;
-        let is_used = |id: &String| self.held.get(id).is_some_and(|path| self.first_message(path).is_some());
+        let is_used = |id: &String| {
+            self.held
+                .get(id)
+                .is_some_and(|path| self.first_message(path).is_some())
+        };
         ensure!(
             had_turn || about.conversation.iter().any(is_used),
             "it never had a turn, so there is nothing to resume"
         );
-        let Some(id) = &about.conversation else { return self.infer() };
+        let Some(id) = &about.conversation else {
+            return self.infer();
+        };
         if about.first_prompt.is_none() && !about.earlier.is_empty() && !is_used(id) {
-            return self.ask("its last conversation is empty or gone".to_owned(), self.candidates());
+            return self.ask(
+                "its last conversation is empty or gone".to_owned(),
+                self.candidates(),
+            );
         }
         match self.holder(id) {
-            Some(holder) => self
-                .ask(format!("its conversation is open in session {}", holder.record.id), self.candidates()),
+            Some(holder) => self.ask(
+                format!("its conversation is open in session {}", holder.record.id),
+                self.candidates(),
+            ),
             None => self.existing(id),
         }
     }
@@ -75,28 +87,54 @@ impl Finder<'_> {
     /// The open session that is in this conversation.
     fn holder(&self, id: &str) -> Option<Session> {
         let holds = |other: &Session| other.record.about.conversation.as_deref() == Some(id);
-        self.store.live(Moment::now()).sessions.into_iter().find(holds)
+        self.store
+            .live(Moment::now())
+            .sessions
+            .into_iter()
+            .find(holds)
     }
 
     fn infer(&self) -> Result<Found> {
-        let (candidates, others) = (self.candidates(), self.store.everything(Moment::now()).sessions);
-        let others = || others.iter().filter(|other| other.record.id != self.record.id);
-        let mut born = candidates.iter().filter(|candidate| lived_through(self.record, candidate.created));
+        let (candidates, others) = (
+            self.candidates(),
+            self.store.everything(Moment::now()).sessions,
+        );
+        let others = || {
+            others
+                .iter()
+                .filter(|other| other.record.id != self.record.id)
+        };
+        let mut born = candidates
+            .iter()
+            .filter(|candidate| lived_through(self.record, candidate.created));
         let (Some(only), None) = (born.next(), born.next()) else {
-            return self.ask("vord did not learn which conversation it had".to_owned(), candidates);
+            return self.ask(
+                "vord did not learn which conversation it had".to_owned(),
+                candidates,
+            );
         };
         let claims = |Session { record, .. }: &&Session| match &record.about.conversation {
-            Some(own) => own == only.id || record.about.earlier.iter().any(|earlier| earlier == only.id),
+            Some(own) => {
+                own == only.id
+                    || record
+                        .about
+                        .earlier
+                        .iter()
+                        .any(|earlier| earlier == only.id)
+            }
             // One that learned no id either has as good a claim.
             None => {
-                let is_alike =
-                    record.command == self.record.command && record.place.cwd == self.record.place.cwd;
+                let is_alike = record.command == self.record.command
+                    && record.place.cwd == self.record.place.cwd;
                 is_alike && record.facts.had_turn && lived_through(record, only.created)
             }
         };
         match others().find(claims) {
             Some(other) => self.ask(
-                format!("the likely conversation may be that of session {}", other.record.id),
+                format!(
+                    "the likely conversation may be that of session {}",
+                    other.record.id
+                ),
                 candidates,
             ),
             None => self.existing(only.id),
@@ -105,18 +143,39 @@ impl Finder<'_> {
 
     /// The conversations of the session's directory and its own, newest first.
     fn candidates(&self) -> Vec<Candidate<'_>> {
-        let (about, directory) =
-            (&self.record.about, self.record.launch.workplace.as_ref().unwrap_or(&self.record.place.cwd));
+        let (about, directory) = (
+            &self.record.about,
+            self.record
+                .launch
+                .workplace
+                .as_ref()
+                .unwrap_or(&self.record.place.cwd),
+        );
         let mut found: Vec<Candidate> = Vec::new();
         for (id, transcript) in self.held.iter().filter(|(id, _)| is_identifier(id)) {
-            let Some(origin) = self.agent.origin(transcript) else { continue };
-            let is_own = about.conversation.iter().chain(&about.earlier).any(|own| own == id);
-            let is_here =
-                || Path::new(&origin.directory).canonicalize().is_ok_and(|real| real == Path::new(directory));
+            let Some(origin) = self.agent.origin(transcript) else {
+                continue;
+            };
+            let is_own = about
+                .conversation
+                .iter()
+                .chain(&about.earlier)
+                .any(|own| own == id);
+            let is_here = || {
+                Path::new(&origin.directory)
+                    .canonicalize()
+                    .is_ok_and(|real| real == Path::new(directory))
+            };
             let modified = || {
                 Some(
-                    transcript.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis()
-                        as Millis,
+                    transcript
+                        .metadata()
+                        .ok()?
+                        .modified()
+                        .ok()?
+                        .duration_since(UNIX_EPOCH)
+                        .ok()?
+                        .as_millis() as Millis,
                 )
             };
             if (is_own || origin.directory == *directory || is_here())
@@ -142,9 +201,18 @@ impl Finder<'_> {
             self.record.place.cwd
         );
         let open = self.store.live(now).sessions;
-        let row = |Candidate { id, transcript, created }: Candidate| {
-            let title = self.agent.title(&account, id, transcript).or_else(|| self.first_message(transcript));
-            let holder = open.iter().find(|other| other.record.about.conversation.as_deref() == Some(id));
+        let row = |Candidate {
+                       id,
+                       transcript,
+                       created,
+                   }: Candidate| {
+            let title = self
+                .agent
+                .title(&account, id, transcript)
+                .or_else(|| self.first_message(transcript));
+            let holder = open
+                .iter()
+                .find(|other| other.record.about.conversation.as_deref() == Some(id));
             let note = match holder {
                 Some(holder) => format!(", open in session {}", holder.record.id),
                 None if self.record.about.earlier.iter().any(|own| own == id) => {
@@ -153,9 +221,15 @@ impl Finder<'_> {
                 None => String::new(),
             };
             let age = span(now.wall.saturating_sub(created));
-            (id.to_owned(), format!("{}  {age} ago{note}", pad(&title.unwrap_or_default(), 48)))
+            (
+                id.to_owned(),
+                format!("{}  {age} ago{note}", pad(&title.unwrap_or_default(), 48)),
+            )
         };
-        Ok(Found::Unclear(doubt, candidates.into_iter().map(row).collect()))
+        Ok(Found::Unclear(
+            doubt,
+            candidates.into_iter().map(row).collect(),
+        ))
     }
 
     fn first_message(&self, transcript: &Path) -> Option<String> {
@@ -168,6 +242,10 @@ impl Finder<'_> {
 
 /// A wrapper that was killed wrote its last record at the last change of state, and a first prompt is one.
 fn lived_through(record: &Record, moment: Millis) -> bool {
-    let ended = record.facts.end.as_ref().map_or(Millis::MAX, |end| end.at.wall);
+    let ended = record
+        .facts
+        .end
+        .as_ref()
+        .map_or(Millis::MAX, |end| end.at.wall);
     (record.facts.started.wall..=ended).contains(&moment)
 }

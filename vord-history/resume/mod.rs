@@ -30,7 +30,10 @@ pub fn run(store: &Store, wish: &Wish) -> Result<()> {
     if wish.session.is_some() || vord::cli::own_session().is_some() && !tui::is_possible() {
         return session(store, store.find(wish.session.as_deref())?, wish);
     }
-    ensure!(tui::is_possible(), "name a session; `vord-history list` shows them");
+    ensure!(
+        tui::is_possible(),
+        "name a session; `vord-history list` shows them"
+    );
     let mut sessions = list::sessions(store, &Filter::default());
     sessions.retain(list::is_history);
     ensure!(!sessions.is_empty(), "no session has ended yet");
@@ -81,8 +84,11 @@ fn jump(session: &Session, wish: &Wish) -> Result<()> {
         warn(&format!("session {id} is still running"));
         return Ok(writeln!(io::stdout(), "vord-status jump {id}")?);
     }
-    let went = vord::terminal::jump(session).with_context(|| format!("session {id} is still running"))?;
-    warn(&format!("session {id} is still running, so it was not started again\n{went}"));
+    let went =
+        vord::terminal::jump(session).with_context(|| format!("session {id} is still running"))?;
+    warn(&format!(
+        "session {id} is still running, so it was not started again\n{went}"
+    ));
     Ok(())
 }
 
@@ -115,20 +121,30 @@ fn start(store: &Store, session: &Session, plan: Plan, wish: &Wish) -> Result<()
             warn(&lack);
         } else {
             let remedy = "give it again after `--`, or go on without it with --yes";
-            ensure!(io::stdin().is_terminal() && io::stderr().is_terminal(), "{lack}; {remedy}");
+            ensure!(
+                io::stdin().is_terminal() && io::stderr().is_terminal(),
+                "{lack}; {remedy}"
+            );
             write!(
                 io::stderr(),
                 "{PROGRAM}: {lack}.\nYou can give it again after `--`. Resume without it? [y/N] "
             )?;
             let mut answer = String::new();
             io::stdin().read_line(&mut answer)?;
-            ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), "nothing was started");
+            ensure!(
+                matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
+                "nothing was started"
+            );
         }
     }
     if wish.print {
         return Ok(writeln!(io::stdout(), "{}", plan.as_shell(record))?);
     }
-    if let Some(id) = plan.conversation.as_ref().filter(|id| record.about.conversation.as_ref() != Some(id)) {
+    if let Some(id) = plan
+        .conversation
+        .as_ref()
+        .filter(|id| record.about.conversation.as_ref() != Some(id))
+    {
         store.amend(&record.id, |record| {
             record.about.enter(id);
             record.about.mode.take_if(|_| plan.is_foreign);

@@ -57,7 +57,11 @@ impl std::error::Error for Unrestorable {}
 
 impl<'a> Planner<'a> {
     pub fn new(store: &'a Store, config: &'a Config) -> Self {
-        Self { store, config, transcripts: Transcripts::default() }
+        Self {
+            store,
+            config,
+            transcripts: Transcripts::default(),
+        }
     }
 
     /// `picked` is the conversation that the user has chosen.
@@ -80,7 +84,11 @@ impl<'a> Planner<'a> {
                     )
                 };
                 let arguments = record.launch.restart.clone().with_context(replay_only)?;
-                ensure!(picked.is_none(), "{} holds no conversations", record.command);
+                ensure!(
+                    picked.is_none(),
+                    "{} holds no conversations",
+                    record.command
+                );
                 Plan {
                     directory: directory(record, wish, None)?,
                     words: words(record, arguments),
@@ -99,8 +107,18 @@ impl<'a> Planner<'a> {
         wish: &Wish,
         picked: Option<&str>,
     ) -> Result<Step> {
-        let held = self.transcripts.of(record).context("its agent is not known")?;
-        let (id, transcript) = match (Finder { store: self.store, agent, record, held }).find(picked)? {
+        let held = self
+            .transcripts
+            .of(record)
+            .context("its agent is not known")?;
+        let (id, transcript) = match (Finder {
+            store: self.store,
+            agent,
+            record,
+            held,
+        })
+        .find(picked)?
+        {
             Found::One(id, transcript) => (id, transcript),
             Found::Open(holder) => return Ok(Step::Jump(holder)),
             Found::Unclear(doubt, choices) => return Ok(Step::Ask(doubt, choices)),
@@ -112,10 +130,22 @@ impl<'a> Planner<'a> {
             grammar.accumulates(flag.name()) || given.iter().all(|new| new.name() != flag.name())
         });
         let is_foreign = picked.is_some()
-            && record.about.conversation.as_ref().is_some_and(|own| *own != id)
+            && record
+                .about
+                .conversation
+                .as_ref()
+                .is_some_and(|own| *own != id)
             && !record.about.earlier.contains(&id);
-        let mode = record.about.mode.as_deref().filter(|mode| !is_foreign || *mode == "plan");
-        let elsewhere = wish.directory.as_ref().map(|_| directory(record, wish, None)).transpose()?;
+        let mode = record
+            .about
+            .mode
+            .as_deref()
+            .filter(|mode| !is_foreign || *mode == "plan");
+        let elsewhere = wish
+            .directory
+            .as_ref()
+            .map(|_| directory(record, wish, None))
+            .transpose()?;
         let resumption = Resumption {
             id: &id,
             transcript: &transcript,
@@ -124,8 +154,12 @@ impl<'a> Planner<'a> {
             given: &given,
             elsewhere: elsewhere.as_deref(),
         };
-        let named =
-            |kept: &vord::history::Account| (agent.account().0, kept.named.then(|| kept.directory.clone()));
+        let named = |kept: &vord::history::Account| {
+            (
+                agent.account().0,
+                kept.named.then(|| kept.directory.clone()),
+            )
+        };
         Ok(Step::Start(Plan {
             directory: directory(record, wish, agent.workplace(&transcript))?,
             account: record.launch.account.as_ref().map(named),
@@ -138,28 +172,55 @@ impl<'a> Planner<'a> {
 
     fn configured(&self, record: &Record, wish: &Wish, id: Option<&str>) -> Result<Plan> {
         let name = &record.command;
-        let template = self.config.agents.get(name).and_then(|agent| agent.resume.split_first());
+        let template = self
+            .config
+            .agents
+            .get(name)
+            .and_then(|agent| agent.resume.split_first());
         let (program, arguments) = template
             .filter(|(_, arguments)| arguments.iter().any(|word| word.contains("{id}")))
             .with_context(|| {
                 format!("the config has no `resume` command with {{id}} under [agents.{name}]")
             })?;
-        let id = id.context("its conversation's id was never seen; give it with --conversation ID")?;
-        let mut words = words(record, arguments.iter().map(|word| word.replace("{id}", id)).collect());
+        let id =
+            id.context("its conversation's id was never seen; give it with --conversation ID")?;
+        let mut words = words(
+            record,
+            arguments
+                .iter()
+                .map(|word| word.replace("{id}", id))
+                .collect(),
+        );
         if program != name {
             words[0] = program.into();
         }
-        let (directory, missing) =
-            (directory(record, wish, None)?, missing(record, &Grammar(&[]).parse(&wish.flags)));
-        Ok(Plan { directory, words, missing, conversation: Some(id.to_owned()), ..Plan::default() })
+        let (directory, missing) = (
+            directory(record, wish, None)?,
+            missing(record, &Grammar(&[]).parse(&wish.flags)),
+        );
+        Ok(Plan {
+            directory,
+            words,
+            missing,
+            conversation: Some(id.to_owned()),
+            ..Plan::default()
+        })
     }
 }
 
 /// An update can move a program that was named by its path.
 fn words(record: &Record, arguments: Vec<String>) -> Vec<OsString> {
-    let program =
-        record.launch.program.as_ref().filter(|path| Path::new(path).exists()).unwrap_or(&record.command);
-    [program.clone()].into_iter().chain(arguments).map(OsString::from).collect()
+    let program = record
+        .launch
+        .program
+        .as_ref()
+        .filter(|path| Path::new(path).exists())
+        .unwrap_or(&record.command);
+    [program.clone()]
+        .into_iter()
+        .chain(arguments)
+        .map(OsString::from)
+        .collect()
 }
 
 fn missing(record: &Record, given: &[Flag]) -> Vec<String> {
@@ -179,9 +240,20 @@ fn directory(record: &Record, wish: &Wish, workplace: Option<String>) -> Result<
         return real(chosen).with_context(|| format!("{} is no directory", chosen.display()));
     }
     let recorded = workplace.as_ref().unwrap_or(&record.place.cwd);
-    let known = [Some(recorded), Some(&record.place.cwd), record.launch.workplace.as_ref()];
+    let known = [
+        Some(recorded),
+        Some(&record.place.cwd),
+        record.launch.workplace.as_ref(),
+    ];
     match real(Path::new(recorded)) {
-        Some(real) if known.into_iter().flatten().any(|known| real == Path::new(known)) => Ok(real),
+        Some(real)
+            if known
+                .into_iter()
+                .flatten()
+                .any(|known| real == Path::new(known)) =>
+        {
+            Ok(real)
+        }
         Some(real) => bail!(Unrestorable(format!(
             "its directory {recorded} now leads to {} through a symlink",
             real.display()

@@ -35,7 +35,10 @@ struct Signals {
 }
 
 static SIGNALS: LazyLock<Signals> = LazyLock::new(|| {
-    let signals = Signals { is_free: Arc::default(), has_come: Arc::default() };
+    let signals = Signals {
+        is_free: Arc::default(),
+        has_come: Arc::default(),
+    };
     for signal in [SIGINT, SIGTERM] {
         let _ = signal_hook::flag::register_conditional_default(signal, signals.is_free.clone());
         let _ = signal_hook::flag::register(signal, signals.has_come.clone());
@@ -58,7 +61,11 @@ impl Screen {
         let screen = Self(ratatui::Terminal::new(CrosstermBackend::new(io::stdout()))?);
         SIGNALS.is_free.store(false, SeqCst);
         terminal::enable_raw_mode()?;
-        execute!(io::stdout(), EnterAlternateScreen, terminal::Clear(terminal::ClearType::All))?;
+        execute!(
+            io::stdout(),
+            EnterAlternateScreen,
+            terminal::Clear(terminal::ClearType::All)
+        )?;
         Ok(screen)
     }
 
@@ -92,6 +99,14 @@ impl Drop for Screen {
 
 fn styled(line: &Line) -> text::Line<'_> {
     let has_colour = vord::cli::colour();
-    let shown = |style: Style| if has_colour { style } else { style.fg(Color::Reset).bg(Color::Reset) };
-    line.runs().map(|(text, style)| Span::styled(text, shown(style))).collect()
+    let shown = |style: Style| {
+        if has_colour {
+            style
+        } else {
+            style.fg(Color::Reset).bg(Color::Reset)
+        }
+    };
+    line.runs()
+        .map(|(text, style)| Span::styled(text, shown(style)))
+        .collect()
 }

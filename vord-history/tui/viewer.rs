@@ -30,7 +30,11 @@ struct Viewer<'a> {
 }
 
 pub fn browse(lines: &[Line], record: &Record) -> Result<()> {
-    let name = format!("{} {}", record.id, fit(record.title().unwrap_or(record.agent()), 30));
+    let name = format!(
+        "{} {}",
+        record.id,
+        fit(record.title().unwrap_or(record.agent()), 30)
+    );
     let mut viewer = Viewer {
         lines,
         name,
@@ -47,7 +51,9 @@ pub fn browse(lines: &[Line], record: &Record) -> Result<()> {
         screen.0.draw(|frame| viewer.draw(frame))?;
         match (screen.key()?, viewer.draft.is_some()) {
             (Key::Redraw, _) => {}
-            (Key::Control('c'), _) | (Key::Plain(KeyCode::Esc | KeyCode::Char('q')), false) => return Ok(()),
+            (Key::Control('c'), _) | (Key::Plain(KeyCode::Esc | KeyCode::Char('q')), false) => {
+                return Ok(());
+            }
             (key, true) => viewer.type_search(key),
             (key, false) => viewer.go(key),
         }
@@ -83,8 +89,12 @@ impl Viewer<'_> {
             Key::Plain(KeyCode::Backspace) | Key::Control('h') => _ = draft.pop(),
             Key::Plain(KeyCode::Esc) => self.draft = None,
             Key::Plain(KeyCode::Enter) => {
-                let search = RegexBuilder::new(&regex::escape(draft)).case_insensitive(true).build().ok();
-                (self.search, self.found, self.draft) = (search.filter(|_| !draft.is_empty()), None, None);
+                let search = RegexBuilder::new(&regex::escape(draft))
+                    .case_insensitive(true)
+                    .build()
+                    .ok();
+                (self.search, self.found, self.draft) =
+                    (search.filter(|_| !draft.is_empty()), None, None);
                 self.seek(true);
             }
             _ => {}
@@ -93,9 +103,12 @@ impl Viewer<'_> {
 
     /// The replay opens at its end, so a search goes up from the bottom of the page, and around.
     fn seek(&mut self, upwards: bool) {
-        let (Some(search), count) = (&self.search, self.lines.len()) else { return };
+        let (Some(search), count) = (&self.search, self.lines.len()) else {
+            return;
+        };
         let from = self.found.unwrap_or(count.min(self.top + self.page));
-        let mut order = (1..=count).map(|step| (from + if upwards { count - step } else { step }) % count);
+        let mut order =
+            (1..=count).map(|step| (from + if upwards { count - step } else { step }) % count);
         self.found = order.find(|&index| search.is_match(&self.lines[index].text));
         match self.found {
             Some(index) if (self.top..self.top + self.page).contains(&index) => {}
@@ -105,24 +118,42 @@ impl Viewer<'_> {
     }
 
     fn draw(&mut self, frame: &mut ratatui::Frame) {
-        let [body, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
+        let [body, foot] =
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
         self.page = usize::from(body.height).max(1);
         self.top = self.top.min(self.lines.len().saturating_sub(self.page));
         let visible = &self.lines[self.top..self.lines.len().min(self.top + self.page)];
-        let widest = visible.iter().map(|line| width(&line.text)).max().unwrap_or(0) as u16;
+        let widest = visible
+            .iter()
+            .map(|line| width(&line.text))
+            .max()
+            .unwrap_or(0) as u16;
         self.left = self.left.min(widest.saturating_sub(body.width));
         let rows: Vec<Row> = visible.iter().map(styled).collect();
         frame.render_widget(Paragraph::new(rows).scroll((0, self.left)), body);
         for (row, line) in (0..).zip(visible) {
-            for found in self.search.iter().flat_map(|search| search.find_iter(&line.text)) {
-                let column = |end: usize| (width(&line.text[..end]) as u16).saturating_sub(self.left);
-                let area =
-                    Rect::new(column(found.start()), row, column(found.end()) - column(found.start()), 1);
+            for found in self
+                .search
+                .iter()
+                .flat_map(|search| search.find_iter(&line.text))
+            {
+                let column =
+                    |end: usize| (width(&line.text[..end]) as u16).saturating_sub(self.left);
+                let area = Rect::new(
+                    column(found.start()),
+                    row,
+                    column(found.end()) - column(found.start()),
+                    1,
+                );
                 let mark = Style::new().add_modifier(Modifier::REVERSED | Modifier::UNDERLINED);
                 frame.buffer_mut().set_style(area.intersection(body), mark);
             }
         }
-        let sideways = if widest > body.width { "←→ wider · " } else { "" };
+        let sideways = if widest > body.width {
+            "←→ wider · "
+        } else {
+            ""
+        };
         let (end, count) = (self.top + visible.len(), self.lines.len());
         let footer = match &self.draft {
             Some(draft) => format!("/{draft}"),

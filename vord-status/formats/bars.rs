@@ -14,16 +14,26 @@ const VERBATIM: &str = "emojize=false symbolize=false ansi=false";
 
 /// The arguments of `sketchybar --set ITEM`. Tabs part them, so a script can split them without `eval`.
 pub fn sketchybar(overview: &Overview, label: &str) -> String {
-    let colour = Tint::Light(overall_light(overview.sessions())).colour().map_or(GREY, |(_, rgb)| rgb);
+    let colour = Tint::Light(overall_light(overview.sessions()))
+        .colour()
+        .map_or(GREY, |(_, rgb)| rgb);
     let drawing = if overview.is_empty() { "off" } else { "on" };
-    format!("drawing={drawing}\tlabel={}\tlabel.color=0xff{colour}\n", label.replace('\t', " "))
+    format!(
+        "drawing={drawing}\tlabel={}\tlabel.color=0xff{colour}\n",
+        label.replace('\t', " ")
+    )
 }
 
 pub fn waybar(overview: &Overview, label: &str, symbols: Symbols) -> String {
-    let tooltip: Vec<String> =
-        overview.sessions().map(|one| escape(&entry(one, symbols), Target::Pango)).collect();
+    let tooltip: Vec<String> = overview
+        .sessions()
+        .map(|one| escape(&entry(one, symbols), Target::Pango))
+        .collect();
     let light = overall_light(overview.sessions());
-    format!("{}\n", json!({"text": label, "tooltip": tooltip.join("\n"), "class": light, "alt": light}))
+    format!(
+        "{}\n",
+        json!({"text": label, "tooltip": tooltip.join("\n"), "class": light, "alt": light})
+    )
 }
 
 /// Empty without sessions, which hides the item.
@@ -32,7 +42,11 @@ pub fn swiftbar(overview: &Overview, label: &str, symbols: Symbols) -> String {
         return String::new();
     }
     // A template can start with a title, and a line that starts with dashes or tildes is SwiftBar's syntax.
-    let guard = if label.starts_with(['-', '~']) { "\u{200b}" } else { "" };
+    let guard = if label.starts_with(['-', '~']) {
+        "\u{200b}"
+    } else {
+        ""
+    };
     let mut menu = format!("{guard}{label} | {VERBATIM}\n");
     let program = std::env::current_exe().unwrap_or_default();
     for group in &overview.groups {
@@ -56,7 +70,11 @@ pub fn swiftbar(overview: &Overview, label: &str, symbols: Symbols) -> String {
 
 /// It leaves out the wait, which would redraw an open menu every second.
 fn entry(session: &Session, symbols: Symbols) -> String {
-    let reset = session.status.resets_at.map(|_| format!(" {}", words::time(session))).unwrap_or_default();
+    let reset = session
+        .status
+        .resets_at
+        .map(|_| format!(" {}", words::time(session)))
+        .unwrap_or_default();
     format!(
         "{} {}{reset} · {} · {} · {}",
         symbols.of(Tint::of(session)),

@@ -44,14 +44,20 @@ impl Format {
 
     fn table(self, overview: &Overview, look: &Look) -> String {
         let Some(template) = &look.template else {
-            let (rows, colour) =
-                (table::rows(overview, look.symbols, vord::cli::columns()), vord::cli::colour());
+            let (rows, colour) = (
+                table::rows(overview, look.symbols, vord::cli::columns()),
+                vord::cli::colour(),
+            );
             return rows.iter().map(|row| paint(&row.spans, colour)).collect();
         };
-        let rows =
-            overview.groups.iter().flat_map(|group| group.sessions.iter().map(move |one| (group, one)));
+        let rows = overview
+            .groups
+            .iter()
+            .flat_map(|group| group.sessions.iter().map(move |one| (group, one)));
         rows.map(|(group, session)| {
-            template.fill(&[session], group.name.as_deref(), look.symbols, |span| self.dress(span)) + "\n"
+            template.fill(&[session], group.name.as_deref(), look.symbols, |span| {
+                self.dress(span)
+            }) + "\n"
         })
         .collect()
     }
@@ -60,9 +66,16 @@ impl Format {
         let part = |Group { name, sessions }: &Group| {
             let (usual, sessions) = (Template::usual(name.is_some()), Vec::from_iter(sessions));
             let template = look.template.as_ref().unwrap_or(&usual);
-            template.fill(&sessions, name.as_deref(), look.symbols, |span| self.dress(span))
+            template.fill(&sessions, name.as_deref(), look.symbols, |span| {
+                self.dress(span)
+            })
         };
-        overview.groups.iter().map(part).collect::<Vec<String>>().join("  ")
+        overview
+            .groups
+            .iter()
+            .map(part)
+            .collect::<Vec<String>>()
+            .join("  ")
     }
 
     /// Escapes a field, then colours it in the target's own way.
@@ -75,15 +88,22 @@ impl Format {
             Self::Swiftbar => escape(&span.text, Target::SwiftBar),
             _ => escape(&span.text, Target::Terminal),
         };
-        let colour = span.tint.colour().filter(|_| vord::cli::variable("NO_COLOR").is_none());
-        let Some((index, _)) = colour else { return text };
+        let colour = span
+            .tint
+            .colour()
+            .filter(|_| vord::cli::variable("NO_COLOR").is_none());
+        let Some((index, _)) = colour else {
+            return text;
+        };
         match self {
             Self::Tmux => format!("#[fg=colour{index}]{text}#[default]"),
             Self::Zsh => format!("%{{\x1b[3{index}m%}}{text}%{{\x1b[39m%}}"),
             // bash reads `\[` and `\]` only in PS1 itself, not in a command's output.
             Self::Bash => format!("\x01\x1b[3{index}m\x02{text}\x01\x1b[39m\x02"),
             Self::Fish => format!("\x1b[3{index}m{text}\x1b[39m"),
-            Self::Line | Self::Table if vord::cli::colour() => format!("\x1b[3{index}m{text}\x1b[39m"),
+            Self::Line | Self::Table if vord::cli::colour() => {
+                format!("\x1b[3{index}m{text}\x1b[39m")
+            }
             _ => text,
         }
     }
@@ -91,11 +111,13 @@ impl Format {
 
 fn to_json(overview: &Overview) -> Value {
     let counts = |sessions: &[&Session]| -> Map<String, Value> {
-        Light::ALL.iter().map(|&light| (light.to_string(), words::count(sessions, light).into())).collect()
+        Light::ALL
+            .iter()
+            .map(|&light| (light.to_string(), words::count(sessions, light).into()))
+            .collect()
     };
     let sessions: Vec<&Session> = overview.sessions().collect();
-    let mut all =
-        json!({"version": 1, "light": overall_light(overview.sessions()), "counts": counts(&sessions)});
+    let mut all = json!({"version": 1, "light": overall_light(overview.sessions()), "counts": counts(&sessions)});
     all["sessions"] = sessions.iter().map(|session| session.to_json()).collect();
     if overview.groups.iter().all(|group| group.name.is_some()) {
         let group = |Group { name, sessions }: &Group| {

@@ -29,12 +29,23 @@ impl<'a> Feed<'a> {
     pub fn new(store: &'a Store, selection: &'a Selection) -> Self {
         let directories = [store.live_directory(), store.archive_directory()];
         let (stamps, warned) = ([None; 2], HashSet::new());
-        Self { store, selection, directories, stamps, unsettled: false, read_at: None, warned }
+        Self {
+            store,
+            selection,
+            directories,
+            stamps,
+            unsettled: false,
+            read_at: None,
+            warned,
+        }
     }
 
     /// The sessions, if they may differ from the last ones. Each warning is given once.
     pub fn poll(&mut self, mut warn: impl FnMut(&str)) -> Option<Overview> {
-        let stamps = self.directories.each_ref().map(|path| path.metadata().ok()?.modified().ok());
+        let stamps = self
+            .directories
+            .each_ref()
+            .map(|path| path.metadata().ok()?.modified().ok());
         let changed = std::mem::replace(&mut self.stamps, stamps) != stamps;
         let unsettled = std::mem::replace(&mut self.unsettled, changed);
         if !changed && !unsettled && self.read_at.is_some_and(|at| at.elapsed() < REREAD) {

@@ -17,9 +17,15 @@ use crate::selection::{Overview, Selection};
 use feed::{Feed, PERIOD};
 
 pub fn run(store: &Store, selection: &Selection, look: &Look) -> Result<()> {
-    let wants_table = look.format().is_none_or(|format| format == Format::Table) && look.template.is_none();
+    let wants_table =
+        look.format().is_none_or(|format| format == Format::Table) && look.template.is_none();
     if wants_table && io::stdout().is_terminal() {
-        return view::run(store, Feed::new(store, selection), look.symbols, selection.why_empty());
+        return view::run(
+            store,
+            Feed::new(store, selection),
+            look.symbols,
+            selection.why_empty(),
+        );
     }
     let format = look.format().unwrap_or(Format::Line);
     let separator = match format {
@@ -32,7 +38,12 @@ pub fn run(store: &Store, selection: &Selection, look: &Look) -> Result<()> {
         store,
         selection,
         |overview| format.render(overview, look),
-        |frame| crate::print(&format!("{}{frame}", std::mem::replace(&mut before, separator))),
+        |frame| {
+            crate::print(&format!(
+                "{}{frame}",
+                std::mem::replace(&mut before, separator)
+            ))
+        },
     )
 }
 
@@ -45,11 +56,16 @@ pub fn follow<T: PartialEq>(
     mut show: impl FnMut(&T) -> Result<()>,
 ) -> Result<()> {
     let stdout = io::stdout();
-    let is_pipe =
-        matches!(FileType::from_raw_mode(fstat(&stdout)?.st_mode), FileType::Fifo | FileType::Socket);
+    let is_pipe = matches!(
+        FileType::from_raw_mode(fstat(&stdout)?.st_mode),
+        FileType::Fifo | FileType::Socket
+    );
     let (mut feed, mut shown) = (Feed::new(store, selection), None::<T>);
     loop {
-        let frame = feed.poll(|warning| vord::cli::warn(crate::PROGRAM, warning)).as_ref().map(&render);
+        let frame = feed
+            .poll(|warning| vord::cli::warn(crate::PROGRAM, warning))
+            .as_ref()
+            .map(&render);
         if let Some(frame) = frame.filter(|frame| shown.as_ref() != Some(frame)) {
             show(shown.insert(frame))?;
         }

@@ -59,88 +59,149 @@ impl Scene {
 
     pub fn selected(&self) -> Option<&Session> {
         let id = self.order.get(self.cursor)?;
-        self.overview.sessions().find(|session| session.record.id == *id)
+        self.overview
+            .sessions()
+            .find(|session| session.record.id == *id)
     }
 
     pub fn step(&mut self, rows: isize) {
-        self.cursor = self.cursor.saturating_add_signed(rows).min(self.order.len().saturating_sub(1));
+        self.cursor = self
+            .cursor
+            .saturating_add_signed(rows)
+            .min(self.order.len().saturating_sub(1));
         self.picked = true;
     }
 
     pub fn compose(&mut self, size: Size) -> Picture {
         let columns = usize::from(size.width);
-        let rows = table::rows(&self.overview, self.symbols, Some(columns.saturating_sub(1)));
+        let rows = table::rows(
+            &self.overview,
+            self.symbols,
+            Some(columns.saturating_sub(1)),
+        );
         self.follow(rows.iter().filter_map(|row| row.session.clone()).collect());
-        let peek = self.selected().filter(|_| self.peeks).map(peek).unwrap_or_default();
+        let peek = self
+            .selected()
+            .filter(|_| self.peeks)
+            .map(peek)
+            .unwrap_or_default();
         // A row to spare for each line, since it breaks between words.
         let needed: usize = peek
             .iter()
             .map(|line| line.width() / columns.max(1) + 1 + usize::from(line.width() > columns))
             .sum();
-        let peek_height =
-            if peek.is_empty() { 0 } else { (needed + 1).min(usize::from(size.height / 2)) as u16 };
+        let peek_height = if peek.is_empty() {
+            0
+        } else {
+            (needed + 1).min(usize::from(size.height / 2)) as u16
+        };
         let mut list = vec![self.summary()];
         if let Some((heading, body)) = rows.split_first() {
             let room = usize::from(size.height.saturating_sub(peek_height + 3)).max(1);
-            let at =
-                body.iter().position(|row| row.session.as_ref() == self.order.get(self.cursor)).unwrap_or(0);
-            self.scroll = self.scroll.min(at.saturating_sub(1)).min(body.len().saturating_sub(room));
+            let at = body
+                .iter()
+                .position(|row| row.session.as_ref() == self.order.get(self.cursor))
+                .unwrap_or(0);
+            self.scroll = self
+                .scroll
+                .min(at.saturating_sub(1))
+                .min(body.len().saturating_sub(room));
             self.scroll = self.scroll.max((at + 1).saturating_sub(room));
             list.push(line(" ", &heading.spans));
-            list.extend(body.iter().enumerate().skip(self.scroll).take(room).map(|(index, row)| {
-                if index == at {
-                    line(self.symbols.or_ascii("▌", ">"), &row.spans).bold()
-                } else {
-                    line(" ", &row.spans)
-                }
-            }));
+            list.extend(body.iter().enumerate().skip(self.scroll).take(room).map(
+                |(index, row)| {
+                    if index == at {
+                        line(self.symbols.or_ascii("▌", ">"), &row.spans).bold()
+                    } else {
+                        line(" ", &row.spans)
+                    }
+                },
+            ));
         }
         let footer = match self.message.as_str() {
-            "" => Line::from(KEYS.into_iter().find(|keys| keys.len() <= columns).unwrap_or("q quit")).dim(),
+            "" => Line::from(
+                KEYS.into_iter()
+                    .find(|keys| keys.len() <= columns)
+                    .unwrap_or("q quit"),
+            )
+            .dim(),
             message => Line::from(clean(message)).bold(),
         };
-        Picture { list, peek, peek_height, footer }
+        Picture {
+            list,
+            peek,
+            peek_height,
+            footer,
+        }
     }
 
     fn follow(&mut self, order: Vec<String>) {
         let before = self.order.get(self.cursor).filter(|_| self.picked);
         let found = order.iter().position(|id| Some(id) == before);
-        self.cursor = found.unwrap_or(self.cursor).min(order.len().saturating_sub(1));
+        self.cursor = found
+            .unwrap_or(self.cursor)
+            .min(order.len().saturating_sub(1));
         self.order = order;
     }
 
     fn summary(&self) -> Line<'static> {
         let sessions: Vec<&Session> = self.overview.sessions().collect();
         let mut spans = words::counts(&sessions, self.symbols);
-        spans.push(match sessions.iter().filter(|session| session.is_owed_attention()).count() {
-            _ if sessions.is_empty() => Tint::Dim.on(self.why_empty),
-            0 => Tint::Dim.on("  nobody needs you"),
-            1 => Tint::Bold.on("  1 needs you"),
-            owed => Tint::Bold.on(format!("  {owed} need you")),
-        });
+        spans.push(
+            match sessions
+                .iter()
+                .filter(|session| session.is_owed_attention())
+                .count()
+            {
+                _ if sessions.is_empty() => Tint::Dim.on(self.why_empty),
+                0 => Tint::Dim.on("  nobody needs you"),
+                1 => Tint::Bold.on("  1 needs you"),
+                owed => Tint::Bold.on(format!("  {owed} need you")),
+            },
+        );
         line(" ", &spans)
     }
 }
 
 impl Picture {
     pub fn draw(&self, frame: &mut Frame) {
-        let footer_height =
-            self.footer.width().div_ceil(usize::from(frame.area().width.max(1))).min(3) as u16;
-        let heights =
-            [Constraint::Fill(1), Constraint::Length(self.peek_height), Constraint::Length(footer_height)];
+        let footer_height = self
+            .footer
+            .width()
+            .div_ceil(usize::from(frame.area().width.max(1)))
+            .min(3) as u16;
+        let heights = [
+            Constraint::Fill(1),
+            Constraint::Length(self.peek_height),
+            Constraint::Length(footer_height),
+        ];
         let [list, peek, footer] = Layout::vertical(heights).areas(frame.area());
-        let (wrap, rule) =
-            (Wrap { trim: true }, Block::new().borders(Borders::TOP).border_style(Style::new().dim()));
+        let (wrap, rule) = (
+            Wrap { trim: true },
+            Block::new()
+                .borders(Borders::TOP)
+                .border_style(Style::new().dim()),
+        );
         frame.render_widget(Paragraph::new(self.list.clone()), list);
-        frame.render_widget(Paragraph::new(self.peek.clone()).wrap(wrap).block(rule), peek);
+        frame.render_widget(
+            Paragraph::new(self.peek.clone()).wrap(wrap).block(rule),
+            peek,
+        );
         frame.render_widget(Paragraph::new(self.footer.clone()).wrap(wrap), footer);
     }
 }
 
 fn peek(session: &Session) -> Vec<Line<'static>> {
     let (record, about) = (&session.record, &session.record.about);
-    let state = Tint::of(session).on(format!("{}, {}", words::state(session), words::time(session)));
-    let heading = line("", &[Tint::Bold.on(fit(words::title(session), 120) + "  "), state]);
+    let state = Tint::of(session).on(format!(
+        "{}, {}",
+        words::state(session),
+        words::time(session)
+    ));
+    let heading = line(
+        "",
+        &[Tint::Bold.on(fit(words::title(session), 120) + "  "), state],
+    );
     let place = format!("{}, {} {}", record.place.cwd, record.agent(), record.id);
     let parts = [
         ("", session.status.detail.as_ref()),
@@ -149,9 +210,15 @@ fn peek(session: &Session) -> Vec<Line<'static>> {
         ("In ", Some(&place)),
     ];
     let part = |(label, text): (&str, Option<&String>)| {
-        Some(line("", &[Tint::Dim.on(label), Tint::Plain.on(clean(text?))]))
+        Some(line(
+            "",
+            &[Tint::Dim.on(label), Tint::Plain.on(clean(text?))],
+        ))
     };
-    [heading].into_iter().chain(parts.into_iter().filter_map(part)).collect()
+    [heading]
+        .into_iter()
+        .chain(parts.into_iter().filter_map(part))
+        .collect()
 }
 
 fn line(gutter: &'static str, spans: &[Span]) -> Line<'static> {
@@ -163,6 +230,8 @@ fn line(gutter: &'static str, spans: &[Span]) -> Line<'static> {
         }
         _ => Style::new(),
     };
-    let styled = spans.iter().map(|span| ratatui::text::Span::styled(span.text.clone(), style(span.tint)));
+    let styled = spans
+        .iter()
+        .map(|span| ratatui::text::Span::styled(span.text.clone(), style(span.tint)));
     [gutter.into()].into_iter().chain(styled).collect()
 }

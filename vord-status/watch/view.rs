@@ -19,7 +19,9 @@ struct Screen(DefaultTerminal);
 
 impl Screen {
     fn take() -> Result<Self> {
-        Ok(Self(ratatui::try_init().context("cannot take over the terminal; try --format line")?))
+        Ok(Self(ratatui::try_init().context(
+            "cannot take over the terminal; try --format line",
+        )?))
     }
 }
 
@@ -50,7 +52,9 @@ pub fn run(store: &Store, mut feed: Feed, symbols: Symbols, why_empty: &'static 
             }
         }
         touched = event::poll(PERIOD)?;
-        let Some(Event::Key(KeyEvent { code, modifiers, .. })) = touched.then(event::read).transpose()?
+        let Some(Event::Key(KeyEvent {
+            code, modifiers, ..
+        })) = touched.then(event::read).transpose()?
         else {
             continue;
         };
@@ -62,7 +66,8 @@ pub fn run(store: &Store, mut feed: Feed, symbols: Symbols, why_empty: &'static 
                 screen = Screen::take()?;
             }
             (code, false) => {
-                scene.message = press(store, &mut scene, code).unwrap_or_else(|error| format!("{error:#}"))
+                scene.message =
+                    press(store, &mut scene, code).unwrap_or_else(|error| format!("{error:#}"))
             }
             _ => {}
         }
@@ -80,7 +85,11 @@ fn press(store: &Store, scene: &mut Scene, key: KeyCode) -> Result<String> {
         KeyCode::Home | KeyCode::Char('g') => scene.step(isize::MIN),
         KeyCode::End | KeyCode::Char('G') => scene.step(isize::MAX),
         KeyCode::Char(' ') => scene.peeks = !scene.peeks,
-        KeyCode::Enter => return scene.selected().map_or(Ok(String::new()), vord::terminal::jump),
+        KeyCode::Enter => {
+            return scene
+                .selected()
+                .map_or(Ok(String::new()), vord::terminal::jump);
+        }
         KeyCode::Char(letter @ ('p' | 's' | 'd')) => {
             // The row is about to move, and the same key again should undo it, not hit its neighbour.
             scene.step(0);

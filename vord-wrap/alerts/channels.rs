@@ -30,7 +30,11 @@ pub struct Channels {
 
 impl Channels {
     pub fn new(setting: Arc<Setting>) -> Self {
-        Self { setting, running: Arc::default(), starting: None }
+        Self {
+            setting,
+            running: Arc::default(),
+            starting: None,
+        }
     }
 
     pub fn send(&mut self, alert: &Alert, session: &Session, terminal: Option<&Handle>) {
@@ -41,7 +45,10 @@ impl Channels {
         let (started, starting) = mpsc::channel();
         self.starting = Some(starting);
         let desktop = notify.desktop.then(|| ("notify.desktop", desktop(alert)));
-        let own = notify.command.as_ref().map(|program| ("notify.command", own(program, alert)));
+        let own = notify
+            .command
+            .as_ref()
+            .map(|program| ("notify.command", own(program, alert)));
         for (key, mut command) in desktop.into_iter().chain(own) {
             if Arc::strong_count(&self.running) > MOST_RUNNING {
                 return;
@@ -72,7 +79,10 @@ impl Channels {
 
 /// Across SSH only `TERM` tells of the tmux on the near side.
 fn is_under_tmux(session: &Session) -> bool {
-    let term = variable("TERM").unwrap_or_default().to_string_lossy().into_owned();
+    let term = variable("TERM")
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
     session.record.terminal.is_tmux()
         || term.starts_with("tmux")
         || term.starts_with("screen") && variable("STY").is_none()
@@ -84,21 +94,33 @@ fn sequence(signal: Signal, Alert { title, text, .. }: &Alert, under_tmux: bool)
         Signal::Bell => return "\x07".to_owned(),
         Signal::Osc9 => format!("\x1b]9;{title}: {text}\x07"),
         Signal::Osc777 => {
-            format!("\x1b]777;notify;{};{}\x07", title.replace(';', ","), text.replace(';', ","))
+            format!(
+                "\x1b]777;notify;{};{}\x07",
+                title.replace(';', ","),
+                text.replace(';', ",")
+            )
         }
     };
-    if under_tmux { format!("\x1bPtmux;\x1b{bare}\x1b\\") } else { bare }
+    if under_tmux {
+        format!("\x1bPtmux;\x1b{bare}\x1b\\")
+    } else {
+        bare
+    }
 }
 
 fn desktop(Alert { title, text, .. }: &Alert) -> Command {
     let mut command = Command::new(Notify::DESKTOP_PROGRAM);
     if cfg!(target_os = "macos") {
-        let script =
-            "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run";
+        let script = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run";
         command.args(["-e", script, "--", title, text]);
     } else {
         // notify-send reads backslash escapes in the body, and the desktop reads markup.
-        command.args(["--app-name=vord", "--", title, &escape(text, Target::Pango).replace('\\', "\\\\")]);
+        command.args([
+            "--app-name=vord",
+            "--",
+            title,
+            &escape(text, Target::Pango).replace('\\', "\\\\"),
+        ]);
     }
     command
 }
@@ -106,7 +128,11 @@ fn desktop(Alert { title, text, .. }: &Alert) -> Command {
 fn own(Program(words): &Program, alert: &Alert) -> Command {
     let mut command = Command::new(&words[0]);
     let occasion = serde_json::json!(alert.occasion);
-    command.args(&words[1..]).env("VORD_ALERT", occasion.as_str().unwrap_or_default());
-    command.env("VORD_ALERT_TITLE", &alert.title).env("VORD_ALERT_TEXT", &alert.text);
+    command
+        .args(&words[1..])
+        .env("VORD_ALERT", occasion.as_str().unwrap_or_default());
+    command
+        .env("VORD_ALERT_TITLE", &alert.title)
+        .env("VORD_ALERT_TEXT", &alert.text);
     command
 }

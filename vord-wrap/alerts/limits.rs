@@ -37,7 +37,16 @@ pub fn is_first(store: &Store, session: &Session, occasion: Occasion) -> bool {
         _ => return true,
     };
     let (agent, at) = (session.record.agent().to_owned(), session.read_at.seconds());
-    claim(store, Limit { agent, occasion, resets_at, at }).unwrap_or(true)
+    claim(
+        store,
+        Limit {
+            agent,
+            occasion,
+            resets_at,
+            at,
+        },
+    )
+    .unwrap_or(true)
 }
 
 fn claim(store: &Store, limit: Limit) -> Result<bool> {
@@ -54,7 +63,11 @@ fn claim(store: &Store, limit: Limit) -> Result<bool> {
     }
     limits.insert(0, limit);
     limits.truncate(KEPT);
-    disk::replace(&path, &serde_json::to_vec(&Announced { version: 1, limits })?).map(|()| true)
+    disk::replace(
+        &path,
+        &serde_json::to_vec(&Announced { version: 1, limits })?,
+    )
+    .map(|()| true)
 }
 
 impl Limit {

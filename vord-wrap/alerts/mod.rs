@@ -22,7 +22,11 @@ pub struct Alerts {
 
 impl Alerts {
     pub fn new(setting: Arc<Setting>) -> Self {
-        Self { channels: Channels::new(setting.clone()), setting, news: News::default() }
+        Self {
+            channels: Channels::new(setting.clone()),
+            setting,
+            news: News::default(),
+        }
     }
 
     /// Called after each change and at each timer, and once more when the agent has ended.
@@ -44,8 +48,20 @@ impl Alerts {
     }
 
     /// A wrapped shell mirrors the session that was typed into it, which alerts for itself.
-    fn has_yielded(&self, Session { record, read_at, .. }: &Session) -> bool {
+    fn has_yielded(
+        &self,
+        Session {
+            record, read_at, ..
+        }: &Session,
+    ) -> bool {
         let is_guest = |other: &Session| other.record.host.as_ref() == Some(&record.id);
-        record.kind != Kind::Agent && self.setting.store.live(*read_at).sessions.iter().any(is_guest)
+        record.kind != Kind::Agent
+            && self
+                .setting
+                .store
+                .live(*read_at)
+                .sessions
+                .iter()
+                .any(is_guest)
     }
 }

@@ -28,9 +28,14 @@ impl News {
         let wait = now.map(|occasion| (occasion, session.status.since));
         // A crash is news also after an error that the process survived.
         let entered = (self.current != now || !session.alive) && wait != self.last;
-        let asked = facts.question.is_some() && !self.had_question && session.status.state == State::Working;
-        (self.current, self.last, self.had_question) = (now, wait.or(self.last), facts.question.is_some());
-        let occasion = now.filter(|_| entered).or(asked.then_some(Occasion::NeedsYou))?;
+        let asked = facts.question.is_some()
+            && !self.had_question
+            && session.status.state == State::Working;
+        (self.current, self.last, self.had_question) =
+            (now, wait.or(self.last), facts.question.is_some());
+        let occasion = now
+            .filter(|_| entered)
+            .or(asked.then_some(Occasion::NeedsYou))?;
         (facts.focused.is_none() && facts.parked.is_none()).then(|| word(session, occasion))
     }
 }
@@ -47,22 +52,49 @@ fn occasion(session: &Session) -> Option<Occasion> {
     })
 }
 
-fn word(Session { record, status, read_at, .. }: &Session, occasion: Occasion) -> Alert {
-    let reason = status.reason.map(|reason| reason.to_string()).unwrap_or_default();
+fn word(
+    Session {
+        record,
+        status,
+        read_at,
+        ..
+    }: &Session,
+    occasion: Occasion,
+) -> Alert {
+    let reason = status
+        .reason
+        .map(|reason| reason.to_string())
+        .unwrap_or_default();
     let why = match (occasion, status.resets_at) {
         (Occasion::NeedsYou, _) if status.state == State::Working => "has a question".to_owned(),
         (Occasion::NeedsYou, _) => format!("needs you ({reason})"),
         (Occasion::Done, _) => "is done".to_owned(),
         (Occasion::Stalled, _) => "has stalled".to_owned(),
         (Occasion::Error, _) => format!("has failed ({reason})"),
-        (Occasion::Limited, Some(at)) => format!("hit a limit, which ends {}", countdown(at, *read_at)),
+        (Occasion::Limited, Some(at)) => {
+            format!("hit a limit, which ends {}", countdown(at, *read_at))
+        }
         (Occasion::Limited, None) => "hit a limit".to_owned(),
         (Occasion::LimitEnded, _) => "is past its limit".to_owned(),
     };
-    let detail = status.detail.as_deref().filter(|_| occasion != Occasion::LimitEnded);
-    let parts = [(Some(record.place.project_name()), 30), (record.title(), 60), (detail, 160)];
-    let parts: Vec<String> = parts.iter().filter_map(|&(part, most)| Some(fit(part?, most))).collect();
-    Alert { occasion, title: format!("vord: {} {why}", fit(record.agent(), 32)), text: parts.join(" · ") }
+    let detail = status
+        .detail
+        .as_deref()
+        .filter(|_| occasion != Occasion::LimitEnded);
+    let parts = [
+        (Some(record.place.project_name()), 30),
+        (record.title(), 60),
+        (detail, 160),
+    ];
+    let parts: Vec<String> = parts
+        .iter()
+        .filter_map(|&(part, most)| Some(fit(part?, most)))
+        .collect();
+    Alert {
+        occasion,
+        title: format!("vord: {} {why}", fit(record.agent(), 32)),
+        text: parts.join(" · "),
+    }
 }
 
 #[cfg(test)]
@@ -79,13 +111,23 @@ mod tests {
 
     /// Plays each event at its second, looks every second for ten minutes, and lists the alerts.
     fn alerts(events: &[(i64, Event)]) -> Vec<String> {
-        let (mut record, mut news) = (Record::new("agent", Kind::Agent, Moment::default()), News::default());
+        let (mut record, mut news) = (
+            Record::new("agent", Kind::Agent, Moment::default()),
+            News::default(),
+        );
         let look = |second: i64| {
             let now = Moment::default() + second * SECOND;
-            let due = events.iter().filter(|(at, _)| *at == second).map(|(_, event)| event.clone());
-            due.chain([Event::Tick]).for_each(|event| record.facts.apply(event, Source::Hook, "", now));
+            let due = events
+                .iter()
+                .filter(|(at, _)| *at == second)
+                .map(|(_, event)| event.clone());
+            due.chain([Event::Tick])
+                .for_each(|event| record.facts.apply(event, Source::Hook, "", now));
             let alert = news.read(&Session::new(record.clone(), true, now))?;
-            Some(format!("{second} {}", alert.title.trim_start_matches("vord: agent ")))
+            Some(format!(
+                "{second} {}",
+                alert.title.trim_start_matches("vord: agent ")
+            ))
         };
         (0..600).filter_map(look).collect()
     }
@@ -93,18 +135,30 @@ mod tests {
     #[test]
     fn a_box_alerts_once_however_it_is_retold_or_paused() {
         let retold = (9, Event::BoxOpened(Ask::Plan, None));
-        let events = [(0, START), (2, BOX), retold, (20, Event::Parked(true)), (30, Event::Parked(false))];
+        let events = [
+            (0, START),
+            (2, BOX),
+            retold,
+            (20, Event::Parked(true)),
+            (30, Event::Parked(false)),
+        ];
         assert_eq!(alerts(&events), ["2 needs you (permission)"]);
     }
 
     #[test]
     fn each_new_box_alerts() {
-        assert_eq!(alerts(&[(0, START), (2, BOX), (4, Event::BoxClosed), (6, BOX)]).len(), 2);
+        assert_eq!(
+            alerts(&[(0, START), (2, BOX), (4, Event::BoxClosed), (6, BOX)]).len(),
+            2
+        );
     }
 
     #[test]
     fn a_finish_alerts_only_if_no_work_follows_within_five_seconds() {
-        assert_eq!(alerts(&[(0, START), (2, FINISH), (6, START), (10, FINISH)]), ["15 is done"]);
+        assert_eq!(
+            alerts(&[(0, START), (2, FINISH), (6, START), (10, FINISH)]),
+            ["15 is done"]
+        );
     }
 
     #[test]
@@ -120,13 +174,22 @@ mod tests {
     #[test]
     fn a_question_during_work_alerts_and_again_when_the_turn_ends_without_an_answer() {
         let question = Event::Question(Some("Which?".to_owned()));
-        assert_eq!(alerts(&[(0, START), (2, question), (10, FINISH)]), ["2 has a question", "15 is done"]);
+        assert_eq!(
+            alerts(&[(0, START), (2, question), (10, FINISH)]),
+            ["2 has a question", "15 is done"]
+        );
     }
 
     #[test]
     fn a_focused_or_parked_session_is_silent() {
         assert!(
-            alerts(&[(0, START), (1, Event::Focus(true)), (2, BOX), (9, Event::Focus(false))]).is_empty()
+            alerts(&[
+                (0, START),
+                (1, Event::Focus(true)),
+                (2, BOX),
+                (9, Event::Focus(false))
+            ])
+            .is_empty()
         );
         assert!(alerts(&[(0, START), (1, Event::Parked(true)), (2, BOX)]).is_empty());
     }
@@ -134,7 +197,9 @@ mod tests {
     #[test]
     fn a_limit_and_its_end_are_each_news_once() {
         let limit = Event::TurnEnded(Outcome::Failed(Failure::Limit(Some(100))), None);
-        let [hit, ended] = &alerts(&[(0, START), (2, limit)])[..] else { panic!("not two alerts") };
+        let [hit, ended] = &alerts(&[(0, START), (2, limit)])[..] else {
+            panic!("not two alerts")
+        };
         assert!(hit.starts_with("2 hit a limit, which ends in 1m"), "{hit}");
         assert_eq!(ended, "100 is past its limit");
     }

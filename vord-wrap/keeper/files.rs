@@ -63,17 +63,25 @@ impl Files {
     }
 
     pub fn read(&mut self, live: &Live, has_news: bool) {
-        let Some((agent, account)) = &self.agent else { return };
+        let Some((agent, account)) = &self.agent else {
+            return;
+        };
         let now = Moment::now();
         let before = self.current.clone();
         if has_news || now.since(self.searched) >= SEARCH_EVERY {
             let state = live.lock();
-            let Some(pid) = state.hook_parent.or(state.record.pid) else { return };
+            let Some(pid) = state.hook_parent.or(state.record.pid) else {
+                return;
+            };
             let conversation = state.tracker.known.about.conversation.clone();
             drop(state);
             let known: Vec<PathBuf> = self.tails.keys().cloned().collect();
-            self.current =
-                agent.files(&Trail { account, pid, conversation: conversation.as_deref(), known: &known });
+            self.current = agent.files(&Trail {
+                account,
+                pid,
+                conversation: conversation.as_deref(),
+                known: &known,
+            });
             self.searched = now;
         }
         // A file that the agent has just closed may hold last words.
@@ -81,12 +89,25 @@ impl Files {
         for file in left.chain(&self.current) {
             match file {
                 File::Lines(path) => {
-                    let Ok(length) = fs::metadata(path).map(|file| file.len()) else { continue };
+                    let Ok(length) = fs::metadata(path).map(|file| file.len()) else {
+                        continue;
+                    };
                     let backlog = !self.tails.contains_key(path) || !before.contains(file);
                     let each = |record: Value| {
-                        live.lock().tracker.line(&Line { path, record: &record, backlog }, Moment::now())
+                        live.lock().tracker.line(
+                            &Line {
+                                path,
+                                record: &record,
+                                backlog,
+                            },
+                            Moment::now(),
+                        )
                     };
-                    let _ = self.tails.entry(path.clone()).or_default().read(path, length, each);
+                    let _ = self
+                        .tails
+                        .entry(path.clone())
+                        .or_default()
+                        .read(path, length, each);
                 }
                 File::Document(path) => {
                     let mut content: Vec<u8> = Vec::new();
@@ -105,7 +126,12 @@ impl Files {
 }
 
 impl Tail {
-    fn read(&mut self, path: &Path, length: u64, mut each: impl FnMut(Value)) -> std::io::Result<()> {
+    fn read(
+        &mut self,
+        path: &Path,
+        length: u64,
+        mut each: impl FnMut(Value),
+    ) -> std::io::Result<()> {
         match std::mem::replace(&mut self.length, length) {
             before if before == length => return Ok(()),
             // Rewritten, not appended to: what it holds has been told already.
@@ -118,7 +144,10 @@ impl Tail {
         let mut line: Vec<u8> = Vec::new();
         while self.offset < length {
             line.clear();
-            let size = reader.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)? as u64;
+            let size = reader
+                .by_ref()
+                .take(LONGEST_LINE)
+                .read_until(b'\n', &mut line)? as u64;
             let is_whole = line.ends_with(b"\n");
             if !is_whole && size < LONGEST_LINE {
                 break;
@@ -144,8 +173,12 @@ mod tests {
     fn append(tail: &mut Tail, file: &mut tempfile::NamedTempFile, text: &str) -> Vec<Value> {
         file.write_all(text.as_bytes()).unwrap();
         let mut records = Vec::new();
-        tail.read(file.path(), file.as_file().metadata().unwrap().len(), |record| records.push(record))
-            .unwrap();
+        tail.read(
+            file.path(),
+            file.as_file().metadata().unwrap().len(),
+            |record| records.push(record),
+        )
+        .unwrap();
         records
     }
 
@@ -155,7 +188,11 @@ mod tests {
         assert_eq!(append(&mut tail, &mut file, "1\n{oops\n\n2"), [1]);
         assert_eq!(append(&mut tail, &mut file, "3\r\n"), [23]);
         assert_eq!(
-            append(&mut tail, &mut file, &format!("{}5\n6\n", " ".repeat(LONGEST_LINE as usize))),
+            append(
+                &mut tail,
+                &mut file,
+                &format!("{}5\n6\n", " ".repeat(LONGEST_LINE as usize))
+            ),
             [6]
         );
     }
@@ -164,7 +201,11 @@ mod tests {
     fn of_a_long_backlog_only_the_first_line_and_the_end_are_read() {
         let (mut tail, mut file) = (Tail::default(), tempfile::NamedTempFile::new().unwrap());
         assert_eq!(
-            append(&mut tail, &mut file, &format!("1\n2\n{}3\n4\n", " ".repeat(BACKLOG as usize))),
+            append(
+                &mut tail,
+                &mut file,
+                &format!("1\n2\n{}3\n4\n", " ".repeat(BACKLOG as usize))
+            ),
             [1, 4]
         );
     }

@@ -80,14 +80,28 @@ impl Keeper {
             TimeZone::system(),
             record.facts.started,
         );
-        (tracker.known.about, tracker.known.facts.had_turn) = (record.about.clone(), record.facts.had_turn);
+        (tracker.known.about, tracker.known.facts.had_turn) =
+            (record.about.clone(), record.facts.had_turn);
         let (id, (sender, inbox)) = (record.id.clone(), mpsc::channel());
-        let state =
-            State { tracker, record, recorder: None, hook_parent: None, has_news: true, keeper_wakes: 0 };
+        let state = State {
+            tracker,
+            record,
+            recorder: None,
+            hook_parent: None,
+            has_news: true,
+            keeper_wakes: 0,
+        };
         let live = Arc::new(Live::new(state, sender));
-        let server = Server::start(&setting.store, &id, live.clone(), Notes::new(setting.clone()));
+        let server = Server::start(
+            &setting.store,
+            &id,
+            live.clone(),
+            Notes::new(setting.clone()),
+        );
         let server = server.map_err(|error| warn(format!("{error:#}"))).ok();
-        live.lock().record.socket = server.as_ref().map(|server| server.path.to_string_lossy().into_owned());
+        live.lock().record.socket = server
+            .as_ref()
+            .map(|server| server.path.to_string_lossy().into_owned());
         let (files, alerts) = (Files::new(setting.agent), Alerts::new(setting.clone()));
         let publisher = Publisher::new(lease);
         Self {
@@ -134,7 +148,10 @@ impl Keeper {
         });
         loop {
             let rest = catch_unwind(AssertUnwindSafe(|| self.pass())).unwrap_or(SECOND);
-            match self.inbox.recv_timeout(Duration::from_millis(rest.max(1) as u64)) {
+            match self
+                .inbox
+                .recv_timeout(Duration::from_millis(rest.max(1) as u64))
+            {
                 Ok(Message::Request(request, reply)) => drop(reply.send(self.grant(request))),
                 Ok(Message::Exit(exit, done)) => {
                     self.close(exit);
@@ -162,9 +179,16 @@ impl Keeper {
             self.mend();
         }
         let mut state = self.live.lock();
-        let (now, State { tracker, recorder, .. }) = (Moment::now(), &mut *state);
+        let (
+            now,
+            State {
+                tracker, recorder, ..
+            },
+        ) = (Moment::now(), &mut *state);
         tracker.tick(now);
-        let recorder_due = recorder.as_mut().and_then(|recorder| recorder.tick(tracker.emulator(), now));
+        let recorder_due = recorder
+            .as_mut()
+            .and_then(|recorder| recorder.tick(tracker.emulator(), now));
         let announcement = Announcement::of(tracker, now);
         let dues = [
             tracker.next_tick(now),
@@ -181,7 +205,8 @@ impl Keeper {
         if let Some(relay) = &self.relay {
             relay.announce(announcement);
         }
-        self.alerts.observe(&Session::new(record, true, now), self.relay.as_ref());
+        self.alerts
+            .observe(&Session::new(record, true, now), self.relay.as_ref());
         rest
     }
 
@@ -211,17 +236,31 @@ impl Keeper {
         self.files.read(&self.live, true);
         let (now, mut state) = (Moment::now(), self.live.lock());
         let ending = exit.ending(&state.record);
-        state.tracker.apply(Event::Exited(ending, Some(exit.code())), Source::Process, now);
-        let (mut record, advice) =
-            (Record { socket: None, ..state.snapshot() }, state.tracker.adapter().advice());
+        state.tracker.apply(
+            Event::Exited(ending, Some(exit.code())),
+            Source::Process,
+            now,
+        );
+        let (mut record, advice) = (
+            Record {
+                socket: None,
+                ..state.snapshot()
+            },
+            state.tracker.adapter().advice(),
+        );
         // The relay has ended, so the lock holds up no one.
         if let Some(recorder) = state.recorder.take() {
             recorder.finish(state.tracker.emulator(), now);
         }
         drop((state, self.server.take()));
-        self.alerts.observe(&Session::new(record.clone(), true, now), None);
+        self.alerts
+            .observe(&Session::new(record.clone(), true, now), None);
         vord::history::seal(&mut record);
-        let marker = self.setting.store.root().join(format!("cache/advised-{}", record.command));
+        let marker = self
+            .setting
+            .store
+            .root()
+            .join(format!("cache/advised-{}", record.command));
         self.publisher.close(record, now);
         if let Some(advice) =
             advice.filter(|_| self.setting.hooks && self.setting.on_terminal && !marker.exists())

@@ -18,14 +18,20 @@ pub struct Publisher {
 
 impl Publisher {
     pub fn new(lease: Lease) -> Self {
-        Self { lease, written: None, transitions: Vec::new(), has_warned: false }
+        Self {
+            lease,
+            written: None,
+            transitions: Vec::new(),
+            has_warned: false,
+        }
     }
 
     pub fn publish(&mut self, mut record: Record, now: Moment) {
         self.note_transition(&mut record, now);
         if let Some(written) = &self.written {
             record.refreshed = written.refreshed;
-            let needs_heartbeat = record.facts.is_busy() && now.since(written.refreshed) >= HEARTBEAT;
+            let needs_heartbeat =
+                record.facts.is_busy() && now.since(written.refreshed) >= HEARTBEAT;
             if record == *written && !needs_heartbeat {
                 return;
             }
@@ -48,15 +54,24 @@ impl Publisher {
 
     pub fn close(mut self, mut record: Record, now: Moment) {
         self.note_transition(&mut record, now);
-        let result = self.lease.close(&Record { refreshed: now, ..record });
+        let result = self.lease.close(&Record {
+            refreshed: now,
+            ..record
+        });
         self.report(result);
     }
 
     fn note_transition(&mut self, record: &mut Record, now: Moment) {
         let status = record.facts.status(now);
-        if self.transitions.last().is_none_or(|last| (last.1, last.2) != (status.state, status.reason)) {
-            self.transitions.push(Transition(now.wall, status.state, status.reason));
-            self.transitions.drain(..self.transitions.len().saturating_sub(TRANSITIONS_KEPT));
+        if self
+            .transitions
+            .last()
+            .is_none_or(|last| (last.1, last.2) != (status.state, status.reason))
+        {
+            self.transitions
+                .push(Transition(now.wall, status.state, status.reason));
+            self.transitions
+                .drain(..self.transitions.len().saturating_sub(TRANSITIONS_KEPT));
         }
         record.transitions = self.transitions.clone();
     }

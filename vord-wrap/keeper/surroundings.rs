@@ -23,12 +23,19 @@ impl Surroundings {
     pub fn follow(&mut self, live: &Live, relay: Option<&Handle>) -> bool {
         let (now, foreground) = (Moment::now(), relay.and_then(Handle::foreground));
         let mut state = live.lock();
-        let Some(pid) = state.record.pid else { return false };
+        let Some(pid) = state.record.pid else {
+            return false;
+        };
         let is_host = state.record.kind != Kind::Agent;
         if std::mem::replace(&mut self.foreground, foreground) != foreground && is_host {
-            state.tracker.foreground_changed(foreground == Some(pid), now);
+            state
+                .tracker
+                .foreground_changed(foreground == Some(pid), now);
         }
-        let pid = foreground.filter(|_| is_host).or(state.hook_parent).unwrap_or(pid);
+        let pid = foreground
+            .filter(|_| is_host)
+            .or(state.hook_parent)
+            .unwrap_or(pid);
         drop(state);
         if now.since(self.looked) < WHILE_ACTIVE {
             return false;
@@ -46,8 +53,11 @@ impl Surroundings {
 
     pub fn due(&self, facts: &Facts, now: Moment) -> Option<Millis> {
         let was_active = facts.last_activity().since(self.looked) >= 0;
-        let interval =
-            if was_active { WHILE_ACTIVE } else { vord::cli::variable("TMUX").map(|_| UNDER_TMUX)? };
+        let interval = if was_active {
+            WHILE_ACTIVE
+        } else {
+            vord::cli::variable("TMUX").map(|_| UNDER_TMUX)?
+        };
         Some((self.looked + interval).since(now))
     }
 }

@@ -11,7 +11,11 @@ const THROTTLE: Millis = 10 * MINUTE;
 
 /// The note, which may be empty, and what the conversation knows once it has arrived.
 pub fn note(situation: &Situation, told: &Told) -> (String, Told) {
-    let mut draft = Draft { situation, text: String::new(), told: told.clone() };
+    let mut draft = Draft {
+        situation,
+        text: String::new(),
+        told: told.clone(),
+    };
     if draft.working_rules() {
         draft.teamwork();
         draft.board();
@@ -22,21 +26,38 @@ pub fn note(situation: &Situation, told: &Told) -> (String, Told) {
 
 /// The list of peers and the throttle stay: a summary keeps who was there, but not the letter of a rule.
 pub fn after_compaction(told: Told) -> Told {
-    Told { working_rules: None, manual: false, guidance: None, board: None, list_is_gone: true, ..told }
+    Told {
+        working_rules: None,
+        manual: false,
+        guidance: None,
+        board: None,
+        list_is_gone: true,
+        ..told
+    }
 }
 
 pub fn after_resume(told: Told) -> Told {
-    if told.list_is_gone { Told { peers: Vec::new(), ..told } } else { told }
+    if told.list_is_gone {
+        Told {
+            peers: Vec::new(),
+            ..told
+        }
+    } else {
+        told
+    }
 }
 
 /// The instruction and the rules that fire. With peers only in other projects the instruction starts no note,
 /// but one that was `given` goes on holding.
 pub fn guidance_lines(situation: &Situation, given: bool) -> Vec<&str> {
     let config = &situation.config;
-    let firing = config.rules.iter().filter(|rule| rule.fires(situation.peers_in(rule.scope)));
+    let firing = config
+        .rules
+        .iter()
+        .filter(|rule| rule.fires(situation.peers_in(rule.scope)));
     let mut lines: Vec<&str> = firing.map(|rule| rule.text.as_str()).collect();
-    let applies =
-        !lines.is_empty() || situation.peers_in(if given { Scope::All } else { Scope::Project }) > 0;
+    let applies = !lines.is_empty()
+        || situation.peers_in(if given { Scope::All } else { Scope::Project }) > 0;
     if applies && !config.instruction.0.is_empty() {
         lines.insert(0, &config.instruction.0);
     }
@@ -46,15 +67,24 @@ pub fn guidance_lines(situation: &Situation, given: bool) -> Vec<&str> {
 /// `lines` with none of their blocks sent yet. No lines have the fingerprint 0.
 pub fn guidance_of(situation: &Situation, lines: &[&str]) -> Guidance {
     let config = &situation.config;
-    let rules =
-        config.rules.iter().map(|rule| format!("{:?}{}{}{}", rule.scope, rule.op, rule.count, rule.text));
+    let rules = config
+        .rules
+        .iter()
+        .map(|rule| format!("{:?}{}{}{}", rule.scope, rule.op, rule.count, rule.text));
     let configured: String = rules.chain([config.instruction.0.clone()]).collect();
-    Guidance { text: fingerprint(&lines.join("\n")), config: fingerprint(&configured), blocks: 0 }
+    Guidance {
+        text: fingerprint(&lines.join("\n")),
+        config: fingerprint(&configured),
+        blocks: 0,
+    }
 }
 
 /// `None` when there are no rules.
 pub fn rules_fingerprint(situation: &Situation) -> Option<u32> {
-    let rules = situation.working_rules.as_ref().unwrap_or(&situation.rules_path);
+    let rules = situation
+        .working_rules
+        .as_ref()
+        .unwrap_or(&situation.rules_path);
     (!rules.is_empty()).then(|| fingerprint(rules))
 }
 
@@ -67,8 +97,11 @@ struct Draft<'a> {
 impl Draft<'_> {
     /// Adds a block whole or not at all.
     fn add(&mut self, block: &str) -> bool {
-        let longer =
-            if self.text.is_empty() { block.to_owned() } else { format!("{}\n\n{block}", self.text) };
+        let longer = if self.text.is_empty() {
+            block.to_owned()
+        } else {
+            format!("{}\n\n{block}", self.text)
+        };
         let fits = self.situation.channel.holds(&longer);
         if fits {
             self.text = longer;
@@ -86,7 +119,11 @@ impl Draft<'_> {
             return self.add(wording::RULES_WITHDRAWN);
         }
         let block = wording::working_rules(self.situation);
-        self.add(block.as_deref().unwrap_or(&wording::rules_pointer(self.situation)));
+        self.add(
+            block
+                .as_deref()
+                .unwrap_or(&wording::rules_pointer(self.situation)),
+        );
         block.is_some()
     }
 
@@ -96,7 +133,10 @@ impl Draft<'_> {
         let lines = guidance_lines(situation, was_given);
         let mut guidance = guidance_of(situation, &lines);
         let is_due = situation.is_prompt
-            && self.told.noted_at.is_none_or(|at| !(0..THROTTLE).contains(&situation.now.saturating_sub(at)));
+            && self
+                .told
+                .noted_at
+                .is_none_or(|at| !(0..THROTTLE).contains(&situation.now.saturating_sub(at)));
         let known = &self.told.peers;
         let peers_differ =
             known.len() != situation.peers.len() || !known.iter().all(|id| situation.has_peer(id));
@@ -122,15 +162,31 @@ impl Draft<'_> {
             self.told.noted_at.get_or_insert(situation.now);
         }
         let blocks = wording::guidance(&lines);
-        guidance.blocks += blocks.iter().skip(guidance.blocks).take_while(|block| self.add(block)).count();
+        guidance.blocks += blocks
+            .iter()
+            .skip(guidance.blocks)
+            .take_while(|block| self.add(block))
+            .count();
         // With nothing in force and no peers known, the next news counts as the first.
-        self.told.guidance = Some(guidance).filter(|_| !lines.is_empty() || !self.told.peers.is_empty());
+        self.told.guidance =
+            Some(guidance).filter(|_| !lines.is_empty() || !self.told.peers.is_empty());
     }
 
     fn board(&mut self) {
-        let Some(board) = self.situation.board.as_ref().filter(|_| self.situation.is_prompt) else { return };
+        let Some(board) = self
+            .situation
+            .board
+            .as_ref()
+            .filter(|_| self.situation.is_prompt)
+        else {
+            return;
+        };
         let project = fingerprint(&board.project);
-        let since = self.told.board.filter(|&(told, _)| told == project).map(|(_, revision)| revision);
+        let since = self
+            .told
+            .board
+            .filter(|&(told, _)| told == project)
+            .map(|(_, revision)| revision);
         let block = match since.filter(|since| (board.forgotten..=board.revision).contains(since)) {
             Some(since) => wording::board_changes(self.situation, board, since),
             None => Some(wording::board(self.situation, board)),

@@ -60,10 +60,14 @@ impl Guard {
             self.open.clear();
         }
         let directory = Path::new(&record.place.cwd).join(text(hook, "cwd"));
-        let written =
-            agent.edited_files(hook).into_iter().filter(|file| (1..=LONGEST_PATH).contains(&file.len()));
-        let mut paths: Vec<String> =
-            written.take(MOST_EDITS).map(|file| resolve(&directory.join(file))).collect();
+        let written = agent
+            .edited_files(hook)
+            .into_iter()
+            .filter(|file| (1..=LONGEST_PATH).contains(&file.len()));
+        let mut paths: Vec<String> = written
+            .take(MOST_EDITS)
+            .map(|file| resolve(&directory.join(file)))
+            .collect();
         paths.sort();
         paths.dedup();
         if paths.is_empty() && stage != Stage::Abandoned {
@@ -81,27 +85,41 @@ impl Guard {
         };
         let collisions = match mode {
             Mode::Off => Vec::new(),
-            _ => {
-                self.collisions(&paths, record, &teamwork::others(store, Some(&record.id), now).sessions, now)
-            }
+            _ => self.collisions(
+                &paths,
+                record,
+                &teamwork::others(store, Some(&record.id), now).sessions,
+                now,
+            ),
         };
         let asks = mode == Mode::Ask && agent.channel().can_ask;
-        let objection =
-            (!collisions.is_empty()).then(|| agent.objection(&reason(&collisions, asks, now), asks));
+        let objection = (!collisions.is_empty())
+            .then(|| agent.objection(&reason(&collisions, asks, now), asks));
         if objection.is_some() && !asks {
             return objection.zip(Some(collisions));
         }
         // Noted now, because a peer may be a moment behind, and some agents lose the hook that follows an edit.
-        let files =
-            paths.iter().map(|path| (path.clone(), note(&mut record.teamwork.edits, path, None, now)));
-        self.open.drain(..self.open.len().saturating_sub(MOST_OPEN_CALLS));
-        self.open.push(Call { id: id.to_owned(), files: files.collect(), asked: collisions });
+        let files = paths.iter().map(|path| {
+            (
+                path.clone(),
+                note(&mut record.teamwork.edits, path, None, now),
+            )
+        });
+        self.open
+            .drain(..self.open.len().saturating_sub(MOST_OPEN_CALLS));
+        self.open.push(Call {
+            id: id.to_owned(),
+            files: files.collect(),
+            asked: collisions,
+        });
         objection.zip(Some(Vec::new()))
     }
 
     pub fn settle(&mut self, collisions: Vec<Collision>) {
         self.settled.extend(
-            collisions.into_iter().map(|Collision { peer, edit }| ((peer.id, edit.path.clone()), edit)),
+            collisions
+                .into_iter()
+                .map(|Collision { peer, edit }| ((peer.id, edit.path.clone()), edit)),
         );
     }
 
@@ -114,34 +132,60 @@ impl Guard {
     ) -> Vec<Collision> {
         self.settled.retain(|(id, path), _| {
             let session = others.iter().find(|other| other.record.id == *id);
-            session
-                .is_some_and(|other| other.record.teamwork.recent_edits(now).any(|edit| edit.path == *path))
+            session.is_some_and(|other| {
+                other
+                    .record
+                    .teamwork
+                    .recent_edits(now)
+                    .any(|edit| edit.path == *path)
+            })
         });
         let mut found: Vec<Collision> = Vec::new();
-        for other in others.iter().filter(|other| teamwork::is_in_mid_turn(other)).map(|other| &other.record)
+        for other in others
+            .iter()
+            .filter(|other| teamwork::is_in_mid_turn(other))
+            .map(|other| &other.record)
         {
             if descends(own, &other.id, others) || descends(other, &own.id, others) {
                 continue;
             }
-            for edit in other.teamwork.recent_edits(now).filter(|edit| paths.contains(&edit.path)) {
+            for edit in other
+                .teamwork
+                .recent_edits(now)
+                .filter(|edit| paths.contains(&edit.path))
+            {
                 let settled = self.settled.get(&(other.id.clone(), edit.path.clone()));
                 if settled.is_none_or(|settled| settled.serial != edit.serial) {
-                    found.push(Collision { peer: Peer::of(other), edit: edit.clone() });
+                    found.push(Collision {
+                        peer: Peer::of(other),
+                        edit: edit.clone(),
+                    });
                 }
             }
         }
         found
     }
 
-    fn close(&mut self, stage: Stage, id: &str, paths: &[String], edits: &mut Vec<Edit>, now: Moment) {
+    fn close(
+        &mut self,
+        stage: Stage,
+        id: &str,
+        paths: &[String],
+        edits: &mut Vec<Edit>,
+        now: Moment,
+    ) {
         let is_meant = |call: &mut Call| {
-            stage == Stage::Abandoned || call.id == id && call.files.iter().map(|(path, _)| path).eq(paths)
+            stage == Stage::Abandoned
+                || call.id == id && call.files.iter().map(|(path, _)| path).eq(paths)
         };
         let calls: Vec<Call> = self.open.extract_if(.., is_meant).collect();
         if stage == Stage::Applied {
             for path in paths {
                 // Still the edit that was proposed, so whoever has been warned of it is not warned again.
-                let proposed = edits.iter().find(|edit| edit.path == *path).filter(|_| !calls.is_empty());
+                let proposed = edits
+                    .iter()
+                    .find(|edit| edit.path == *path)
+                    .filter(|_| !calls.is_empty());
                 note(edits, path, proposed.map(|edit| edit.serial), now);
             }
             return calls.into_iter().for_each(|call| self.settle(call.asked));
@@ -156,14 +200,27 @@ impl Guard {
 /// Returns the file's earlier entry.
 fn note(edits: &mut Vec<Edit>, path: &str, serial: Option<u32>, now: Moment) -> Option<Edit> {
     let displaced = edits.extract_if(.., |edit| edit.path == path).last();
-    edits.push(Edit { path: path.to_owned(), serial: serial.unwrap_or_else(|| fastrand::u32(..)), at: now });
+    edits.push(Edit {
+        path: path.to_owned(),
+        serial: serial.unwrap_or_else(|| fastrand::u32(..)),
+        at: now,
+    });
     edits.drain(..edits.len().saturating_sub(MOST_EDITS));
     displaced
 }
 
 fn descends(record: &Record, ancestor: &str, others: &[Session]) -> bool {
-    let parent = |id: &&str| others.iter().find(|other| other.record.id == *id)?.record.parent.as_deref();
-    std::iter::successors(record.parent.as_deref(), parent).take(others.len() + 1).any(|id| id == ancestor)
+    let parent = |id: &&str| {
+        others
+            .iter()
+            .find(|other| other.record.id == *id)?
+            .record
+            .parent
+            .as_deref()
+    };
+    std::iter::successors(record.parent.as_deref(), parent)
+        .take(others.len() + 1)
+        .any(|id| id == ancestor)
 }
 
 /// One name for a file however it is reached. It need not exist yet, nor its directory.
@@ -182,8 +239,10 @@ fn resolve(path: &Path) -> String {
 
 fn reason(collisions: &[Collision], asks: bool, now: Moment) -> String {
     let sentence = |Collision { peer, edit }: &Collision| {
-        let (file, ago) =
-            (quoted(&path_end(&edit.path, 200), 200), span(now.wall.saturating_sub(edit.at.wall)));
+        let (file, ago) = (
+            quoted(&path_end(&edit.path, 200), 200),
+            span(now.wall.saturating_sub(edit.at.wall)),
+        );
         let (agent, title) = (quoted(&peer.agent, 24), quoted(&peer.title, 48));
         format!(
             "{file} was edited {ago} ago by {agent} (session {}), which is still at work on {title}. ",
@@ -192,7 +251,12 @@ fn reason(collisions: &[Collision], asks: bool, now: Moment) -> String {
     };
     let more = (collisions.len() > MOST_NAMED)
         .then(|| format!("So were {} more files. ", collisions.len() - MOST_NAMED));
-    let facts: String = collisions.iter().take(MOST_NAMED).map(sentence).chain(more).collect();
+    let facts: String = collisions
+        .iter()
+        .take(MOST_NAMED)
+        .map(sentence)
+        .chain(more)
+        .collect();
     let advice = if asks {
         "This edit may undo that work."
     } else {

@@ -61,18 +61,28 @@ impl Notes {
     /// Called for each of the agent's hooks, after the tracker has seen it. Changes to `record.teamwork` are kept.
     pub fn answer(&mut self, hook: &Value, record: &mut Record) -> Option<Answer> {
         let (agent, now) = (self.setting.agent?, Moment::now());
-        let (text, effect) = match self.guard.follow(agent, hook, record, &self.setting.store, now) {
+        let (text, effect) = match self
+            .guard
+            .follow(agent, hook, record, &self.setting.store, now)
+        {
             Some((objection, collisions)) => (objection, Effect::Warned(collisions)),
             None => self.note(agent, hook, record, now)?,
         };
         self.replies += 1;
-        self.unconfirmed.drain(..self.unconfirmed.len().saturating_sub(MOST_UNCONFIRMED));
+        self.unconfirmed
+            .drain(..self.unconfirmed.len().saturating_sub(MOST_UNCONFIRMED));
         self.unconfirmed.push((self.replies.to_string(), effect));
-        Some(Answer { text, receipt: Some(self.replies.to_string()) })
+        Some(Answer {
+            text,
+            receipt: Some(self.replies.to_string()),
+        })
     }
 
     pub fn delivered(&mut self, receipt: &str, record: &mut Record) {
-        for (_, effect) in self.unconfirmed.extract_if(.., |(expected, _)| expected == receipt) {
+        for (_, effect) in self
+            .unconfirmed
+            .extract_if(.., |(expected, _)| expected == receipt)
+        {
             match effect {
                 Effect::Told(told) => record.teamwork.told = Some(told),
                 Effect::Warned(collisions) => self.guard.settle(collisions),
@@ -92,26 +102,46 @@ impl Notes {
             return None;
         }
         // An earlier note that is still unconfirmed has failed, and what it held is due again.
-        self.unconfirmed.retain(|(_, effect)| !matches!(effect, Effect::Told(_)));
-        let conversation = Some(text(hook, "session_id")).filter(|id| is_identifier(id)).unwrap_or_default();
-        let blank = Told { conversation: conversation.to_owned(), ..Told::default() };
-        let mut known = record.teamwork.told.clone().filter(|told| told.conversation == conversation);
+        self.unconfirmed
+            .retain(|(_, effect)| !matches!(effect, Effect::Told(_)));
+        let conversation = Some(text(hook, "session_id"))
+            .filter(|id| is_identifier(id))
+            .unwrap_or_default();
+        let blank = Told {
+            conversation: conversation.to_owned(),
+            ..Told::default()
+        };
+        let mut known = record
+            .teamwork
+            .told
+            .clone()
+            .filter(|told| told.conversation == conversation);
         if !std::mem::replace(&mut self.has_begun, true) {
             known = known.map(compose::after_resume);
         }
         let past = || agent.past_notes(hook, &agent.account_directory());
-        known = known.map(|told| self.strays.correct(told, || past().filter(|_| !occasion.is_compaction)));
+        known = known.map(|told| {
+            self.strays
+                .correct(told, || past().filter(|_| !occasion.is_compaction))
+        });
         if occasion.is_new {
             known = Some(blank.clone());
         } else if occasion.is_compaction {
-            known = Some(compose::after_compaction(known.unwrap_or_else(|| blank.clone())));
+            known = Some(compose::after_compaction(
+                known.unwrap_or_else(|| blank.clone()),
+            ));
         }
         record.teamwork.told = known.clone().or(record.teamwork.told.take());
         if !occasion.is_heard {
             return None;
         }
-        let mut situation =
-            Situation::read(&self.setting.store, record, agent.channel(), occasion.is_prompt, now);
+        let mut situation = Situation::read(
+            &self.setting.store,
+            record,
+            agent.channel(),
+            occasion.is_prompt,
+            now,
+        );
         let told = match known {
             Some(told) => told,
             None => match past() {

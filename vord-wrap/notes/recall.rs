@@ -6,7 +6,8 @@ use vord::teamwork::{Guidance, Told, fingerprint};
 use super::compose::{guidance_lines, guidance_of, rules_fingerprint};
 use super::situation::Situation;
 use super::wording::{
-    self, ALONE, BOARD, GUIDANCE, GUIDANCE_WITHDRAWN, MANUAL, PEER_CHANGES, PEER_LIST, RULES, STOPPED,
+    self, ALONE, BOARD, GUIDANCE, GUIDANCE_WITHDRAWN, MANUAL, PEER_CHANGES, PEER_LIST, RULES,
+    STOPPED,
 };
 
 /// Should a transcript stop showing notes at all, they must not be repeated for ever.
@@ -27,11 +28,24 @@ impl Strays {
 
     /// `told`, less the last note if the transcript lacks it.
     pub fn correct(&mut self, told: Told, past: impl FnOnce() -> Option<Vec<String>>) -> Told {
-        let last = self.last.take().filter(|(_, before)| before.conversation == told.conversation);
-        let Some((note, before)) = last else { return told };
+        let last = self
+            .last
+            .take()
+            .filter(|(_, before)| before.conversation == told.conversation);
+        let Some((note, before)) = last else {
+            return told;
+        };
         let has_strayed = past().is_some_and(|past| !past.iter().any(|seen| seen.contains(&note)));
-        self.in_a_row = if has_strayed { self.in_a_row.saturating_add(1) } else { 0 };
-        if (1..=MOST_STRAYS_IN_A_ROW).contains(&self.in_a_row) { before } else { told }
+        self.in_a_row = if has_strayed {
+            self.in_a_row.saturating_add(1)
+        } else {
+            0
+        };
+        if (1..=MOST_STRAYS_IN_A_ROW).contains(&self.in_a_row) {
+            before
+        } else {
+            told
+        }
     }
 }
 
@@ -39,21 +53,31 @@ impl Strays {
 pub fn told(past: &[String], situation: &Situation, blank: Told) -> Told {
     // A later block of a kind outdates the earlier ones.
     let stands = |block: &str, headings: &[&str]| {
-        let is_of_kind =
-            |note: &&String| note.contains(block) || headings.iter().any(|mark| note.contains(mark));
-        past.iter().rfind(is_of_kind).is_some_and(|note| note.contains(block))
+        let is_of_kind = |note: &&String| {
+            note.contains(block) || headings.iter().any(|mark| note.contains(mark))
+        };
+        past.iter()
+            .rfind(is_of_kind)
+            .is_some_and(|note| note.contains(block))
     };
-    let rules = wording::working_rules(situation).unwrap_or_else(|| wording::rules_pointer(situation));
+    let rules =
+        wording::working_rules(situation).unwrap_or_else(|| wording::rules_pointer(situation));
     let lines = guidance_lines(situation, false);
     let blocks = wording::guidance(&lines);
     let has_guidance =
         !blocks.is_empty() && stands(&blocks.join("\n\n"), &[GUIDANCE, GUIDANCE_WITHDRAWN, ALONE]);
-    let board = situation.board.as_ref().filter(|board| stands(&wording::board(situation, board), &[BOARD]));
+    let board = situation
+        .board
+        .as_ref()
+        .filter(|board| stands(&wording::board(situation, board), &[BOARD]));
     Told {
         working_rules: rules_fingerprint(situation).filter(|_| stands(&rules, &[RULES])),
         manual: past.iter().any(|note| note.contains(MANUAL)),
         peers: peers(past),
-        guidance: has_guidance.then(|| Guidance { blocks: blocks.len(), ..guidance_of(situation, &lines) }),
+        guidance: has_guidance.then(|| Guidance {
+            blocks: blocks.len(),
+            ..guidance_of(situation, &lines)
+        }),
         board: board.map(|board| (fingerprint(&board.project), board.revision)),
         ..blank
     }
@@ -63,7 +87,10 @@ pub fn told(past: &[String], situation: &Situation, blank: Told) -> Told {
 fn peers(past: &[String]) -> Vec<String> {
     let (mut peers, mut in_list) = (Vec::<String>::new(), false);
     for line in past.iter().flat_map(|note| note.lines()) {
-        match line.strip_prefix("- ").and_then(|entry| entry.split_once(' ')) {
+        match line
+            .strip_prefix("- ")
+            .and_then(|entry| entry.split_once(' '))
+        {
             Some((id, news)) if in_list && is_identifier(id) => {
                 peers.retain(|known| known != id);
                 peers.extend((!news.starts_with(STOPPED)).then(|| id.to_owned()));

@@ -66,12 +66,27 @@ pub struct Situation {
 }
 
 impl Situation {
-    pub fn read(store: &Store, record: &Record, channel: Channel, is_prompt: bool, now: Moment) -> Self {
-        let (sections, path, is_child) = (Sections::read(), working_rules::path(), record.parent.is_some());
-        let others =
-            if is_child { Vec::new() } else { teamwork::others(store, Some(&record.id), now).sessions };
-        let working =
-            others.iter().filter(|other| teamwork::is_peer(other)).map(|other| Peer::of(&other.record));
+    pub fn read(
+        store: &Store,
+        record: &Record,
+        channel: Channel,
+        is_prompt: bool,
+        now: Moment,
+    ) -> Self {
+        let (sections, path, is_child) = (
+            Sections::read(),
+            working_rules::path(),
+            record.parent.is_some(),
+        );
+        let others = if is_child {
+            Vec::new()
+        } else {
+            teamwork::others(store, Some(&record.id), now).sessions
+        };
+        let working = others
+            .iter()
+            .filter(|other| teamwork::is_peer(other))
+            .map(|other| Peer::of(&other.record));
         let (peers, elsewhere): (Vec<Peer>, Vec<Peer>) =
             working.partition(|peer| peer.place.project == record.place.project);
         Self {
@@ -86,14 +101,20 @@ impl Situation {
             peers,
             elsewhere: elsewhere.len(),
             former: Vec::new(),
-            board: sections.board.enabled.then(|| Board::read(store, &record.place.project).ok()).flatten(),
+            board: sections
+                .board
+                .enabled
+                .then(|| Board::read(store, &record.place.project).ok())
+                .flatten(),
         }
     }
 
     pub fn name_former_peers(&mut self, store: &Store, told: &Told) {
         let stopped = told.peers.iter().filter(|id| !self.has_peer(id));
-        self.former =
-            stopped.filter_map(|id| store.session(id)).map(|session| Peer::of(&session.record)).collect();
+        self.former = stopped
+            .filter_map(|id| store.session(id))
+            .map(|session| Peer::of(&session.record))
+            .collect();
     }
 
     pub fn has_peer(&self, id: &str) -> bool {

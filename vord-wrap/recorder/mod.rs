@@ -50,8 +50,15 @@ impl Recorder {
         };
         let (outbox, writer) =
             (is_wanted && setting.on_terminal).then(|| writer::start(setting, &record.id))??;
-        let mut batch = Batch { opens_segment: true, bytes: Vec::new() };
-        let blank = Snapshot { size, alternate: false, picture: Vec::new() };
+        let mut batch = Batch {
+            opens_segment: true,
+            bytes: Vec::new(),
+        };
+        let blank = Snapshot {
+            size,
+            alternate: false,
+            picture: Vec::new(),
+        };
         Frame::Snapshot(Occasion::Start, blank).write(record.facts.started.wall, &mut batch.bytes);
         Some(Self {
             outbox: Some(outbox),
@@ -79,7 +86,8 @@ impl Recorder {
         }
         self.add(&Frame::Output(bytes), now);
         self.note_opening(bytes);
-        self.snapshot_due.get_or_insert(now + if self.has_snapshot { MINUTE } else { SECOND });
+        self.snapshot_due
+            .get_or_insert(now + if self.has_snapshot { MINUTE } else { SECOND });
         if self.batch.bytes.len() >= BATCH_BYTES {
             self.send();
             // In a burst, growing each batch by steps would leave the heap full of holes.
@@ -102,7 +110,11 @@ impl Recorder {
             self.send();
         }
         let retry = self.has_gap.then_some(now + BATCH_WAIT);
-        [self.batch_due, self.snapshot_due, retry].into_iter().flatten().map(|due| due.since(now)).min()
+        [self.batch_due, self.snapshot_due, retry]
+            .into_iter()
+            .flatten()
+            .map(|due| due.since(now))
+            .min()
     }
 
     pub fn finish(mut self, emulator: &Emulator, now: Moment) {
@@ -114,7 +126,11 @@ impl Recorder {
     }
 
     fn snapshot(&mut self, emulator: &Emulator, now: Moment) {
-        let occasion = if self.has_gap { Occasion::Gap } else { Occasion::Routine };
+        let occasion = if self.has_gap {
+            Occasion::Gap
+        } else {
+            Occasion::Routine
+        };
         let mut snapshot = Snapshot::of(emulator.screen(), self.is_plain);
         snapshot.picture.extend(&self.opening);
         let opens_segment = self.has_gap || self.batch.opens_segment && self.batch.bytes.is_empty();
@@ -137,7 +153,13 @@ impl Recorder {
     /// A disk that falls behind costs a stretch of the recording, and never holds up the agent.
     fn send(&mut self) {
         self.batch_due = None;
-        let Some(outbox) = self.outbox.as_ref().filter(|_| !self.batch.bytes.is_empty()) else { return };
+        let Some(outbox) = self
+            .outbox
+            .as_ref()
+            .filter(|_| !self.batch.bytes.is_empty())
+        else {
+            return;
+        };
         match outbox.try_send(std::mem::take(&mut self.batch)) {
             Ok(()) => {}
             Err(TrySendError::Full(_)) => self.has_gap = true,
@@ -152,7 +174,8 @@ impl Recorder {
             (self.is_plain, self.opening) = (false, Vec::new());
         }
         let seen = self.opening.len();
-        self.opening.extend_from_slice(&bytes[escape.unwrap_or(0)..]);
+        self.opening
+            .extend_from_slice(&bytes[escape.unwrap_or(0)..]);
         let is_open = match &self.opening[..] {
             [0x1b, b'[', rest @ ..] => !rest.iter().any(|byte| (0x40..0x7f).contains(byte)),
             [0x1b, b']' | b'P' | b'_' | b'^' | b'X', ..] => {
@@ -165,8 +188,15 @@ impl Recorder {
             return self.opening.truncate(LONGEST_OPENING);
         }
         let tail = &self.opening[self.opening.len().saturating_sub(3)..];
-        let cut = tail.utf8_chunks().last().map_or(&[][..], |chunk| chunk.invalid());
-        let unfinished = if cut.first().is_some_and(|&byte| byte >= 0xc2) { cut.len() } else { 0 };
+        let cut = tail
+            .utf8_chunks()
+            .last()
+            .map_or(&[][..], |chunk| chunk.invalid());
+        let unfinished = if cut.first().is_some_and(|&byte| byte >= 0xc2) {
+            cut.len()
+        } else {
+            0
+        };
         self.opening.drain(..self.opening.len() - unfinished);
     }
 }

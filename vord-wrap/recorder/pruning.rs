@@ -15,7 +15,11 @@ use crate::live::Setting;
 pub fn clean_up(setting: &Setting) {
     let store = &setting.store;
     let marker = store.root().join("cache/pruned");
-    let age = marker.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
+    let age = marker
+        .metadata()
+        .and_then(|file| file.modified())
+        .ok()
+        .and_then(|at| at.elapsed().ok());
     let is_due = age.is_none_or(|age| age >= Duration::from_millis(DAY as u64));
     if is_due
         && store.archive_directory().exists()
@@ -35,22 +39,39 @@ pub struct Trimmer {
 
 impl Trimmer {
     pub fn new(store: Store, total_cap: u64) -> Self {
-        Self { store, step: (total_cap / 64).max(recording::SEGMENT_BYTES as u64), grown: 0, running: None }
+        Self {
+            store,
+            step: (total_cap / 64).max(recording::SEGMENT_BYTES as u64),
+            grown: 0,
+            running: None,
+        }
     }
 
     pub fn note_growth(&mut self, bytes: u64) {
         self.grown += bytes;
         if self.grown >= self.step && self.running.as_ref().is_none_or(JoinHandle::is_finished) {
             let store = self.store.clone();
-            self.running = std::thread::Builder::new().spawn(move || prune(&store, &["--recordings"])).ok();
+            self.running = std::thread::Builder::new()
+                .spawn(move || prune(&store, &["--recordings"]))
+                .ok();
             self.grown = 0;
         }
     }
 }
 
 fn prune(store: &Store, arguments: &[&str]) {
-    let Ok(history) = vord::cli::sibling("vord-history") else { return };
+    let Ok(history) = vord::cli::sibling("vord-history") else {
+        return;
+    };
     let mut command = Command::new(history);
-    command.arg("prune").args(arguments).env("VORD_STATE_DIR", store.root()).process_group(0);
-    let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
+    command
+        .arg("prune")
+        .args(arguments)
+        .env("VORD_STATE_DIR", store.root())
+        .process_group(0);
+    let _ = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status();
 }

@@ -36,7 +36,10 @@ struct Writer {
 
 pub fn start(setting: &Setting, id: &str) -> Option<(SyncSender<Batch>, JoinHandle<()>)> {
     let (outbox, inbox) = mpsc::sync_channel::<Batch>(BATCHES_WAITING);
-    let (folder, limits) = (recording::directory(&setting.store).join(id), setting.config.history.clone());
+    let (folder, limits) = (
+        recording::directory(&setting.store).join(id),
+        setting.config.history.clone(),
+    );
     let store = setting.store.clone();
     let run = move || {
         let earlier = recording::segments(&folder);
@@ -44,7 +47,10 @@ pub fn start(setting: &Setting, id: &str) -> Option<(SyncSender<Batch>, JoinHand
             folder,
             cap: limits.recording_cap(),
             number: earlier.last().map_or(0, |segment| segment.number),
-            segments: earlier.into_iter().map(|segment| (segment.path, segment.bytes)).collect(),
+            segments: earlier
+                .into_iter()
+                .map(|segment| (segment.path, segment.bytes))
+                .collect(),
             file: None,
             trimmer: Trimmer::new(store, limits.max_total_mib.bytes()),
         };
@@ -67,7 +73,9 @@ impl Writer {
         let (Some(file), Some((path, size))) = (&mut self.file, self.segments.back_mut()) else {
             return Ok(());
         };
-        let written = file.write_all(header).and_then(|()| file.write_all(&batch.bytes));
+        let written = file
+            .write_all(header)
+            .and_then(|()| file.write_all(&batch.bytes));
         written.with_context(|| format!("cannot write {}", path.display()))?;
         *size += (header.len() + batch.bytes.len()) as u64;
         let mut total: u64 = self.segments.iter().map(|(_, size)| size).sum();

@@ -49,7 +49,10 @@ impl Leader {
         }
         let process = command.stdin(far_end).stdout(slave).spawn()?;
         drop(command);
-        let mut leader = Self { process, link: BufReader::new(link) };
+        let mut leader = Self {
+            process,
+            link: BufReader::new(link),
+        };
         match leader.news() {
             News::Started(agent) => Ok((leader, agent)),
             News::Failed(number) => Err(io::Error::from_raw_os_error(number)),
@@ -78,7 +81,8 @@ pub fn run_if_asked() -> Option<ExitCode> {
     words.next().filter(|flag| flag == FLAG)?;
     let program = words.next()?;
     let mut link = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
-    let mut tell = |news: News| drop(link.write_all(format!("{}\n", serde_json::json!(news)).as_bytes()));
+    let mut tell =
+        |news: News| drop(link.write_all(format!("{}\n", serde_json::json!(news)).as_bytes()));
     if let Err(error) = lead(program, words.collect(), &mut tell) {
         tell(News::Failed(error.raw_os_error().unwrap_or(libc::EINVAL)));
     }
@@ -94,8 +98,16 @@ fn lead(program: OsString, words: Vec<OsString>, tell: &mut impl FnMut(News)) ->
         .map(|trail| (program::TRAIL_VARIABLE, trail.into()))
         .into_iter()
         .collect();
-    let mut command = Child { program: program.into(), words, set, unset: Vec::new() }.command();
-    command.stdin(stdout().try_clone_to_owned()?).process_group(0);
+    let mut command = Child {
+        program: program.into(),
+        words,
+        set,
+        unset: Vec::new(),
+    }
+    .command();
+    command
+        .stdin(stdout().try_clone_to_owned()?)
+        .process_group(0);
     // SAFETY: both calls are async-signal-safe.
     unsafe {
         command.pre_exec(|| {
@@ -111,16 +123,22 @@ fn lead(program: OsString, words: Vec<OsString>, tell: &mut impl FnMut(News)) ->
     std::thread::spawn(move || {
         hang_ups.forever().next();
         let _ = note_hang_up.send(());
-        [SIGHUP, SIGCONT].into_iter().for_each(|signal| signals::send_to_group(agent, signal));
+        [SIGHUP, SIGCONT]
+            .into_iter()
+            .for_each(|signal| signals::send_to_group(agent, signal));
         std::thread::sleep(LAST_WORDS);
         signals::send_to_group(agent, SIGKILL);
     });
     let exit = loop {
-        let waited =
-            rustix::io::retry_on_intr(|| waitpid(Pid::from_raw(agent as i32), WaitOptions::UNTRACED))?;
+        let waited = rustix::io::retry_on_intr(|| {
+            waitpid(Pid::from_raw(agent as i32), WaitOptions::UNTRACED)
+        })?;
         let status = waited.map(|(_, status)| status);
         match status.and_then(|status| {
-            status.exit_status().map(Exit::Code).or(status.terminating_signal().map(Exit::Signal))
+            status
+                .exit_status()
+                .map(Exit::Code)
+                .or(status.terminating_signal().map(Exit::Signal))
         }) {
             Some(exit) => break exit,
             None => tell(News::Stopped),

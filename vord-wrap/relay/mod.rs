@@ -67,20 +67,39 @@ impl Relay {
     pub fn open() -> Result<Self> {
         // portable-pty only opens the pair. Its writer types Ctrl-D when dropped, and its spawn closes inherited
         // descriptors, changes the directory and hides why an exec failed.
-        let pair =
-            portable_pty::native_pty_system().openpty(Default::default()).context("cannot open a PTY")?;
-        let (descriptor, name) =
-            pair.master.as_raw_fd().zip(pair.master.tty_name()).context("the PTY has no name")?;
+        let pair = portable_pty::native_pty_system()
+            .openpty(Default::default())
+            .context("cannot open a PTY")?;
+        let (descriptor, name) = pair
+            .master
+            .as_raw_fd()
+            .zip(pair.master.tty_name())
+            .context("the PTY has no name")?;
         // SAFETY: `pair` keeps the descriptor open.
-        let master = File::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
-        let slave = rustix::fs::open(name, OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC, Mode::empty())?;
+        let master =
+            File::from(unsafe { BorrowedFd::borrow_raw(descriptor) }.try_clone_to_owned()?);
+        let slave = rustix::fs::open(
+            name,
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+            Mode::empty(),
+        )?;
         let caught = Caught::new(&[SIGWINCH, SIGCONT, SIGTSTP])?;
         let window = Arc::new(Window::copy_to(slave.as_fd())?);
-        Ok(Self { master: Arc::new(master), slave, window, caught })
+        Ok(Self {
+            master: Arc::new(master),
+            slave,
+            window,
+            caught,
+        })
     }
 
     pub fn run(self, child: &Child, mut keeper: Keeper) -> Exit {
-        let Self { master, slave, window, caught } = self;
+        let Self {
+            master,
+            slave,
+            window,
+            caught,
+        } = self;
         let live = keeper.live();
         // The window may have changed before its signal was caught.
         live.resize(window::size());
@@ -95,9 +114,20 @@ impl Relay {
         };
         warnings::hold(true);
         let output = Output::start(master.clone(), live.clone());
-        let keeper =
-            keeper.start(Some(agent), Some(Handle { master: master.clone(), output: output.clone() }));
-        let job = Job { master, live, window: window.clone(), agent, leader: leader.pid() };
+        let keeper = keeper.start(
+            Some(agent),
+            Some(Handle {
+                master: master.clone(),
+                output: output.clone(),
+            }),
+        );
+        let job = Job {
+            master,
+            live,
+            window: window.clone(),
+            agent,
+            leader: leader.pid(),
+        };
         std::thread::spawn({
             let job = job.clone();
             move || job.copy_input()
@@ -124,7 +154,10 @@ impl Relay {
 
 /// `None` at the end. An earlier program may have left the terminal non-blocking.
 fn read<'a>(source: BorrowedFd, buffer: &'a mut [u8]) -> Option<&'a [u8]> {
-    let length = patiently(source, PollFlags::IN, || Ok(rustix::io::read(source, &mut *buffer)?)).ok()?;
+    let length = patiently(source, PollFlags::IN, || {
+        Ok(rustix::io::read(source, &mut *buffer)?)
+    })
+    .ok()?;
     (length > 0).then_some(&buffer[..length])
 }
 

@@ -29,16 +29,27 @@ const LONGEST_TRICKLE: Duration = Duration::from_millis(500);
 impl Announcement {
     pub fn of(tracker: &Tracker, now: Moment) -> Self {
         let status = tracker.known.facts.status(now);
-        let Some(subject) = tracker.subject().filter(|_| status.state != State::Starting) else {
+        let Some(subject) = tracker
+            .subject()
+            .filter(|_| status.state != State::Starting)
+        else {
             return Self::default();
         };
-        let marks =
-            subject.agent.and_then(|agent| agent.title_marks()).filter(|_| !tracker.terminal_reads_reports());
-        let mark = marks.map_or(
-            "",
-            |[working, resting]| if status.raw_state == State::Working { working } else { resting },
-        );
-        Self { report: Some(report::outward(subject.app(), &status)), mark }
+        let marks = subject
+            .agent
+            .and_then(|agent| agent.title_marks())
+            .filter(|_| !tracker.terminal_reads_reports());
+        let mark = marks.map_or("", |[working, resting]| {
+            if status.raw_state == State::Working {
+                working
+            } else {
+                resting
+            }
+        });
+        Self {
+            report: Some(report::outward(subject.app(), &status)),
+            mark,
+        }
     }
 }
 
@@ -67,7 +78,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 impl Output {
     pub fn start(master: Arc<File>, live: Arc<Live>) -> Arc<Self> {
-        let output = Arc::new(Self { scanner: Mutex::new(Some(Scanner::default())), ..Self::default() });
+        let output = Arc::new(Self {
+            scanner: Mutex::new(Some(Scanner::default())),
+            ..Self::default()
+        });
         let (copier, courier) = (output.clone(), output.clone());
         let (watcher, (to_emulator, written)) =
             (output.clone(), mpsc::sync_channel::<Vec<u8>>(READS_WAITING));
@@ -103,8 +117,14 @@ impl Output {
             if is_copying || copied != last {
                 (last, last_at) = (copied, Instant::now());
             }
-            spent_writing += if is_copying { step.elapsed() } else { Duration::ZERO };
-            if copied - first > MOST_LEFT || began.elapsed().saturating_sub(spent_writing) > LONGEST_TRICKLE {
+            spent_writing += if is_copying {
+                step.elapsed()
+            } else {
+                Duration::ZERO
+            };
+            if copied - first > MOST_LEFT
+                || began.elapsed().saturating_sub(spent_writing) > LONGEST_TRICKLE
+            {
                 return;
             }
         }
@@ -138,8 +158,10 @@ impl Output {
     /// Parsing costs more than copying, so the two run side by side.
     fn emulate(&self, written: &Receiver<Vec<u8>>, live: &Live) {
         while let Ok(first) = written.recv() {
-            let reads: Vec<Vec<u8>> =
-                [first].into_iter().chain(written.try_iter().take(READS_WAITING)).collect();
+            let reads: Vec<Vec<u8>> = [first]
+                .into_iter()
+                .chain(written.try_iter().take(READS_WAITING))
+                .collect();
             let bytes = reads.concat();
             live.output(&bytes);
             self.copied.fetch_add(bytes.len() as u64, SeqCst);
@@ -151,9 +173,14 @@ impl Output {
     /// On a thread of its own, so that a terminal that has stopped reading does not stop the keeper.
     fn deliver(&self) {
         loop {
-            let waited = self.has_mail.wait_while(lock(&self.mail), |mail| !mail.is_new);
+            let waited = self
+                .has_mail
+                .wait_while(lock(&self.mail), |mail| !mail.is_new);
             let mut mail = waited.unwrap_or_else(PoisonError::into_inner);
-            let (announcement, sequences) = (mail.announcement.clone(), std::mem::take(&mut mail.sequences));
+            let (announcement, sequences) = (
+                mail.announcement.clone(),
+                std::mem::take(&mut mail.sequences),
+            );
             mail.is_new = false;
             drop(mail);
             if let Some(scanner) = &mut *lock(&self.scanner) {
@@ -165,13 +192,18 @@ impl Output {
 
 fn has_room(master: &File) -> bool {
     // An error is no "no": on macOS, poll does not work on every terminal.
-    rustix::event::poll(&mut [PollFd::new(master, PollFlags::OUT)], Some(&Timespec::default())) != Ok(0)
+    rustix::event::poll(
+        &mut [PollFd::new(master, PollFlags::OUT)],
+        Some(&Timespec::default()),
+    ) != Ok(0)
 }
 
 /// A terminal that is gone takes nothing, and the hang-up follows.
 fn write(mut bytes: &[u8]) {
     while !bytes.is_empty() {
-        match super::patiently(stdout(), PollFlags::OUT, || Ok(rustix::io::write(stdout(), bytes)?)) {
+        match super::patiently(stdout(), PollFlags::OUT, || {
+            Ok(rustix::io::write(stdout(), bytes)?)
+        }) {
             Ok(length @ 1..) => bytes = &bytes[length..],
             _ => return,
         }

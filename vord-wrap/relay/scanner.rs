@@ -65,9 +65,13 @@ impl Scanner {
             let length = if self.place == Place::Ground && byte != ESCAPE {
                 let text = &bytes[..memchr::memchr(ESCAPE, bytes).unwrap_or(bytes.len())];
                 out.extend(text);
-                self.lacking = text[text.len().saturating_sub(4)..].iter().fold(self.lacking, lacking_after);
+                self.lacking = text[text.len().saturating_sub(4)..]
+                    .iter()
+                    .fold(self.lacking, lacking_after);
                 text.len()
-            } else if let Some((body, last)) = whole_control(bytes).filter(|_| self.place == Place::Ground) {
+            } else if let Some((body, last)) =
+                whole_control(bytes).filter(|_| self.place == Place::Ground)
+            {
                 // Most sequences are of this kind, and arrive whole.
                 self.modes.control(body, last);
                 self.lacking = 0;
@@ -98,7 +102,11 @@ impl Scanner {
 
     /// What leaves the terminal as the agent found it.
     pub fn finish(mut self, died: bool) -> Vec<u8> {
-        let mut out = if self.place == Place::Report { std::mem::take(&mut self.body) } else { Vec::new() };
+        let mut out = if self.place == Place::Report {
+            std::mem::take(&mut self.body)
+        } else {
+            Vec::new()
+        };
         let mut undo = self.modes.undo(died);
         if self.has_reported {
             undo.extend(format!("{INTRODUCER}{FAREWELL}{TERMINATOR}").bytes());
@@ -111,7 +119,10 @@ impl Scanner {
     }
 
     fn step(&mut self, byte: u8, out: &mut Vec<u8>) -> bool {
-        let is_string = matches!(self.place, Place::Number | Place::Report | Place::Title | Place::Command);
+        let is_string = matches!(
+            self.place,
+            Place::Number | Place::Report | Place::Title | Place::Command
+        );
         let ends = matches!(byte, ESCAPE | 0x18 | 0x1a) || byte == BELL && is_string;
         let asked = ends && self.end_string(out);
         if self.place == Place::Title && !ends && self.body.is_empty() {
@@ -149,7 +160,8 @@ impl Scanner {
         if self.place != before {
             self.body.clear();
             self.lacking = 0;
-        } else if self.body.len() < LONGEST_BODY && !matches!(before, Place::Command | Place::Data) {
+        } else if self.body.len() < LONGEST_BODY && !matches!(before, Place::Command | Place::Data)
+        {
             self.body.push(byte);
         }
         asked
@@ -183,21 +195,33 @@ impl Scanner {
     }
 
     fn mark(&self) -> &'static str {
-        if self.has_answered && self.has_reported { self.announced.mark } else { "" }
+        if self.has_answered && self.has_reported {
+            self.announced.mark
+        } else {
+            ""
+        }
     }
 
     fn release(&mut self, out: &mut Vec<u8>) {
         if self.place != Place::Ground || self.lacking > 0 {
             return;
         }
-        if std::mem::take(&mut self.report_waits) && (self.has_reported || self.announced.report.is_some()) {
+        if std::mem::take(&mut self.report_waits)
+            && (self.has_reported || self.announced.report.is_some())
+        {
             out.extend(
-                format!("{INTRODUCER}{}{TERMINATOR}", self.announced.report.as_deref().unwrap_or(FAREWELL))
-                    .bytes(),
+                format!(
+                    "{INTRODUCER}{}{TERMINATOR}",
+                    self.announced.report.as_deref().unwrap_or(FAREWELL)
+                )
+                .bytes(),
             );
             self.has_reported = self.announced.report.is_some();
         }
-        if std::mem::take(&mut self.title_waits) && !self.title.is_empty() && !self.mark().is_empty() {
+        if std::mem::take(&mut self.title_waits)
+            && !self.title.is_empty()
+            && !self.mark().is_empty()
+        {
             out.extend([b"\x1b]0;", self.mark().as_bytes(), &self.title, &[BELL]].concat());
         }
         out.append(&mut self.waiting);

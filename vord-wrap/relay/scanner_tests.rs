@@ -42,12 +42,17 @@ fn reads() -> impl Strategy<Value = Vec<Vec<u8>>> {
 
 fn scan(scanner: &mut Scanner, reads: &[Vec<u8>]) -> Vec<u8> {
     let mut out = Vec::new();
-    reads.iter().for_each(|bytes| _ = scanner.scan(bytes, &mut out));
+    reads
+        .iter()
+        .for_each(|bytes| _ = scanner.scan(bytes, &mut out));
     out
 }
 
 fn working() -> Announcement {
-    Announcement { report: Some("state=working".into()), mark: "◐ " }
+    Announcement {
+        report: Some("state=working".into()),
+        mark: "◐ ",
+    }
 }
 
 proptest! {

@@ -8,8 +8,16 @@ use rustix::termios::{OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetat
 use vord::screen::Size;
 
 pub fn size() -> Size {
-    tcgetwinsize(stdin())
-        .map_or(Size { columns: 0, rows: 0 }, |size| Size { columns: size.ws_col, rows: size.ws_row })
+    tcgetwinsize(stdin()).map_or(
+        Size {
+            columns: 0,
+            rows: 0,
+        },
+        |size| Size {
+            columns: size.ws_col,
+            rows: size.ws_row,
+        },
+    )
 }
 
 /// With the size in pixels, which inline images need.
@@ -30,7 +38,10 @@ impl Window {
         let own = tcgetattr(stdin())?;
         tcsetattr(pty, OptionalActions::Now, &own)?;
         copy_size(pty);
-        Ok(Self { own, is_taken: Mutex::new(false) })
+        Ok(Self {
+            own,
+            is_taken: Mutex::new(false),
+        })
     }
 
     pub fn take_over(&self) -> Raw<'_> {

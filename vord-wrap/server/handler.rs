@@ -19,16 +19,27 @@ pub struct Handler {
 
 impl Handler {
     pub fn new(live: Arc<Live>, notes: Notes) -> Self {
-        Self { live, notes: Mutex::new(notes) }
+        Self {
+            live,
+            notes: Mutex::new(notes),
+        }
     }
 
     pub fn serve(&self, mut request: Request) {
-        if request.body_length().is_some_and(|length| length > PAYLOAD_LIMIT) {
+        if request
+            .body_length()
+            .is_some_and(|length| length > PAYLOAD_LIMIT)
+        {
             // Dropping it would allocate the length that it claims, and could abort the wrapper.
             return std::mem::forget(request);
         }
         let mut body: Vec<u8> = Vec::new();
-        if request.as_reader().take(PAYLOAD_LIMIT as u64).read_to_end(&mut body).is_err() {
+        if request
+            .as_reader()
+            .take(PAYLOAD_LIMIT as u64)
+            .read_to_end(&mut body)
+            .is_err()
+        {
             return;
         }
         let answer = match request.url() {
@@ -46,8 +57,11 @@ impl Handler {
         let response = match answer {
             Ok(None) => Response::from_string(""),
             Ok(Some(Answer { text, receipt })) => {
-                let header = receipt.and_then(|receipt| Header::from_bytes(RECEIPT_HEADER, receipt).ok());
-                header.into_iter().fold(Response::from_string(text), Response::with_header)
+                let header =
+                    receipt.and_then(|receipt| Header::from_bytes(RECEIPT_HEADER, receipt).ok());
+                header
+                    .into_iter()
+                    .fold(Response::from_string(text), Response::with_header)
             }
             Err(error) => Response::from_string(format!("{error:#}")).with_status_code(400),
         };
@@ -80,10 +94,12 @@ impl Handler {
         // SAFETY: getpgid takes no pointer.
         let group = |pid: u32| unsafe { libc::getpgid(pid as i32) };
         let is_first = || {
-            let mut line = std::iter::successors(Some(parent), |&pid| vord::os::parent(pid)).take(16);
+            let mut line =
+                std::iter::successors(Some(parent), |&pid| vord::os::parent(pid)).take(16);
             line.any(|pid| pid == root) && agent.is_none_or(|agent| group(agent) == group(parent))
         };
-        let is_agent = agent == Some(parent) || pinned.map_or_else(is_first, |pinned| pinned == parent);
+        let is_agent =
+            agent == Some(parent) || pinned.map_or_else(is_first, |pinned| pinned == parent);
         if is_agent {
             self.live.lock().hook_parent = Some(parent);
         }
@@ -104,8 +120,8 @@ impl Handler {
 
     /// Answered once the change is on disk, so that the caller's next read sees it.
     fn control(&self, body: &[u8]) -> Result<()> {
-        let request =
-            serde_json::from_slice(body).context("this session's vord-wrap does not know the request")?;
+        let request = serde_json::from_slice(body)
+            .context("this session's vord-wrap does not know the request")?;
         let (reply, replied) = mpsc::channel();
         self.live.send(Message::Request(request, reply));
         replied

@@ -36,7 +36,10 @@ impl Server {
         };
         // The state directory may be too deep for a socket's name, or on a file system that has no sockets.
         if server.path.as_os_str().len() > LONGEST_PATH || server.listen().is_err() {
-            server.path = PathBuf::from(format!("/tmp/vord-{}/{name}", rustix::process::geteuid().as_raw()));
+            server.path = PathBuf::from(format!(
+                "/tmp/vord-{}/{name}",
+                rustix::process::geteuid().as_raw()
+            ));
             server.listen()?;
         }
         Ok(server)
@@ -44,8 +47,15 @@ impl Server {
 
     /// Listens again if the socket has been deleted, or the listener has given up.
     pub fn mend(&mut self) -> Result<()> {
-        let is_served = self.listener.as_ref().is_some_and(|listener| Arc::strong_count(listener) > 1);
-        if is_served && self.path.exists() { Ok(()) } else { self.listen() }
+        let is_served = self
+            .listener
+            .as_ref()
+            .is_some_and(|listener| Arc::strong_count(listener) > 1);
+        if is_served && self.path.exists() {
+            Ok(())
+        } else {
+            self.listen()
+        }
     }
 
     fn listen(&mut self) -> Result<()> {
@@ -54,8 +64,9 @@ impl Server {
         make_private(self.path.parent().unwrap_or(&self.path))?;
         let _ = fs::remove_file(&self.path);
         let listener = tiny_http::Server::http_unix(&self.path).map_err(|error| anyhow!(error));
-        let listener =
-            Arc::new(listener.with_context(|| format!("cannot listen on {}", self.path.display()))?);
+        let listener = Arc::new(
+            listener.with_context(|| format!("cannot listen on {}", self.path.display()))?,
+        );
         fs::set_permissions(&self.path, fs::Permissions::from_mode(0o600))?;
         self.listener = Some(listener.clone());
         Ok(attend(listener, self.handler.clone(), Arc::default())?)
@@ -70,11 +81,15 @@ fn attend(
 ) -> io::Result<()> {
     let serve = move || {
         while waiting
-            .fetch_update(SeqCst, SeqCst, |count| (count < MOST_WAITING).then_some(count + 1))
+            .fetch_update(SeqCst, SeqCst, |count| {
+                (count < MOST_WAITING).then_some(count + 1)
+            })
             .is_ok()
         {
             // The listener gives up at its first error, and tells only one thread.
-            let Ok(request) = listener.recv() else { return listener.unblock() };
+            let Ok(request) = listener.recv() else {
+                return listener.unblock();
+            };
             if waiting.fetch_sub(1, SeqCst) == 1 {
                 let _ = attend(listener.clone(), handler.clone(), waiting.clone());
             }
@@ -93,8 +108,13 @@ impl Drop for Server {
 fn make_private(directory: &Path) -> Result<()> {
     disk::make_directory(directory)?;
     let found = fs::symlink_metadata(directory)?;
-    let is_private =
-        found.is_dir() && found.uid() == rustix::process::geteuid().as_raw() && found.mode() & 0o077 == 0;
-    ensure!(is_private, "{} is not a private directory", directory.display());
+    let is_private = found.is_dir()
+        && found.uid() == rustix::process::geteuid().as_raw()
+        && found.mode() & 0o077 == 0;
+    ensure!(
+        is_private,
+        "{} is not a private directory",
+        directory.display()
+    );
     Ok(())
 }

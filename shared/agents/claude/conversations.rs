@@ -11,7 +11,15 @@ use crate::agents::conversations::{
 use crate::json::{self, text};
 
 const MODE: &str = "--permission-mode";
-const MODES: [&str; 7] = ["default", "manual", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"];
+const MODES: [&str; 7] = [
+    "default",
+    "manual",
+    "acceptEdits",
+    "plan",
+    "auto",
+    "dontAsk",
+    "bypassPermissions",
+];
 const GRAMMAR: Grammar = Grammar(&[
     (
         Takes::Nothing,
@@ -26,11 +34,23 @@ const GRAMMAR: Grammar = Grammar(&[
         "--agent --autocompact --effort --fallback-model --model --permission-mode --setting-sources \
         --system-prompt-snapshot",
     ),
-    (Takes::Many, Keep::Name, "--betas --tools --disallowed-tools|--disallowedTools"),
+    (
+        Takes::Many,
+        Keep::Name,
+        "--betas --tools --disallowed-tools|--disallowedTools",
+    ),
     (Takes::Many, Keep::Setting, "--allowed-tools|--allowedTools"),
     (Takes::Each, Keep::Setting, "--plugin-url"),
-    (Takes::One, Keep::Prompt, "--append-system-prompt --system-prompt --agents"),
-    (Takes::One, Keep::Path, "--append-system-prompt-file --system-prompt-file"),
+    (
+        Takes::One,
+        Keep::Prompt,
+        "--append-system-prompt --system-prompt --agents",
+    ),
+    (
+        Takes::One,
+        Keep::Path,
+        "--append-system-prompt-file --system-prompt-file",
+    ),
     (Takes::Each, Keep::Path, "--plugin-dir"),
     (Takes::Many, Keep::Path, "--add-dir"),
     (Takes::One, Keep::Document, "--settings"),
@@ -63,16 +83,22 @@ impl Conversations for super::Claude {
 
     fn transcripts(&self, account: &Path) -> Vec<(String, PathBuf)> {
         let files = entries(&account.join("projects"), 1).into_iter();
-        files.filter_map(|(name, path)| Some((name.strip_suffix(".jsonl")?.to_owned(), path))).collect()
+        files
+            .filter_map(|(name, path)| Some((name.strip_suffix(".jsonl")?.to_owned(), path)))
+            .collect()
     }
 
     fn origin(&self, transcript: &Path) -> Option<Origin> {
         let first = records_with(transcript, &["\"user\""]).find(is_prompt)?;
-        Some(Origin { directory: text(&first, "cwd").to_owned(), created: json::time(&first["timestamp"]) })
+        Some(Origin {
+            directory: text(&first, "cwd").to_owned(),
+            created: json::time(&first["timestamp"]),
+        })
     }
 
     fn title(&self, _account: &Path, _id: &str, transcript: &Path) -> Option<String> {
-        let titles: Vec<Value> = records_with(transcript, &["\"custom-title\"", "\"ai-title\""]).collect();
+        let titles: Vec<Value> =
+            records_with(transcript, &["\"custom-title\"", "\"ai-title\""]).collect();
         let last = |key: &str| titles.iter().rev().find_map(|record| record[key].as_str());
         last("customTitle").or(last("aiTitle")).map(str::to_owned)
     }
@@ -91,9 +117,19 @@ impl Conversations for super::Claude {
 
     /// The mode is always named: Claude's own record of it lags, and its default is not the strictest.
     fn resume(&self, mut resumption: Resumption) -> Result<Vec<String>> {
-        let launched = resumption.flags.extract_if(.., |flag| flag.name() == MODE).last();
-        let strict = launched.as_ref().map(Flag::value).filter(|mode| matches!(*mode, "plan" | "dontAsk"));
-        let mode = resumption.mode.filter(|mode| MODES.contains(mode)).or(strict).unwrap_or("default");
+        let launched = resumption
+            .flags
+            .extract_if(.., |flag| flag.name() == MODE)
+            .last();
+        let strict = launched
+            .as_ref()
+            .map(Flag::value)
+            .filter(|mode| matches!(*mode, "plan" | "dontAsk"));
+        let mode = resumption
+            .mode
+            .filter(|mode| MODES.contains(mode))
+            .or(strict)
+            .unwrap_or("default");
         if !resumption.is_given(&[MODE, "--dangerously-skip-permissions"]) {
             resumption.flags.push(Flag::new(MODE, mode));
         }
@@ -111,5 +147,7 @@ fn is_prompt(record: &Value) -> bool {
     };
     record["type"] == "user"
         && record["isSidechain"] != true
-        && record["origin"]["kind"].as_str().map_or_else(is_typed, |kind| kind == "human")
+        && record["origin"]["kind"]
+            .as_str()
+            .map_or_else(is_typed, |kind| kind == "human")
 }

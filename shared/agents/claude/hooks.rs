@@ -18,7 +18,11 @@ impl Signals {
                 let title = Some(text(hook, "agent_type").to_owned());
                 context.say(
                     event,
-                    Event::WorkerStarted { id: id.to_owned(), kind: WorkerKind::Subagent, title },
+                    Event::WorkerStarted {
+                        id: id.to_owned(),
+                        kind: WorkerKind::Subagent,
+                        title,
+                    },
                 );
             }
             ("SubagentStop", id) => self.end_worker(id.to_owned(), event, context),
@@ -62,7 +66,8 @@ impl Signals {
 
     fn follow_main_agent(&mut self, event: &str, hook: &Value, context: &mut Context) {
         if matches!(event, "SessionStart" | "UserPromptSubmit") {
-            self.has_own_title &= context.about.conversation.as_deref() == hook["session_id"].as_str();
+            self.has_own_title &=
+                context.about.conversation.as_deref() == hook["session_id"].as_str();
             context.about.enter(text(hook, "session_id"));
         }
         context.about.in_mode(text(hook, "permission_mode"));
@@ -71,7 +76,14 @@ impl Signals {
                 context.about.titled(text(hook, "session_title"));
                 let is_switch =
                     matches!(text(hook, "source"), "clear" | "resume") && context.facts().had_turn;
-                context.say(event, if is_switch { Event::Cleared } else { Event::Ready });
+                context.say(
+                    event,
+                    if is_switch {
+                        Event::Cleared
+                    } else {
+                        Event::Ready
+                    },
+                );
             }
             "UserPromptSubmit" | "PreToolUse" => {
                 self.stopped = false;
@@ -111,7 +123,14 @@ impl Signals {
                 };
                 let detail = Some(message.to_owned());
                 let ending = Event::TurnEnded(Outcome::Failed(failure), detail.clone());
-                context.say(event, if self.has_reports { Event::Cause(failure, detail) } else { ending });
+                context.say(
+                    event,
+                    if self.has_reports {
+                        Event::Cause(failure, detail)
+                    } else {
+                        ending
+                    },
+                );
             }
             "Interrupt" if self.hooks_speak() => {
                 context.say(event, Event::TurnEnded(Outcome::Cancelled, None))
@@ -127,17 +146,36 @@ impl Signals {
     fn stop(&mut self, hook: &Value, context: &mut Context) {
         self.stopped = true;
         context.about.answered(text(hook, "last_assistant_message"));
-        let tasks = hook["background_tasks"].as_array().map_or(&[][..], Vec::as_slice);
-        let is_listed = |id: &str| tasks.iter().any(|task| task["id"] == id && task["status"] == "running");
+        let tasks = hook["background_tasks"]
+            .as_array()
+            .map_or(&[][..], Vec::as_slice);
+        let is_listed = |id: &str| {
+            tasks
+                .iter()
+                .any(|task| task["id"] == id && task["status"] == "running")
+        };
         if !self.has_reports {
-            let gone = context.facts().workers.iter().filter(|worker| !is_listed(&worker.id));
-            for id in gone.map(|worker| worker.id.clone()).collect::<Vec<String>>() {
+            let gone = context
+                .facts()
+                .workers
+                .iter()
+                .filter(|worker| !is_listed(&worker.id));
+            for id in gone
+                .map(|worker| worker.id.clone())
+                .collect::<Vec<String>>()
+            {
                 context.say("Stop", Event::WorkerEnded(id));
             }
             for task in tasks.iter().filter(|task| task["status"] == "running") {
-                let kind =
-                    if task["type"] == "subagent" { WorkerKind::Subagent } else { WorkerKind::Command };
-                let (id, title) = (text(task, "id").to_owned(), Some(text(task, "description").to_owned()));
+                let kind = if task["type"] == "subagent" {
+                    WorkerKind::Subagent
+                } else {
+                    WorkerKind::Command
+                };
+                let (id, title) = (
+                    text(task, "id").to_owned(),
+                    Some(text(task, "description").to_owned()),
+                );
                 context.say("Stop", Event::WorkerStarted { id, kind, title });
             }
         }
@@ -155,10 +193,15 @@ fn tool_box(hook: &Value) -> (Ask, Option<String>) {
     let input = &hook["tool_input"];
     let short = |text: &str| crate::text::excerpt(text, 300);
     match text(hook, "tool_name") {
-        "AskUserQuestion" => (Ask::Question, short(text(&input["questions"][0], "question"))),
+        "AskUserQuestion" => (
+            Ask::Question,
+            short(text(&input["questions"][0], "question")),
+        ),
         "ExitPlanMode" => (Ask::Plan, None),
         tool => {
-            let subject = ["command", "file_path", "url"].iter().find_map(|key| short(input[key].as_str()?));
+            let subject = ["command", "file_path", "url"]
+                .iter()
+                .find_map(|key| short(input[key].as_str()?));
             (
                 Ask::Permission,
                 Some(subject.map_or_else(

@@ -51,7 +51,10 @@ pub fn write_plugin(store: &Store) -> Result<PathBuf> {
     let files = [
         ("hooks/hooks.json", hooks(EVENTS)),
         ("hooks/interrupt.json", hooks("Interrupt")),
-        (".claude-plugin/plugin.json", json!({"name": "vord", "hooks": "./hooks/interrupt.json"})),
+        (
+            ".claude-plugin/plugin.json",
+            json!({"name": "vord", "hooks": "./hooks/interrupt.json"}),
+        ),
     ];
     let directory = plugin_directory(store, "claude");
     for (name, content) in files {

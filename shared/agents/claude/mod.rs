@@ -56,7 +56,10 @@ impl Agent for Claude {
     fn uninstall(&self) -> Result<Vec<String>> {
         // Claude makes this for any plugin. It goes only if it is still empty.
         let data = self.account_directory().join("plugins/data/vord-inline");
-        Ok(std::fs::remove_dir(&data).map(|()| data.display().to_string()).into_iter().collect())
+        Ok(std::fs::remove_dir(&data)
+            .map(|()| data.display().to_string())
+            .into_iter()
+            .collect())
     }
 
     /// Inherited from another Claude, it silently turns the transcript off.
@@ -70,7 +73,13 @@ impl Agent for Claude {
 
     fn files(&self, trail: &Trail) -> Vec<File> {
         let status = File::Document(trail.account.join(format!("sessions/{}.json", trail.pid)));
-        let transcript = trail.conversation.and_then(|id| trail.locate("projects", &format!("{id}.jsonl")));
-        transcript.map(File::Lines).into_iter().chain([status]).collect()
+        let transcript = trail
+            .conversation
+            .and_then(|id| trail.locate("projects", &format!("{id}.jsonl")));
+        transcript
+            .map(File::Lines)
+            .into_iter()
+            .chain([status])
+            .collect()
     }
 }

@@ -35,9 +35,15 @@ impl Signals {
 
     /// `working` covers the turn and the workers that outlive it alike.
     pub(super) fn place_work(&mut self, rule: &str, context: &mut Context) {
-        let Some(only_shells) = self.working else { return };
+        let Some(only_shells) = self.working else {
+            return;
+        };
         let facts = context.facts();
-        let only_workers = if facts.has_workers(WorkerKind::Subagent) { self.stopped } else { only_shells };
+        let only_workers = if facts.has_workers(WorkerKind::Subagent) {
+            self.stopped
+        } else {
+            only_shells
+        };
         if only_workers && !facts.workers.is_empty() {
             context.say(rule, Event::TurnEnded(Outcome::Finished, None));
         } else if facts.turn.is_none() {
@@ -50,7 +56,11 @@ impl Signals {
             // A hook tells when it is a subagent.
             context.say(
                 "child",
-                Event::WorkerStarted { id, kind: WorkerKind::Command, title: report.title.clone() },
+                Event::WorkerStarted {
+                    id,
+                    kind: WorkerKind::Command,
+                    title: report.title.clone(),
+                },
             );
         } else if report.state != "blocked" {
             self.end_worker(id, "child", context);
@@ -59,7 +69,8 @@ impl Signals {
 
     /// The turn that a worker's end sets off begins first, so that there is no finish in between.
     pub(super) fn end_worker(&mut self, id: String, rule: &str, context: &mut Context) {
-        if self.working.is_some() && matches!(&context.facts().workers[..], [only] if only.id == id) {
+        if self.working.is_some() && matches!(&context.facts().workers[..], [only] if only.id == id)
+        {
             context.say(rule, Event::TurnStarted(Work::Turn));
         }
         context.say(rule, Event::WorkerEnded(id));
@@ -69,7 +80,8 @@ impl Signals {
         let rule = format!("status {status}");
         if status == "waiting" {
             let (ask, detail) = match (waiting_for, self.next_box.clone()) {
-                ("permission prompt", Some(next)) | ("input needed", Some(next @ (Ask::Question, _))) => next,
+                ("permission prompt", Some(next))
+                | ("input needed", Some(next @ (Ask::Question, _))) => next,
                 ("permission prompt", None) => (Ask::Permission, None),
                 ("input needed", _) => (Ask::Question, None),
                 _ => (Ask::Dialog, None),
@@ -82,10 +94,15 @@ impl Signals {
         }
         context.say(&rule, Event::BoxClosed);
         // Older releases send no hook for Esc or a refusal: a turn that ends without Stop was cancelled.
-        let outcome = if self.stopped { Outcome::Finished } else { Outcome::Cancelled };
+        let outcome = if self.stopped {
+            Outcome::Finished
+        } else {
+            Outcome::Cancelled
+        };
         match status {
             "busy"
-                if context.facts().turn.is_none() && !context.facts().has_workers(WorkerKind::Subagent) =>
+                if context.facts().turn.is_none()
+                    && !context.facts().has_workers(WorkerKind::Subagent) =>
             {
                 self.stopped = false;
                 context.say(&rule, Event::TurnStarted(Work::Turn));
@@ -138,7 +155,9 @@ impl Adapter for Signals {
     fn line(&mut self, line: &Line, context: &mut Context) {
         let record = line.record;
         let id = record["sessionId"].as_str();
-        if id.is_some() && id != context.about.conversation.as_deref() || record["isSidechain"] == true {
+        if id.is_some() && id != context.about.conversation.as_deref()
+            || record["isSidechain"] == true
+        {
             return;
         }
         let is_history = context.is_history(line, json::time(&record["timestamp"]));
@@ -152,7 +171,10 @@ impl Adapter for Signals {
             "user" if record["origin"]["kind"] == "human" => context.about.prompted(&said()),
             "assistant" if record["isApiErrorMessage"] != true => context.about.answered(&said()),
             "assistant" if !is_history => {
-                let failure = match (record["quotaLimits"]["resetsAt"].as_i64(), text(record, "apiError")) {
+                let failure = match (
+                    record["quotaLimits"]["resetsAt"].as_i64(),
+                    text(record, "apiError"),
+                ) {
                     (Some(reset), "usage_limit_reached") => Failure::Limit(Some(reset)),
                     (None, "usage_limit_reached") => {
                         Failure::Limit(context.rules.reset_time(&said(), &context.local_time()))
@@ -166,10 +188,14 @@ impl Adapter for Signals {
     }
 
     fn document(&mut self, _: &Path, file: &Value, context: &mut Context) {
-        self.parked_job = file["parkedJobId"].as_str().filter(|id| !id.is_empty()).map(str::to_owned);
+        self.parked_job = file["parkedJobId"]
+            .as_str()
+            .filter(|id| !id.is_empty())
+            .map(str::to_owned);
         // A file that a killed Claude left behind can bear the same pid.
-        let is_left_over =
-            file["startedAt"].as_i64().is_some_and(|at| at < context.facts().started.wall - 1000);
+        let is_left_over = file["startedAt"]
+            .as_i64()
+            .is_some_and(|at| at < context.facts().started.wall - 1000);
         self.has_file = self.parked_job.is_none() && !is_left_over && file["status"].is_string();
         if !self.has_file {
             return;
@@ -190,15 +216,23 @@ impl Adapter for Signals {
 
     fn screen_role(&self) -> ScreenRole {
         if self.has_reports || self.file_speaks() {
-            ScreenRole { boxes: &[Ask::Dialog], ..ScreenRole::NOTHING }
+            ScreenRole {
+                boxes: &[Ask::Dialog],
+                ..ScreenRole::NOTHING
+            }
         } else if self.has_hooks {
-            ScreenRole { workers: &[], ..ScreenRole::EVERYTHING }
+            ScreenRole {
+                workers: &[],
+                ..ScreenRole::EVERYTHING
+            }
         } else {
             ScreenRole::EVERYTHING
         }
     }
 
     fn claims(&self, payload: &Value) -> bool {
-        self.parked_job.as_ref().is_some_and(|job| text(payload, "session_id").starts_with(job))
+        self.parked_job
+            .as_ref()
+            .is_some_and(|job| text(payload, "session_id").starts_with(job))
     }
 }

@@ -23,7 +23,9 @@ const PROBE_PATIENCE: Duration = Duration::from_secs(5);
 
 pub fn invocation(arguments: &[OsString]) -> Invocation {
     let outline = Outline::of(arguments, VALUED);
-    if outline.has_flag("-h --help -V --version --remote --cloud") || outline.starts_with(SUBCOMMANDS) {
+    if outline.has_flag("-h --help -V --version --remote --cloud")
+        || outline.starts_with(SUBCOMMANDS)
+    {
         Invocation::Unrelated
     } else if outline.starts_with("exec e review") {
         Invocation::Print
@@ -42,14 +44,24 @@ pub fn wire(wiring: &Wiring) -> Result<Vec<OsString>> {
     if !Outline::of(wiring.arguments, VALUED).has_flag("--no-daemon") && knows_no_daemon(wiring) {
         added.push("--no-daemon".into());
     }
-    added.extend(path_override(wiring).into_iter().flat_map(|setting| ["-c".into(), setting.into()]));
+    added.extend(
+        path_override(wiring)
+            .into_iter()
+            .flat_map(|setting| ["-c".into(), setting.into()]),
+    );
     // The line goes through the user's shell, which need not be a POSIX one.
     let command = serde_json::Value::from(format!("exec /bin/sh -c '{HOOK_SCRIPT}'"));
     // Two overrides of one event would take turns in its one trust slot, and ask again each time.
-    let is_free = |event: &&str| !overridden(wiring.arguments).any(|key| key == format!("hooks.{event}"));
-    for event in EVENTS.split_whitespace().filter(|_| wiring.hooks).filter(is_free) {
-        let handler =
-            format!(r#"hooks.{event}=[{{hooks=[{{type="command",command={command},timeout=3}}]}}]"#);
+    let is_free =
+        |event: &&str| !overridden(wiring.arguments).any(|key| key == format!("hooks.{event}"));
+    for event in EVENTS
+        .split_whitespace()
+        .filter(|_| wiring.hooks)
+        .filter(is_free)
+    {
+        let handler = format!(
+            r#"hooks.{event}=[{{hooks=[{{type="command",command={command},timeout=3}}]}}]"#
+        );
         added.extend(["-c".into(), handler.into()]);
     }
     Ok(added)
@@ -60,12 +72,22 @@ pub fn wire(wiring: &Wiring) -> Result<Vec<OsString>> {
 fn path_override(wiring: &Wiring) -> Option<String> {
     let config = std::fs::read_to_string(super::Codex.account_directory().join("config.toml"));
     let config: DocumentMut = config.unwrap_or_default().parse().unwrap_or_default();
-    let is_configured = PATH_KEY.split('.').try_fold(config.as_item(), |item, key| item.get(key)).is_some();
+    let is_configured = PATH_KEY
+        .split('.')
+        .try_fold(config.as_item(), |item, key| item.get(key))
+        .is_some();
     if is_configured || overridden(wiring.arguments).any(|key| key == PATH_KEY) {
         return None;
     }
-    let extended = wiring.environment.iter().find(|(name, _)| *name == "PATH").map(|(_, path)| path.clone());
-    let path = extended.or_else(|| crate::cli::variable("PATH"))?.into_string().ok()?;
+    let extended = wiring
+        .environment
+        .iter()
+        .find(|(name, _)| *name == "PATH")
+        .map(|(_, path)| path.clone());
+    let path = extended
+        .or_else(|| crate::cli::variable("PATH"))?
+        .into_string()
+        .ok()?;
     Some(format!("{PATH_KEY}={}", toml_edit::Value::from(path)))
 }
 
@@ -73,28 +95,47 @@ fn path_override(wiring: &Wiring) -> Option<String> {
 fn overridden(arguments: &[OsString]) -> impl Iterator<Item = &str> {
     arguments.iter().filter_map(|argument| {
         let argument = argument.to_str()?;
-        let joined = ["--config=", "-c=", "-c"].iter().find_map(|flag| argument.strip_prefix(flag));
+        let joined = ["--config=", "-c=", "-c"]
+            .iter()
+            .find_map(|flag| argument.strip_prefix(flag));
         Some(joined.unwrap_or(argument).split_once('=')?.0.trim())
     })
 }
 
 /// Older releases refuse to start with the flag. The answer is kept for as long as the program's file stays the same.
 fn knows_no_daemon(wiring: &Wiring) -> bool {
-    let Ok(file) = std::fs::metadata(wiring.program) else { return false };
-    let name = format!("cache/codex-{}-{}-{}.{}", file.ino(), file.size(), file.ctime(), file.ctime_nsec());
+    let Ok(file) = std::fs::metadata(wiring.program) else {
+        return false;
+    };
+    let name = format!(
+        "cache/codex-{}-{}-{}.{}",
+        file.ino(),
+        file.size(),
+        file.ctime(),
+        file.ctime_nsec()
+    );
     let cache = wiring.store.root().join(name);
     if let Ok(answer) = std::fs::read(&cache) {
         return answer == b"yes";
     }
-    let Some(knows) = probe(wiring) else { return false };
+    let Some(knows) = probe(wiring) else {
+        return false;
+    };
     let _ = disk::replace(&cache, if knows { b"yes" } else { b"no" });
     knows
 }
 
 fn probe(wiring: &Wiring) -> Option<bool> {
     let mut command = Command::new(wiring.program);
-    command.args(["--no-daemon", "--version"]).envs(wiring.environment.iter().cloned());
-    let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()?;
+    command
+        .args(["--no-daemon", "--version"])
+        .envs(wiring.environment.iter().cloned());
+    let mut child = command
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()?;
     let began = Instant::now();
     while began.elapsed() < PROBE_PATIENCE {
         if let Some(status) = child.try_wait().ok()? {

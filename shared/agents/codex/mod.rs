@@ -52,7 +52,12 @@ impl Agent for Codex {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             name.starts_with("rollout-") && name.ends_with(".jsonl")
         };
-        let held = |pid: u32| os::open_files(pid).into_iter().filter(is_rollout).collect::<Vec<PathBuf>>();
+        let held = |pid: u32| {
+            os::open_files(pid)
+                .into_iter()
+                .filter(is_rollout)
+                .collect::<Vec<PathBuf>>()
+        };
         let mut rollouts = held(trail.pid);
         // The npm launcher may stay as the parent. Otherwise a child is a tool, and its rollout a nested run's.
         if rollouts.is_empty() {
@@ -60,7 +65,13 @@ impl Agent for Codex {
         }
         rollouts.sort();
         rollouts.dedup();
-        let titles = trail.conversation.map(|_| trail.account.join("session_index.jsonl"));
-        rollouts.into_iter().chain(titles).map(File::Lines).collect()
+        let titles = trail
+            .conversation
+            .map(|_| trail.account.join("session_index.jsonl"));
+        rollouts
+            .into_iter()
+            .chain(titles)
+            .map(File::Lines)
+            .collect()
     }
 }

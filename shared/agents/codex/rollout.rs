@@ -29,7 +29,8 @@ pub struct Rollouts {
 impl Rollouts {
     pub fn follow(&mut self, line: &Line, speaks_for_turns: bool, context: &mut Context) {
         let (record, payload) = (line.record, &line.record["payload"]);
-        if record["thread_name"].is_string() && record["id"].as_str() == context.about.conversation.as_deref()
+        if record["thread_name"].is_string()
+            && record["id"].as_str() == context.about.conversation.as_deref()
         {
             return context.about.titled(text(record, "thread_name"));
         }
@@ -41,7 +42,11 @@ impl Rollouts {
             }
             self.threads.insert(line.path.to_owned(), thread);
         }
-        let kind = if record["type"] == "event_msg" { text(payload, "type") } else { text(record, "type") };
+        let kind = if record["type"] == "event_msg" {
+            text(payload, "type")
+        } else {
+            text(record, "type")
+        };
         let is_history = context.is_history(line, json::time(&record["timestamp"]));
         match self.threads.get(line.path).cloned() {
             Some(Thread::Main(id)) => {
@@ -59,7 +64,11 @@ impl Rollouts {
             Some(Thread::Subagent(id, title)) if !is_history => context.say(
                 kind,
                 match kind {
-                    "task_started" => Event::WorkerStarted { id, kind: WorkerKind::Subagent, title },
+                    "task_started" => Event::WorkerStarted {
+                        id,
+                        kind: WorkerKind::Subagent,
+                        title,
+                    },
                     "task_complete" | "turn_aborted" => Event::WorkerEnded(id),
                     _ => Event::WorkerActive(id),
                 },
@@ -72,7 +81,9 @@ impl Rollouts {
         match kind {
             "user_message" => context.about.prompted(text(payload, "message")),
             "item_completed" if payload["item"]["type"] == "UserMessage" => {
-                context.about.prompted(&json::message(&payload["item"]["content"]));
+                context
+                    .about
+                    .prompted(&json::message(&payload["item"]["content"]));
             }
             "task_complete" => context.about.answered(text(payload, "last_agent_message")),
             "task_started" => self.plans = payload["collaboration_mode_kind"] == "plan",
@@ -82,10 +93,18 @@ impl Rollouts {
             "turn_context" => self.sandbox = text(&payload["sandbox_policy"], "type").to_owned(),
             _ => return,
         }
-        context.about.in_mode(if self.plans { "plan" } else { &self.sandbox });
+        context
+            .about
+            .in_mode(if self.plans { "plan" } else { &self.sandbox });
     }
 
-    fn follow_main(&mut self, kind: &str, payload: &Value, speaks_for_turns: bool, context: &mut Context) {
+    fn follow_main(
+        &mut self,
+        kind: &str,
+        payload: &Value,
+        speaks_for_turns: bool,
+        context: &mut Context,
+    ) {
         let (item, error) = (&payload["item"], &payload["error"]);
         self.has_turns |= kind == "task_started";
         self.has_finished |= kind == "task_complete";
@@ -93,7 +112,10 @@ impl Rollouts {
             ("task_started", _) if speaks_for_turns => Event::TurnStarted(Work::Turn),
             ("turn_aborted", _) if speaks_for_turns => Event::TurnEnded(Outcome::Cancelled, None),
             ("task_complete", _) if error.is_object() => {
-                let (failure, detail) = (failure(error, context), Some(text(error, "message").to_owned()));
+                let (failure, detail) = (
+                    failure(error, context),
+                    Some(text(error, "message").to_owned()),
+                );
                 if speaks_for_turns {
                     Event::TurnEnded(Outcome::Failed(failure), detail)
                 } else {
@@ -110,10 +132,16 @@ impl Rollouts {
                 Event::Question(item["questions"][0]["title"].as_str().map(str::to_owned))
             }
             (_, "SubAgentActivity") => {
-                let (id, title) =
-                    (text(item, "agent_thread_id").to_owned(), Some(text(item, "agent_path").to_owned()));
+                let (id, title) = (
+                    text(item, "agent_thread_id").to_owned(),
+                    Some(text(item, "agent_path").to_owned()),
+                );
                 match text(item, "kind") {
-                    "started" => Event::WorkerStarted { id, kind: WorkerKind::Subagent, title },
+                    "started" => Event::WorkerStarted {
+                        id,
+                        kind: WorkerKind::Subagent,
+                        title,
+                    },
                     "completed" | "interrupted" | "failed" => Event::WorkerEnded(id),
                     _ => Event::WorkerActive(id),
                 }
@@ -157,13 +185,21 @@ fn failure(error: &Value, context: &Context) -> Failure {
 
 /// `None` without a reading; else when the last used-up window resets, if one is.
 fn quota(limits: &Value) -> Option<Option<i64>> {
-    let windows: Vec<&Value> =
-        [&limits["primary"], &limits["secondary"]].into_iter().filter(|window| window.is_object()).collect();
-    let full: Vec<&&Value> =
-        windows.iter().filter(|window| window["used_percent"].as_f64() >= Some(100.0)).collect();
+    let windows: Vec<&Value> = [&limits["primary"], &limits["secondary"]]
+        .into_iter()
+        .filter(|window| window.is_object())
+        .collect();
+    let full: Vec<&&Value> = windows
+        .iter()
+        .filter(|window| window["used_percent"].as_f64() >= Some(100.0))
+        .collect();
     match (windows.is_empty(), full.is_empty()) {
         (true, _) => None,
         (_, true) => Some(None),
-        _ => full.iter().filter_map(|window| window["resets_at"].as_i64()).max().map(Some),
+        _ => full
+            .iter()
+            .filter_map(|window| window["resets_at"].as_i64())
+            .max()
+            .map(Some),
     }
 }

@@ -63,9 +63,13 @@ impl Adapter for Signals {
         self.has_reports = true;
         self.has_finished |= report.state == "done";
         match (report.id.as_deref(), report.state.as_str()) {
-            (None, "blocked") => {
-                follow_report(&Report { message: self.subject.take(), ..report.clone() }, context)
-            }
+            (None, "blocked") => follow_report(
+                &Report {
+                    message: self.subject.take(),
+                    ..report.clone()
+                },
+                context,
+            ),
             (None, _) => follow_report(report, context),
             (Some(id), "blocked") if id.starts_with("startup/") => {
                 context.say(id, Event::BoxOpened(Ask::Dialog, None))
@@ -79,14 +83,21 @@ impl Adapter for Signals {
         let (event, input) = (text(hook, "hook_event_name"), &hook["tool_input"]);
         self.has_hooks = true;
         if matches!(event, "PreToolUse" | "PermissionRequest") {
-            let subject = input["command"].as_str().or(input["questions"][0]["question"].as_str());
+            let subject = input["command"]
+                .as_str()
+                .or(input["questions"][0]["question"].as_str());
             self.subject = subject.and_then(|subject| excerpt(subject, 300));
         }
         match (event, text(hook, "agent_id").to_owned()) {
             (_, id) if id.is_empty() => self.follow_main_agent(event, hook, context),
-            ("SubagentStart", id) => {
-                context.say(event, Event::WorkerStarted { id, kind: WorkerKind::Subagent, title: None })
-            }
+            ("SubagentStart", id) => context.say(
+                event,
+                Event::WorkerStarted {
+                    id,
+                    kind: WorkerKind::Subagent,
+                    title: None,
+                },
+            ),
             ("SubagentStop", id) => context.say(event, Event::WorkerEnded(id)),
             (_, id) => context.say(event, Event::WorkerActive(id)),
         }
@@ -100,10 +111,24 @@ impl Adapter for Signals {
         let workers = &[WorkerKind::Command];
         let causes = !self.rollouts.has_turns;
         if self.has_reports {
-            ScreenRole { boxes: &[Ask::Plan, Ask::Dialog], workers, causes, ..ScreenRole::NOTHING }
+            ScreenRole {
+                boxes: &[Ask::Plan, Ask::Dialog],
+                workers,
+                causes,
+                ..ScreenRole::NOTHING
+            }
         } else {
-            let turns = if self.rollouts.has_turns { TurnRole::Never } else { TurnRole::Whole };
-            ScreenRole { turns, workers, causes, ..ScreenRole::EVERYTHING }
+            let turns = if self.rollouts.has_turns {
+                TurnRole::Never
+            } else {
+                TurnRole::Whole
+            };
+            ScreenRole {
+                turns,
+                workers,
+                causes,
+                ..ScreenRole::EVERYTHING
+            }
         }
     }
 

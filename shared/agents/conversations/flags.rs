@@ -72,9 +72,10 @@ impl Flag {
     /// As arguments. A value that looks like a flag is joined to its name.
     pub fn words(self) -> Vec<String> {
         match &self.0[..] {
-            [name, values @ ..] if values.iter().any(|value| value.starts_with('-')) => {
-                values.iter().map(|value| format!("{name}={value}")).collect()
-            }
+            [name, values @ ..] if values.iter().any(|value| value.starts_with('-')) => values
+                .iter()
+                .map(|value| format!("{name}={value}"))
+                .collect(),
             _ => self.0,
         }
     }
@@ -83,11 +84,17 @@ impl Flag {
 impl Grammar {
     /// The flags among `arguments`. One that is not known comes without its values.
     pub fn parse(self, arguments: &[OsString]) -> Vec<Flag> {
-        let words = arguments.iter().map(|word| word.to_string_lossy().into_owned());
+        let words = arguments
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned());
         let (mut words, mut flags) = (words.take_while(|word| word != "--").peekable(), Vec::new());
         while let Some(word) = words.next() {
-            let Some((typed, attached)) = split(&word) else { continue };
-            let known = self.find(typed).filter(|row| row.1 != Takes::Nothing || attached.is_none());
+            let Some((typed, attached)) = split(&word) else {
+                continue;
+            };
+            let known = self
+                .find(typed)
+                .filter(|row| row.1 != Takes::Nothing || attached.is_none());
             let Some((name, takes, _)) = known else {
                 flags.push(Flag(vec![if self.find(typed).is_some() {
                     format!("{typed}…")
@@ -122,10 +129,14 @@ impl Grammar {
                     continue;
                 }
                 Some(Keep::Prompt) if !keeps_prompts => None,
-                Some(keep) => flag.0[1..].iter().map(|value| storable(value, keep)).collect(),
+                Some(keep) => flag.0[1..]
+                    .iter()
+                    .map(|value| storable(value, keep))
+                    .collect(),
                 None => None,
             };
-            let size = |values: &Vec<String>| name.len() + values.iter().map(String::len).sum::<usize>();
+            let size =
+                |values: &Vec<String>| name.len() + values.iter().map(String::len).sum::<usize>();
             match stored.filter(|values| size(values) <= room) {
                 Some(values) => {
                     room -= size(&values);
@@ -140,12 +151,15 @@ impl Grammar {
 
     /// Whether a second use of the flag adds to the first.
     pub fn accumulates(self, name: &str) -> bool {
-        self.find(name).is_some_and(|row| matches!(row.1, Takes::Each | Takes::Many))
+        self.find(name)
+            .is_some_and(|row| matches!(row.1, Takes::Each | Takes::Many))
     }
 
     fn find(self, typed: &str) -> Option<(&'static str, Takes, Keep)> {
         self.0.iter().find_map(|&(takes, keep, flags)| {
-            let names = flags.split_whitespace().find(|names| names.split('|').any(|name| name == typed))?;
+            let names = flags
+                .split_whitespace()
+                .find(|names| names.split('|').any(|name| name == typed))?;
             Some((names.rsplit('|').next()?, takes, keep))
         })
     }
@@ -154,14 +168,21 @@ impl Grammar {
 /// A flag's name, and the value in `--name=value` or `-nvalue`.
 fn split(word: &str) -> Option<(&str, Option<&str>)> {
     if word.starts_with("--") {
-        return Some(word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value))));
+        return Some(
+            word.split_once('=')
+                .map_or((word, None), |(name, value)| (name, Some(value))),
+        );
     }
     let (name, rest) = word.split_at_checked(2).filter(|_| word.starts_with('-'))?;
-    Some((name, (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest))))
+    Some((
+        name,
+        (!rest.is_empty()).then(|| rest.strip_prefix('=').unwrap_or(rest)),
+    ))
 }
 
 fn storable(value: &str, keep: Keep) -> Option<String> {
-    let is_path = keep == Keep::Path || keep == Keep::Document && !value.trim_start().starts_with('{');
+    let is_path =
+        keep == Keep::Path || keep == Keep::Document && !value.trim_start().starts_with('{');
     match keep {
         // It was not UTF-8.
         _ if value.contains('\u{fffd}') => None,

@@ -69,14 +69,27 @@ impl Resumption<'_> {
 }
 
 /// The JSON lines of a file that `is_wanted` picks by their bytes, which is far cheaper than parsing all.
-pub fn records<F: Fn(&[u8]) -> bool>(path: &Path, is_wanted: F) -> impl Iterator<Item = Value> + use<F> {
-    let mut reader = File::open(path).ok().map(|file| BufReader::with_capacity(64 * 1024, file));
+pub fn records<F: Fn(&[u8]) -> bool>(
+    path: &Path,
+    is_wanted: F,
+) -> impl Iterator<Item = Value> + use<F> {
+    let mut reader = File::open(path)
+        .ok()
+        .map(|file| BufReader::with_capacity(64 * 1024, file));
     let mut line: Vec<u8> = Vec::new();
     std::iter::from_fn(move || {
         loop {
             line.clear();
-            reader.as_mut()?.take(LONGEST_LINE).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
-            if let Some(record) = is_wanted(&line).then(|| crate::json::parse(&line)).flatten() {
+            reader
+                .as_mut()?
+                .take(LONGEST_LINE)
+                .read_until(b'\n', &mut line)
+                .ok()
+                .filter(|&read| read > 0)?;
+            if let Some(record) = is_wanted(&line)
+                .then(|| crate::json::parse(&line))
+                .flatten()
+            {
                 return Some(record);
             }
         }
@@ -85,14 +98,22 @@ pub fn records<F: Fn(&[u8]) -> bool>(path: &Path, is_wanted: F) -> impl Iterator
 
 /// The JSON lines that hold one of these words.
 pub fn records_with(path: &Path, words: &'static [&str]) -> impl Iterator<Item = Value> + use<> {
-    records(path, move |line| words.iter().any(|word| memchr::memmem::find(line, word.as_bytes()).is_some()))
+    records(path, move |line| {
+        words
+            .iter()
+            .any(|word| memchr::memmem::find(line, word.as_bytes()).is_some())
+    })
 }
 
 /// The names and paths of what lies `depth` folders below `directory`.
 pub(super) fn entries(directory: &Path, depth: usize) -> Vec<(String, PathBuf)> {
     let here = fs::read_dir(directory).into_iter().flatten().flatten();
     match depth {
-        0 => here.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path()))).collect(),
-        _ => here.flat_map(|entry| entries(&entry.path(), depth - 1)).collect(),
+        0 => here
+            .filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path())))
+            .collect(),
+        _ => here
+            .flat_map(|entry| entries(&entry.path(), depth - 1))
+            .collect(),
     }
 }

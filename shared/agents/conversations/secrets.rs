@@ -17,8 +17,9 @@ const SIGNS: [&str; 7] = [
 ];
 
 pub fn may_hold_secret(value: &str) -> bool {
-    static PATTERN: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(&format!("(?i-u){}", SIGNS.join("|"))).expect("the pattern is fixed"));
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(&format!("(?i-u){}", SIGNS.join("|"))).expect("the pattern is fixed")
+    });
     PATTERN.is_match(value.as_bytes())
 }
 

@@ -24,8 +24,8 @@ pub struct Boxes {
 
 impl Boxes {
     pub fn open(&mut self, request: Request, rule: &str, context: &mut Context) {
-        let is_known =
-            self.answered.contains(&request.id) || self.open.iter().any(|open| open.id == request.id);
+        let is_known = self.answered.contains(&request.id)
+            || self.open.iter().any(|open| open.id == request.id);
         if !is_known && self.open.len() < 100 {
             self.open.push(request);
             self.show(rule, context);
@@ -34,8 +34,10 @@ impl Boxes {
 
     /// Returns what kind of box it was.
     pub fn answer(&mut self, id: &str, rule: &str, context: &mut Context) -> Option<Ask> {
-        self.answered.extend((!id.is_empty()).then(|| id.to_owned()));
-        self.answered.drain(..self.answered.len().saturating_sub(100));
+        self.answered
+            .extend((!id.is_empty()).then(|| id.to_owned()));
+        self.answered
+            .drain(..self.answered.len().saturating_sub(100));
         let at = self.open.iter().position(|open| open.id == id)?;
         let ask = self.open.remove(at).ask;
         context.say(rule, Event::BoxClosed);
@@ -44,8 +46,12 @@ impl Boxes {
     }
 
     pub fn withdraw(&mut self, gone: impl Fn(&Request) -> bool, rule: &str, context: &mut Context) {
-        for id in
-            self.open.iter().filter(|open| gone(open)).map(|open| open.id.clone()).collect::<Vec<String>>()
+        for id in self
+            .open
+            .iter()
+            .filter(|open| gone(open))
+            .map(|open| open.id.clone())
+            .collect::<Vec<String>>()
         {
             self.answer(&id, rule, context);
         }
@@ -60,11 +66,12 @@ impl Boxes {
 
 /// `request` has the same fields in a hook and in the wire file.
 pub fn approval(id: &str, agent: &str, request: &Value) -> Request {
-    let ask = if request["display"]["kind"] == "plan_review" || request["tool_name"] == "ExitPlanMode" {
-        Ask::Plan
-    } else {
-        Ask::Permission
-    };
+    let ask =
+        if request["display"]["kind"] == "plan_review" || request["tool_name"] == "ExitPlanMode" {
+            Ask::Plan
+        } else {
+            Ask::Permission
+        };
     Request {
         id: id.to_owned(),
         agent: agent.to_owned(),

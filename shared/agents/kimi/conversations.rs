@@ -15,8 +15,16 @@ const TRANSCRIPT: &str = "agents/main/wire.jsonl";
 const GRAMMAR: Grammar = Grammar(&[
     (Takes::One, Keep::Name, "-m|--model"),
     (Takes::Each, Keep::Path, "--add-dir --skills-dir"),
-    (Takes::Nothing, Keep::No, "-c|--continue -y|--yolo --auto --plan"),
-    (Takes::One, Keep::No, "-p|--prompt --output-format --agent --agent-file"),
+    (
+        Takes::Nothing,
+        Keep::No,
+        "-c|--continue -y|--yolo --auto --plan",
+    ),
+    (
+        Takes::One,
+        Keep::No,
+        "-p|--prompt --output-format --agent --agent-file",
+    ),
     (Takes::Maybe, Keep::No, "-S|-r|--resume|--session"),
 ]);
 
@@ -27,13 +35,23 @@ impl Conversations for super::Kimi {
 
     fn transcripts(&self, account: &Path) -> Vec<(String, PathBuf)> {
         let folders = entries(&account.join("sessions"), 1).into_iter();
-        folders.map(|(id, folder)| (id, folder.join(TRANSCRIPT))).collect()
+        folders
+            .map(|(id, folder)| (id, folder.join(TRANSCRIPT)))
+            .collect()
     }
 
     fn origin(&self, transcript: &Path) -> Option<Origin> {
         let state = state(transcript)?;
-        let created = state["createdAt"].as_i64().or_else(|| json::time(&state["createdAt"]));
-        Some(Origin { directory: state["cwd"].as_str().or(state["workDir"].as_str())?.to_owned(), created })
+        let created = state["createdAt"]
+            .as_i64()
+            .or_else(|| json::time(&state["createdAt"]));
+        Some(Origin {
+            directory: state["cwd"]
+                .as_str()
+                .or(state["workDir"].as_str())?
+                .to_owned(),
+            created,
+        })
     }
 
     fn title(&self, _account: &Path, _id: &str, transcript: &Path) -> Option<String> {
@@ -45,9 +63,9 @@ impl Conversations for super::Kimi {
             "turn.prompt" | "turn.steer" if record["origin"]["kind"] == "user" => {
                 Some(Speech::User(json::message(&record["input"])))
             }
-            "context.append_loop_event" => {
-                Some(Speech::Agent(record["event"]["part"]["text"].as_str()?.into()))
-            }
+            "context.append_loop_event" => Some(Speech::Agent(
+                record["event"]["part"]["text"].as_str()?.into(),
+            )),
             _ => None,
         }
     }
@@ -58,9 +76,14 @@ impl Conversations for super::Kimi {
     }
 
     fn resume(&self, mut resumption: Resumption) -> Result<Vec<String>> {
-        if let (Some(elsewhere), Some(own)) = (resumption.elsewhere, self.workplace(resumption.transcript)) {
+        if let (Some(elsewhere), Some(own)) =
+            (resumption.elsewhere, self.workplace(resumption.transcript))
+        {
             let is_own = Path::new(&own) == elsewhere;
-            ensure!(is_own, "Kimi continues a conversation only in its own directory; put {own} back");
+            ensure!(
+                is_own,
+                "Kimi continues a conversation only in its own directory; put {own} back"
+            );
         }
         resumption.flags.push(Flag::new("--session", resumption.id));
         Ok(resumption.flags.into_iter().flat_map(Flag::words).collect())

@@ -32,28 +32,38 @@ pub fn invocation(arguments: &[OsString]) -> Invocation {
 
 pub fn write_plugin(store: &Store) -> Result<PathBuf> {
     let hook = |event: &str| json!({"event": event, "command": HOOK_SCRIPT, "timeout": 5});
-    let manifest = json!({"name": ID, "hooks": EVENTS.split_whitespace().map(hook).collect::<Value>()});
+    let manifest =
+        json!({"name": ID, "hooks": EVENTS.split_whitespace().map(hook).collect::<Value>()});
     let directory = plugin_directory(store, "kimi");
-    disk::ensure(&directory.join("kimi.plugin.json"), manifest.to_string().as_bytes())?;
+    disk::ensure(
+        &directory.join("kimi.plugin.json"),
+        manifest.to_string().as_bytes(),
+    )?;
     Ok(directory)
 }
 
 pub fn register(account: &Path, plugin: &Path) -> Result<()> {
     let root = plugin.to_string_lossy();
     disk::make_directory(&account.join("plugins"))?;
-    change_registry(account, |plugins| match plugins.iter_mut().find(|entry| entry["id"] == ID) {
-        // `enabled` is the user's to set.
-        Some(entry) => entry["root"] = json!(root),
-        None => plugins.push(json!({"id": ID, "root": root, "source": "local-path", "enabled": true})),
+    change_registry(account, |plugins| {
+        match plugins.iter_mut().find(|entry| entry["id"] == ID) {
+            // `enabled` is the user's to set.
+            Some(entry) => entry["root"] = json!(root),
+            None => plugins
+                .push(json!({"id": ID, "root": root, "source": "local-path", "enabled": true})),
+        }
     })
     .map(drop)
 }
 
 pub fn unregister(account: &Path) -> Result<Vec<String>> {
     let path = account.join(REGISTRY);
-    let removed =
-        path.exists() && change_registry(account, |plugins| plugins.retain(|entry| entry["id"] != ID))?;
-    Ok(removed.then(|| format!("vord's entry in {}", path.display())).into_iter().collect())
+    let removed = path.exists()
+        && change_registry(account, |plugins| plugins.retain(|entry| entry["id"] != ID))?;
+    Ok(removed
+        .then(|| format!("vord's entry in {}", path.display()))
+        .into_iter()
+        .collect())
 }
 
 /// Tells whether the registry changed. One that cannot be read is left as it is.
@@ -63,14 +73,17 @@ fn change_registry(account: &Path, change: impl FnOnce(&mut Vec<Value>)) -> Resu
     let directory = File::open(account.join("plugins"))?;
     let _ = fs2::FileExt::lock_exclusive(&directory);
     let mut registry: Value = match std::fs::read_to_string(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(json!({"version": 1, "plugins": []})),
+        Err(error) if error.kind() == ErrorKind::NotFound => {
+            Ok(json!({"version": 1, "plugins": []}))
+        }
         text => text
             .map_err(anyhow::Error::from)
             .and_then(|text| Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)),
     }
     .with_context(|| format!("cannot read {}", path.display()))?;
     let plugins = registry.get_mut("plugins").and_then(Value::as_array_mut);
-    let plugins = plugins.with_context(|| format!("{} holds no list of plugins", path.display()))?;
+    let plugins =
+        plugins.with_context(|| format!("{} holds no list of plugins", path.display()))?;
     let before = plugins.clone();
     change(plugins);
     if *plugins == before {

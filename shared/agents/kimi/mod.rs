@@ -44,7 +44,10 @@ impl Agent for Kimi {
 
     fn wire(&self, wiring: &Wiring) -> Result<Vec<OsString>> {
         if wiring.hooks {
-            launch::register(&self.account_directory(), &launch::write_plugin(wiring.store)?)?;
+            launch::register(
+                &self.account_directory(),
+                &launch::write_plugin(wiring.store)?,
+            )?;
         }
         Ok(Vec::new())
     }
@@ -58,7 +61,9 @@ impl Agent for Kimi {
     }
 
     fn files(&self, trail: &Trail) -> Vec<File> {
-        let session = trail.conversation.and_then(|id| trail.locate("sessions", id));
+        let session = trail
+            .conversation
+            .and_then(|id| trail.locate("sessions", id));
         let agents = session.and_then(|session| std::fs::read_dir(session.join("agents")).ok());
         agents
             .into_iter()

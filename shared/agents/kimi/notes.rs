@@ -12,7 +12,12 @@ use crate::record::is_identifier;
 impl Notes for super::Kimi {
     fn channel(&self) -> Channel {
         // No limit is known; this much has been seen to arrive whole.
-        Channel { budget: 60_000, unit: Unit::Utf16, is_shown: true, can_ask: false }
+        Channel {
+            budget: 60_000,
+            unit: Unit::Utf16,
+            is_shown: true,
+            can_ask: false,
+        }
     }
 
     fn occasion(&self, hook: &Value) -> Occasion {
@@ -33,7 +38,13 @@ impl Notes for super::Kimi {
 
     fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>> {
         let id = Some(text(hook, "session_id")).filter(|id| is_identifier(id))?;
-        let session = Trail { account, pid: 0, conversation: None, known: &[] }.locate("sessions", id)?;
+        let session = Trail {
+            account,
+            pid: 0,
+            conversation: None,
+            known: &[],
+        }
+        .locate("sessions", id)?;
         let mut notes: Vec<String> = Vec::new();
         search(
             &session.join("agents/main/wire.jsonl"),
@@ -61,6 +72,10 @@ impl Notes for super::Kimi {
 
     fn edited_files<'a>(&self, hook: &'a Value) -> Vec<&'a str> {
         let edits = matches!(text(hook, "tool_name"), "Edit" | "Write");
-        hook["tool_input"]["path"].as_str().filter(|_| edits).into_iter().collect()
+        hook["tool_input"]["path"]
+            .as_str()
+            .filter(|_| edits)
+            .into_iter()
+            .collect()
     }
 }

@@ -33,7 +33,9 @@ impl Signals {
     fn follow_conversation(&mut self, event: &str, id: &str, context: &mut Context) {
         let is_current = context.about.conversation.as_deref() == Some(id);
         let entered = match event {
-            "SessionStart" if context.about.conversation.is_none() => return context.about.enter(id),
+            "SessionStart" if context.about.conversation.is_none() => {
+                return context.about.enter(id);
+            }
             "SessionStart" if !is_current => return self.arriving = Some(id.to_owned()),
             // A switch ends the old conversation after the new one has started; a fork ends the copy.
             "SessionEnd" => self.arriving.take().filter(|_| is_current),
@@ -77,7 +79,12 @@ impl Adapter for Signals {
     fn hook(&mut self, hook: &Value, context: &mut Context) {
         let (event, id) = (text(hook, "hook_event_name"), text(hook, "session_id"));
         self.follow_conversation(event, id, context);
-        if context.about.conversation.as_deref().is_some_and(|current| current != id) {
+        if context
+            .about
+            .conversation
+            .as_deref()
+            .is_some_and(|current| current != id)
+        {
             return;
         }
         match event {
@@ -85,9 +92,11 @@ impl Adapter for Signals {
                 context.about.prompted(&json::message(&hook["prompt"]));
                 context.say(event, Event::Prompted);
             }
-            "PermissionRequest" => {
-                self.boxes.open(approval(text(hook, "id"), text(hook, "agent_id"), hook), event, context)
-            }
+            "PermissionRequest" => self.boxes.open(
+                approval(text(hook, "id"), text(hook, "agent_id"), hook),
+                event,
+                context,
+            ),
             "PermissionResult" => self.decide(text(hook, "id"), hook, event, context),
             _ => {}
         }
@@ -105,7 +114,15 @@ impl Adapter for Signals {
 
     fn screen_role(&self) -> ScreenRole {
         // The spinner is all there is for `!` commands and `/init`, and it shows before the prompt is on the wire.
-        let gaps = ScreenRole { turns: TurnRole::Gaps, boxes: &[Ask::Dialog], ..ScreenRole::NOTHING };
-        if self.has_wire { gaps } else { ScreenRole::EVERYTHING }
+        let gaps = ScreenRole {
+            turns: TurnRole::Gaps,
+            boxes: &[Ask::Dialog],
+            ..ScreenRole::NOTHING
+        };
+        if self.has_wire {
+            gaps
+        } else {
+            ScreenRole::EVERYTHING
+        }
     }
 }

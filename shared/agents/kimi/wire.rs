@@ -11,7 +11,11 @@ use crate::tracker::{Context, Line};
 impl Signals {
     pub(super) fn follow_wire(&mut self, line: &Line, context: &mut Context) {
         let (record, kind) = (line.record, text(line.record, "type"));
-        let agent = line.path.parent().and_then(|folder| folder.file_name()?.to_str()).unwrap_or_default();
+        let agent = line
+            .path
+            .parent()
+            .and_then(|folder| folder.file_name()?.to_str())
+            .unwrap_or_default();
         if agent == "main" {
             self.has_wire = true;
             self.learn(kind, record, context);
@@ -23,19 +27,30 @@ impl Signals {
         let id = text(record, "id");
         match kind {
             "interaction.request" if record["kind"] == "question" => {
-                let detail = crate::text::excerpt(text(&record["request"]["questions"][0], "question"), 300);
+                let detail =
+                    crate::text::excerpt(text(&record["request"]["questions"][0], "question"), 300);
                 self.boxes.open(
-                    Request { id: id.to_owned(), agent: agent.to_owned(), ask: Ask::Question, detail },
+                    Request {
+                        id: id.to_owned(),
+                        agent: agent.to_owned(),
+                        ask: Ask::Question,
+                        detail,
+                    },
                     kind,
                     context,
                 );
             }
-            "interaction.request" => self.boxes.open(approval(id, agent, &record["request"]), kind, context),
+            "interaction.request" => {
+                self.boxes
+                    .open(approval(id, agent, &record["request"]), kind, context)
+            }
             "interaction.resolved" => self.decide(id, &record["response"], kind, context),
             "turn.ended" => {
                 // A question that was asked in the background outlives a turn that finishes.
-                let stays = |open: &Request| open.ask == Ask::Question && record["reason"] == "completed";
-                self.boxes.withdraw(|open| open.agent == agent && !stays(open), kind, context);
+                let stays =
+                    |open: &Request| open.ask == Ask::Question && record["reason"] == "completed";
+                self.boxes
+                    .withdraw(|open| open.agent == agent && !stays(open), kind, context);
             }
             _ => {}
         }
@@ -51,14 +66,20 @@ impl Signals {
             "turn.prompt" if record["origin"]["kind"] == "user" => {
                 context.about.prompted(&json::message(&record["input"]))
             }
-            "context.append_loop_event" => context.about.answered(text(&record["event"]["part"], "text")),
+            "context.append_loop_event" => context
+                .about
+                .answered(text(&record["event"]["part"], "text")),
             "permission.set_mode" => self.permission_mode = text(record, "mode").to_owned(),
             "plan_mode.enter" | "plan_mode.exit" | "plan_mode.cancel" => {
                 self.plans = kind == "plan_mode.enter"
             }
             _ => return,
         }
-        context.about.in_mode(if self.plans { "plan" } else { &self.permission_mode });
+        context.about.in_mode(if self.plans {
+            "plan"
+        } else {
+            &self.permission_mode
+        });
     }
 
     fn follow_main(&mut self, kind: &str, record: &Value, context: &mut Context) {
@@ -76,20 +97,32 @@ impl Signals {
                 _ => Event::TurnEnded(Outcome::Cancelled, None),
             },
             "full_compaction.begin" => {
-                self.only_compacts =
-                    context.facts().turn.as_ref().is_none_or(|turn| turn.source == Source::Screen);
+                self.only_compacts = context
+                    .facts()
+                    .turn
+                    .as_ref()
+                    .is_none_or(|turn| turn.source == Source::Screen);
                 Event::TurnStarted(Work::Compacting)
             }
-            "full_compaction.complete" if self.only_compacts => Event::TurnEnded(Outcome::Finished, None),
-            "full_compaction.cancel" if self.only_compacts => Event::TurnEnded(Outcome::Cancelled, None),
-            "full_compaction.complete" | "full_compaction.cancel" if context.facts().turn.is_some() => {
+            "full_compaction.complete" if self.only_compacts => {
+                Event::TurnEnded(Outcome::Finished, None)
+            }
+            "full_compaction.cancel" if self.only_compacts => {
+                Event::TurnEnded(Outcome::Cancelled, None)
+            }
+            "full_compaction.complete" | "full_compaction.cancel"
+                if context.facts().turn.is_some() =>
+            {
                 Event::TurnStarted(Work::Turn)
             }
-            "subagent.spawned" | "subagent.started" => {
-                Event::WorkerStarted { id: subagent, kind: WorkerKind::Subagent, title: title(record) }
-            }
+            "subagent.spawned" | "subagent.started" => Event::WorkerStarted {
+                id: subagent,
+                kind: WorkerKind::Subagent,
+                title: title(record),
+            },
             "subagent.completed" | "subagent.failed" | "subagent.cancelled" => {
-                self.boxes.withdraw(|open| open.agent == subagent, kind, context);
+                self.boxes
+                    .withdraw(|open| open.agent == subagent, kind, context);
                 Event::WorkerEnded(subagent)
             }
             "task.started" if task["kind"] == "process" => Event::WorkerStarted {
@@ -98,7 +131,15 @@ impl Signals {
                 title: title(task),
             },
             "task.terminated" => Event::WorkerEnded(
-                text(task, if task["kind"] == "agent" { "agentId" } else { "taskId" }).to_owned(),
+                text(
+                    task,
+                    if task["kind"] == "agent" {
+                        "agentId"
+                    } else {
+                        "taskId"
+                    },
+                )
+                .to_owned(),
             ),
             _ => return,
         };
