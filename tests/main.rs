@@ -5,5 +5,6 @@ mod harness;
 mod history;
 mod machine;
 mod peers;
+mod release;
 mod status;
 mod wrap;
