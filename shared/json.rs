@@ -22,7 +22,7 @@ pub fn parse(bytes: &[u8]) -> Option<Value> {
 fn value(text: &str, depth: u8) -> Option<Value> {
     if text.len() <= BULKY || text.starts_with('"') {
         return serde_json::from_str(text)
-            .or_else(|_| serde_json::from_str(&mend_surrogates(text)))
+            .or_else(|_| serde_json::from_str(&repair_surrogates(text)))
             .ok();
     }
     let deeper = depth.checked_sub(1)?;
@@ -35,13 +35,13 @@ fn value(text: &str, depth: u8) -> Option<Value> {
 }
 
 /// JavaScript writes half a surrogate pair for a string cut inside an emoji, and serde_json rejects that.
-fn mend_surrogates(text: &str) -> String {
+fn repair_surrogates(text: &str) -> String {
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         let pattern =
             r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})";
         Regex::new(pattern).expect("the pattern is fixed")
     });
-    let mend = |found: &Captures| {
+    let repair = |found: &Captures| {
         if found.get(1).is_some() {
             "\u{fffd}"
         } else {
@@ -49,7 +49,7 @@ fn mend_surrogates(text: &str) -> String {
         }
         .to_owned()
     };
-    ESCAPES.replace_all(text, mend).into_owned()
+    ESCAPES.replace_all(text, repair).into_owned()
 }
 
 /// A string field, or `""` where it is missing or of another type.

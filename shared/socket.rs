@@ -32,7 +32,7 @@ pub struct Reply {
     pub receipt: Option<String>,
 }
 
-pub fn post(socket: &Path, path: &str, body: &[u8], patience: Duration) -> Result<Reply, Error> {
+pub fn post(socket: &Path, path: &str, body: &[u8], timeout: Duration) -> Result<Reply, Error> {
     let config = Config::builder()
         .proxy(None)
         .http_status_as_error(false)
@@ -41,7 +41,7 @@ pub fn post(socket: &Path, path: &str, body: &[u8], patience: Duration) -> Resul
         config,
         Dialer {
             socket: socket.to_owned(),
-            patience,
+            timeout,
         },
         NoNames,
     );
@@ -74,7 +74,7 @@ impl Resolver for NoNames {
 #[derive(Debug)]
 struct Dialer {
     socket: PathBuf,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Connector for Dialer {
@@ -82,8 +82,8 @@ impl Connector for Dialer {
 
     fn connect(&self, _: &ConnectionDetails, _: Option<()>) -> Result<Option<Connection>, Error> {
         let stream = UnixStream::connect(&self.socket)?;
-        stream.set_read_timeout(Some(self.patience))?;
-        stream.set_write_timeout(Some(self.patience))?;
+        stream.set_read_timeout(Some(self.timeout))?;
+        stream.set_write_timeout(Some(self.timeout))?;
         Ok(Some(Connection {
             stream,
             buffers: LazyBuffers::new(16 * 1024, 16 * 1024),

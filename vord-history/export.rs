@@ -5,13 +5,13 @@ use std::io::{self, BufWriter, Write};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use vord::clock::{Millis, SECOND};
-use vord::history::recording::{self, Frame, Occasion};
+use vord::history::recording::{self, Frame, SnapshotKind};
 use vord::screen::Size;
 use vord::session::Session;
 use vord::store::Store;
 
 /// A player skips the rest of a longer pause, in seconds.
-const LONGEST_PAUSE: u32 = 2;
+const MAX_PAUSE: u32 = 2;
 
 struct Cast<W: Write> {
     out: W,
@@ -34,7 +34,7 @@ pub fn run(store: &Store, session: &Session) -> Result<()> {
                         (BufWriter::new(io::stdout()), snapshot.size.usable());
                     let header = json!({
                         "version": 2, "width": width, "height": height, "timestamp": at / SECOND,
-                        "idle_time_limit": LONGEST_PAUSE, "title": vord::text::clean(session.record.title().unwrap_or_default()),
+                        "idle_time_limit": MAX_PAUSE, "title": vord::text::clean(session.record.title().unwrap_or_default()),
                     });
                     writeln!(out, "{header}")?;
                     let first = Cast {
@@ -46,7 +46,7 @@ pub fn run(store: &Store, session: &Session) -> Result<()> {
                     };
                     cast.insert(first).output(at, &snapshot.paint(false))?;
                 }
-                (None, _) | (_, Frame::Snapshot(Occasion::Routine, _)) => {}
+                (None, _) | (_, Frame::Snapshot(SnapshotKind::Routine, _)) => {}
                 (Some(cast), Frame::Output(bytes)) => cast.output(at, bytes)?,
                 (Some(cast), Frame::Resize(size)) => cast.resize(at, size)?,
                 (Some(cast), Frame::Snapshot(_, snapshot)) => {

@@ -12,7 +12,7 @@ use vord::record::Record;
 use vord::session::Session;
 use vord::store::Store;
 
-use crate::options::{Filter, Wish};
+use crate::options::{Filter, ResumeArgs};
 use crate::rows::{is_replay_only, rows};
 use crate::transcripts::Transcripts;
 use crate::tui::{self, Choice, Picker};
@@ -74,7 +74,7 @@ pub fn show(
     } else if sessions.is_empty() {
         writeln!(out, "{nothing}")?;
     } else if matches.is_empty() && tui::is_possible() {
-        return pick(store, sessions, &Wish::default());
+        return pick(store, sessions, &ResumeArgs::default());
     } else {
         let own_line = if vord::cli::columns().is_some() {
             "\n    "
@@ -92,7 +92,7 @@ pub fn show(
 }
 
 /// Lets the user replay sessions, and resume one.
-pub fn pick(store: &Store, sessions: &[Session], wish: &Wish) -> Result<()> {
+pub fn pick(store: &Store, sessions: &[Session], args: &ResumeArgs) -> Result<()> {
     let mut picker = Picker::new("enter resume · tab replay · esc quit", rows(sessions));
     picker.also_filter_by(sessions.iter().map(|session| {
         let Record { place, .. } = &session.record;
@@ -110,7 +110,7 @@ pub fn pick(store: &Store, sessions: &[Session], wish: &Wish) -> Result<()> {
             Choice::Look(index) => tui::browse(&preview(index), &sessions[index].record)?,
             // It may have changed while the picker was open.
             Choice::Take(index) => {
-                return resume::session(store, store.find(Some(&sessions[index].record.id))?, wish);
+                return resume::session(store, store.find(Some(&sessions[index].record.id))?, args);
             }
         }
     }

@@ -40,7 +40,7 @@ fn run(action: Action) -> Result<()> {
             replay::view(&store, &store.find(session.as_deref())?, text)
         }
         Action::Export { session } => export::run(&store, &store.find(session.as_deref())?),
-        Action::Resume(wish) => resume::run(&store, &wish),
+        Action::Resume(args) => resume::run(&store, &args),
         Action::Restore { all } => restore::run(&store, all),
         Action::Done { session, undo } => {
             Request::MarkDone(!undo).send(&store, &store.find(session.as_deref())?)

@@ -53,7 +53,7 @@ pub enum Action {
     Export { session: Option<String> },
     /// Continue a session's conversation under vord-wrap
     #[command(visible_alias = "continue", after_help = RESUME_EXAMPLES)]
-    Resume(Wish),
+    Resume(ResumeArgs),
     /// Bring back the sessions that were lost together in a reboot or with a tmux server
     Restore {
         /// Also those that were at rest
@@ -94,7 +94,7 @@ pub struct Filter {
 }
 
 #[derive(Args, Default)]
-pub struct Wish {
+pub struct ResumeArgs {
     /// Without one, a picker opens
     pub session: Option<String>,
     /// Show the command and start nothing

@@ -15,7 +15,7 @@ use vord::status::State;
 use vord::store::Store;
 use vord::text::fit;
 
-use crate::options::Wish;
+use crate::options::ResumeArgs;
 use crate::resume::{Planner, quote};
 use crate::{PROGRAM, warn};
 
@@ -37,7 +37,7 @@ pub fn run(store: &Store, all: bool) -> Result<()> {
             fit(record.title().unwrap_or(record.agent()), 40)
         );
         // A window would close on the error before anyone could read it.
-        match planner.plan(record, &Wish::default(), None) {
+        match planner.plan(record, &ResumeArgs::default(), None) {
             Err(error) => {
                 refused += usize::from(record.facts.had_turn || record.launch.restart.is_some());
                 warn(&format!("skipped {name}: {error:#}"));

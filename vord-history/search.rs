@@ -18,7 +18,7 @@ use crate::list;
 use crate::options::Filter;
 use crate::transcripts::Transcripts;
 
-const LONGEST_PHRASE: usize = 1000;
+const MAX_PHRASE: usize = 1000;
 const PROGRESS_AFTER: Duration = Duration::from_millis(700);
 /// How many characters are shown on each side of a match.
 const AROUND: usize = 36;
@@ -80,8 +80,8 @@ impl Phrase {
     fn new(text: &str) -> Result<Self> {
         ensure!(!text.trim().is_empty(), "say what to search for");
         ensure!(
-            text.len() <= LONGEST_PHRASE,
-            "the phrase is longer than {LONGEST_PHRASE} bytes; search for a part of it"
+            text.len() <= MAX_PHRASE,
+            "the phrase is longer than {MAX_PHRASE} bytes; search for a part of it"
         );
         let words: Vec<String> = text.split_whitespace().map(regex::escape).collect();
         let clue = text

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use vord::socket::{self, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_PATH, SOCKET_VARIABLE};
 
-const PATIENCE: Duration = Duration::from_millis(900);
+const TIMEOUT: Duration = Duration::from_millis(900);
 const HELP: &str =
     "Forwards an agent's hook event from stdin to its vord-wrap, and prints the reply.
 vord-wrap sets it up; there is no need to run it yourself.
@@ -36,7 +36,7 @@ fn forward() -> Option<()> {
         return None;
     }
     let watchdog = std::thread::Builder::new().stack_size(16 * 1024).spawn(|| {
-        std::thread::sleep(PATIENCE);
+        std::thread::sleep(TIMEOUT);
         std::process::exit(0)
     });
     watchdog.ok()?;
@@ -59,7 +59,7 @@ fn forward() -> Option<()> {
 fn deliver(payload: &[u8]) -> Option<()> {
     let address = vord::cli::variable(SOCKET_VARIABLE)?;
     let post =
-        |path: &str, body: &[u8]| socket::post(Path::new(&address), path, body, PATIENCE).ok();
+        |path: &str, body: &[u8]| socket::post(Path::new(&address), path, body, TIMEOUT).ok();
     let path = format!("{HOOK_PATH}{}", std::os::unix::process::parent_id());
     let reply = post(&path, payload).filter(|reply| reply.accepted)?;
     io::stdout()

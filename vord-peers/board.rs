@@ -8,13 +8,13 @@ use vord::clock::Moment;
 use vord::config::Config;
 use vord::config::teamwork::limited;
 use vord::store::Store;
-use vord::teamwork::board::{Assignee, Board, Item, LONGEST_TITLE};
+use vord::teamwork::board::{Assignee, Board, Item, MAX_TITLE_CHARS};
 use vord::text::{clean, excerpt};
 
 use crate::options::BoardAction;
 use crate::{PROGRAM, config_file, peers};
 
-const LONGEST_WHY: usize = 1000;
+const MAX_WHY_CHARS: usize = 1000;
 
 pub fn run(action: Option<BoardAction>, as_json: bool) -> Result<()> {
     let line = match action {
@@ -32,8 +32,8 @@ pub fn run(action: Option<BoardAction>, as_json: bool) -> Result<()> {
         }) => {
             let (store, project) = locate()?;
             let item = Item {
-                title: limited("the title", &title, LONGEST_TITLE)?,
-                why: Some(limited("the why", &why.unwrap_or_default(), LONGEST_WHY)?)
+                title: limited("the title", &title, MAX_TITLE_CHARS)?,
+                why: Some(limited("the why", &why.unwrap_or_default(), MAX_WHY_CHARS)?)
                     .filter(|why| !why.is_empty()),
                 assignee: assignee(&store, assign.as_deref().unwrap_or("nobody"))?,
                 is_question: question,

@@ -15,7 +15,7 @@ use vord::text::{clean, fit};
 use crate::PROGRAM;
 use crate::options::Listing;
 
-const MOST_FILES: usize = 8;
+const MAX_FILES: usize = 8;
 
 pub fn here() -> Result<Place> {
     Ok(Place::of(
@@ -128,10 +128,10 @@ fn describe(session: &Session, here: &Place) -> String {
     let files = files(session);
     if !files.is_empty() {
         let more =
-            (files.len() > MOST_FILES).then(|| format!("and {} more", files.len() - MOST_FILES));
+            (files.len() > MAX_FILES).then(|| format!("and {} more", files.len() - MAX_FILES));
         let names: Vec<String> = files
             .into_iter()
-            .take(MOST_FILES)
+            .take(MAX_FILES)
             .map(clean)
             .chain(more)
             .collect();

@@ -9,7 +9,7 @@ use vord::status::Declaration;
 use vord::store::Store;
 use vord::terminal::Terminal;
 
-use crate::options::Whom;
+use crate::options::SessionArgs;
 
 const SET_EXAMPLES: &str = "Examples:
   vord-status set blocked 'Which database should I use?'
@@ -66,9 +66,9 @@ pub fn declare(
 }
 
 /// Every name is looked up first, so a typo changes nothing.
-pub fn ask(store: &Store, whom: &Whom, request: Request) -> Result<()> {
-    let own = whom.sessions.is_empty().then_some(None);
-    let queries = whom
+pub fn ask(store: &Store, sessions: &SessionArgs, request: Request) -> Result<()> {
+    let own = sessions.sessions.is_empty().then_some(None);
+    let queries = sessions
         .sessions
         .iter()
         .map(|query| Some(query.as_str()))

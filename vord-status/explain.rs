@@ -13,7 +13,7 @@ use vord::store::Store;
 use vord::text::{clean, pad};
 use vord::tracker::Profile;
 
-use crate::words;
+use crate::labels;
 
 const EXAMPLES: &str = "Examples:
   vord-status explain api
@@ -177,9 +177,9 @@ fn report(session: &Session, evidence: &[Evidence]) -> String {
             "{}  {}  {}",
             record.id,
             clean(record.agent()),
-            clean(words::title(session))
+            clean(labels::title(session))
         ),
-        format!("{}, {}{raw}", words::state(session), words::time(session)),
+        format!("{}, {}{raw}", labels::state(session), labels::time(session)),
         clean(&format!("in {}{place}", record.place.cwd)),
         "\nFacts".to_owned(),
     ];

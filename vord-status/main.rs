@@ -5,6 +5,7 @@ mod doctor;
 mod explain;
 mod formats;
 mod init;
+mod labels;
 mod options;
 mod selection;
 mod style;
@@ -13,7 +14,6 @@ mod template;
 mod tmux;
 mod wait;
 mod watch;
-mod words;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
@@ -24,7 +24,7 @@ use vord::control::Request;
 use vord::store::Store;
 
 use formats::Format;
-use options::{Action, Look, Options};
+use options::{Action, Options, OutputArgs};
 use selection::Selection;
 
 const PROGRAM: &str = "vord-status";
@@ -43,14 +43,14 @@ fn run(
     Options {
         action,
         scope,
-        look,
+        output,
         watch,
     }: Options,
 ) -> Result<ExitCode> {
     let store = Store::locate()?;
     match action {
-        None if watch => watch::run(&store, &Selection::new(scope, &store)?, &look),
-        None => show(&store, &Selection::new(scope, &store)?, &look),
+        None if watch => watch::run(&store, &Selection::new(scope, &store)?, &output),
+        None => show(&store, &Selection::new(scope, &store)?, &output),
         Some(Action::Wait(options)) => return wait::run(&store, &options),
         Some(Action::Jump { session }) => {
             actions::jump(&store, session.as_deref()).and_then(|sentence| {
@@ -63,10 +63,10 @@ fn run(
         }
         Some(Action::Explain(options)) => explain::run(&store, &options),
         Some(Action::Set(options)) => actions::declare(&store, options),
-        Some(Action::Seen(whom)) => actions::ask(&store, &whom, Request::Seen),
-        Some(Action::Park(whom)) => actions::ask(&store, &whom, Request::Park(true)),
-        Some(Action::Unpark(whom)) => actions::ask(&store, &whom, Request::Park(false)),
-        Some(Action::Dismiss(whom)) => actions::ask(&store, &whom, Request::Dismiss),
+        Some(Action::Seen(sessions)) => actions::ask(&store, &sessions, Request::Seen),
+        Some(Action::Park(sessions)) => actions::ask(&store, &sessions, Request::Park(true)),
+        Some(Action::Unpark(sessions)) => actions::ask(&store, &sessions, Request::Park(false)),
+        Some(Action::Dismiss(sessions)) => actions::ask(&store, &sessions, Request::Dismiss),
         Some(Action::Rename { session, name }) => actions::rename(&store, session.as_deref(), name),
         Some(Action::Init { target }) => init::run(target),
         Some(Action::Doctor) => return doctor::run(&store),
@@ -75,17 +75,17 @@ fn run(
     .map(|()| ExitCode::SUCCESS)
 }
 
-fn show(store: &Store, selection: &Selection, look: &Look) -> Result<()> {
+fn show(store: &Store, selection: &Selection, output: &OutputArgs) -> Result<()> {
     let overview = selection.arrange(
         store
             .listed(selection.all(), Moment::now())
             .reported(PROGRAM),
     );
-    let format = look.format().unwrap_or(Format::Table);
+    let format = output.format().unwrap_or(Format::Table);
     if format == Format::Table && overview.is_empty() && io::stdout().is_terminal() {
         vord::cli::warn(PROGRAM, selection.why_empty());
     }
-    print(&format.render(&overview, look))
+    print(&format.render(&overview, output))
 }
 
 /// In one write, and with an error in place of `print!`'s panic when the reader has gone.

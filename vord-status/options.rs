@@ -38,12 +38,12 @@ pub struct Options {
     #[command(flatten)]
     pub scope: Scope,
     #[command(flatten)]
-    pub look: Look,
+    pub output: OutputArgs,
 }
 
 #[derive(Default, Args)]
 #[command(next_help_heading = "Output")]
-pub struct Look {
+pub struct OutputArgs {
     /// The form of the output [default: table]
     #[arg(short, long, value_enum)]
     format: Option<Format>,
@@ -58,7 +58,7 @@ pub struct Look {
     pub symbols: Symbols,
 }
 
-impl Look {
+impl OutputArgs {
     pub fn format(&self) -> Option<Format> {
         self.json.then_some(Format::Json).or(self.format)
     }
@@ -78,13 +78,13 @@ pub enum Action {
     /// Declare what a session is doing; meant for the agent itself
     Set(actions::Declare),
     /// Mark a session's result and flag as seen
-    Seen(Whom),
+    Seen(SessionArgs),
     /// Set a session aside: it turns grey and silent
-    Park(Whom),
+    Park(SessionArgs),
     /// Bring a parked session back
-    Unpark(Whom),
+    Unpark(SessionArgs),
     /// Wave away a result, an error or a crash
-    Dismiss(Whom),
+    Dismiss(SessionArgs),
     /// Name a session
     #[command(allow_missing_positional = true)]
     Rename {
@@ -108,7 +108,7 @@ pub enum Action {
 }
 
 #[derive(Args)]
-pub struct Whom {
+pub struct SessionArgs {
     /// Without one, the session that this runs in
     #[arg(value_name = "SESSION")]
     pub sessions: Vec<String>,

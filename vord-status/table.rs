@@ -5,13 +5,13 @@ use vord::session::{Session, overall_light};
 use vord::status::{Light, Worker};
 use vord::text::{fit, pad, width};
 
+use crate::labels;
 use crate::selection::{Group, Overview};
 use crate::style::{Span, Symbols, Tint};
-use crate::words;
 
 const GAP: usize = 2;
 const WORKERS_SHOWN: usize = 5;
-const LONGEST_TITLE: usize = 60;
+const MAX_TITLE_CHARS: usize = 60;
 
 /// What is given up, step by step, to leave the title some room.
 struct Layout {
@@ -24,44 +24,44 @@ struct Layout {
 
 const LAYOUTS: [Layout; 7] = [
     Layout {
-        state: words::state,
-        time: words::time,
+        state: labels::state,
+        time: labels::time,
         limits: [12, 24, 32, 10],
         title_needs: 40,
     },
     Layout {
-        state: words::state,
-        time: words::time,
+        state: labels::state,
+        time: labels::time,
         limits: [8, 12, 16, 10],
         title_needs: 24,
     },
     Layout {
-        state: words::short_state,
-        time: words::time,
+        state: labels::short_state,
+        time: labels::time,
         limits: [8, 12, 14, 10],
         title_needs: 24,
     },
     Layout {
-        state: words::short_state,
-        time: words::time,
+        state: labels::short_state,
+        time: labels::time,
         limits: [6, 8, 10, 0],
         title_needs: 18,
     },
     Layout {
-        state: words::short_state,
-        time: words::short_time,
+        state: labels::short_state,
+        time: labels::short_time,
         limits: [6, 8, 0, 0],
         title_needs: 18,
     },
     Layout {
-        state: words::short_state,
-        time: words::short_time,
+        state: labels::short_state,
+        time: labels::short_time,
         limits: [6, 0, 0, 0],
         title_needs: 18,
     },
     Layout {
-        state: words::short_state,
-        time: words::short_time,
+        state: labels::short_state,
+        time: labels::short_time,
         limits: [0, 0, 0, 0],
         title_needs: 0,
     },
@@ -190,7 +190,7 @@ fn cells<'a>(
                 .iter()
                 .filter(|(on, _)| *on)
                 .fold(indent(depth), |lead, (_, mark)| lead + mark),
-            title: words::title(session),
+            title: labels::title(session),
             detail: session
                 .status
                 .detail
@@ -261,7 +261,7 @@ fn measure(groups: &[Vec<Cells>], heading: &Cells, layout: &Layout, room: usize)
     (
         Widths {
             status,
-            title: wanted.min(left).min(LONGEST_TITLE),
+            title: wanted.min(left).min(MAX_TITLE_CHARS),
             others,
         },
         fits,

@@ -5,8 +5,8 @@ use vord::session::{Session, overall_light};
 use vord::status::Light;
 use vord::text::fit;
 
+use crate::labels;
 use crate::style::{Span, Symbols, Tint};
-use crate::words;
 
 /// For a field that has no width of its own.
 const USUAL_WIDTH: usize = 300;
@@ -112,10 +112,10 @@ impl Template {
         };
         let light = overall_light(sessions.iter().copied());
         let (record, status) = (&first.record, &first.status);
-        let count = |light: Light| words::count(sessions, light).to_string();
+        let count = |light: Light| labels::count(sessions, light).to_string();
         let value = |field: Field, columns: usize| -> Vec<Span> {
             let text: String = match field {
-                Field::Counts => return words::counts(sessions, symbols),
+                Field::Counts => return labels::counts(sessions, symbols),
                 Field::Symbol => {
                     return vec![Tint::Light(light).on(symbols.of(Tint::Light(light)))];
                 }
@@ -134,8 +134,8 @@ impl Template {
                     .reason
                     .map(|reason| reason.to_string())
                     .unwrap_or_default(),
-                Field::Time => words::time(first),
-                Field::Title => words::title(first).to_owned(),
+                Field::Time => labels::time(first),
+                Field::Title => labels::title(first).to_owned(),
                 Field::Detail => status.detail.clone().unwrap_or_default(),
                 Field::Project => record.place.project_name().to_owned(),
                 Field::Branch => record.place.branch.clone().unwrap_or_default(),

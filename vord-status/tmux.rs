@@ -10,11 +10,11 @@ use anyhow::Result;
 use clap::Subcommand;
 use vord::session::Session;
 use vord::store::Store;
-use vord::terminal::{Errand, tmux_socket};
+use vord::terminal::{Subprocess, tmux_socket};
 use vord::text::{Target, escape};
 
 use crate::formats::Format;
-use crate::options::Look;
+use crate::options::OutputArgs;
 use crate::selection::{Overview, Scope, Selection};
 use crate::style::{Symbols, Tint};
 
@@ -25,14 +25,14 @@ pub enum Job {
         #[command(flatten)]
         scope: Scope,
         #[command(flatten)]
-        look: Look,
+        output: OutputArgs,
     },
     /// Jump, with any message shown in the status line
     Jump,
 }
 
 pub fn run(store: &Store, job: Job) -> Result<()> {
-    let Job::Feed { scope, look } = job else {
+    let Job::Feed { scope, output } = job else {
         let message =
             crate::actions::jump(store, None).unwrap_or_else(|error| format!("{error:#}"));
         // A message also goes through strftime.
@@ -50,10 +50,10 @@ pub fn run(store: &Store, job: Job) -> Result<()> {
     crate::print("\n")?;
     let render = |overview: &Overview| {
         // The space also keeps a title's last `;` from ending the command.
-        let counts = Format::Tmux.render(overview, &look).replace('\n', " ");
+        let counts = Format::Tmux.render(overview, &output).replace('\n', " ");
         [
             if counts == " " { String::new() } else { counts },
-            window_light(overview, look.symbols),
+            window_light(overview, output.symbols),
         ]
     };
     crate::watch::follow(
@@ -110,5 +110,5 @@ fn window_light(overview: &Overview, symbols: Symbols) -> String {
 }
 
 fn tmux(words: &[&str]) -> Result<()> {
-    Errand::start(Command::new("tmux").args(words), b"")?.finish(Duration::from_secs(5))
+    Subprocess::start(Command::new("tmux").args(words), b"")?.finish(Duration::from_secs(5))
 }

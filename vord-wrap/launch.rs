@@ -18,10 +18,10 @@ use vord::store::{Lease, Store};
 use vord::terminal::Terminal;
 
 use crate::child::Child;
-use crate::keeper::Keeper;
-use crate::live::Setting;
+use crate::live::Settings;
 use crate::options::Options;
 use crate::program::{Program, TRAIL_VARIABLE};
+use crate::supervisor::Supervisor;
 use crate::warnings::{self, warn};
 use crate::{piped, recorder, relay, signals};
 
@@ -85,7 +85,7 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
     recorder::note_launch(&mut record, &options, &config, on_terminal);
 
     let hooks = agent.is_some() && wants_hooks;
-    let setting = Arc::new(Setting {
+    let settings = Arc::new(Settings {
         config,
         store,
         agent,
@@ -93,8 +93,8 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         on_terminal,
     });
     child.set.push((SESSION_VARIABLE, record.id.clone().into()));
-    let keeper = Keeper::new(setting.clone(), lease, record);
-    let wired = wire(&mut child, &setting, agent, keeper.socket());
+    let supervisor = Supervisor::new(settings.clone(), lease, record);
+    let wired = wire(&mut child, &settings, agent, supervisor.socket());
     // Half-wired is better than nothing for a new session, but a resume promises the whole.
     if let Err(error) = wired {
         if options.continues.is_some() {
@@ -110,8 +110,8 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         })
         .flatten();
     let exit = match relay {
-        Some(relay) => relay.run(&child, keeper),
-        None => piped::run(&child, keeper),
+        Some(relay) => relay.run(&child, supervisor),
+        None => piped::run(&child, supervisor),
     };
     Ok(exit.into())
 }
@@ -170,7 +170,7 @@ fn yield_to_winner(store: &Store, id: &str) {
 
 fn wire(
     child: &mut Child,
-    setting: &Setting,
+    settings: &Settings,
     agent: Option<&dyn Agent>,
     socket: Option<PathBuf>,
 ) -> Result<()> {
@@ -182,17 +182,17 @@ fn wire(
         .set
         .extend(path_with(binaries).map(|path| ("PATH", path)));
     let Some(agent) = agent else { return Ok(()) };
-    let socket = socket.filter(|_| setting.hooks && hook.exists());
+    let socket = socket.filter(|_| settings.hooks && hook.exists());
     let added = agent.wire(&Wiring {
         program: &child.program,
         arguments: &child.words[1..],
-        store: &setting.store,
+        store: &settings.store,
         hooks: socket.is_some(),
         binaries,
         environment: &child.set,
     })?;
     child.words.splice(1..1, added);
-    if setting.hooks {
+    if settings.hooks {
         anyhow::ensure!(hook.exists(), "{} is missing", hook.display());
         child.set.extend([
             (

@@ -13,14 +13,14 @@ use vord::status::{Event, Source};
 use vord::store::Store;
 use vord::tracker::Tracker;
 
-use crate::keeper::Message;
 use crate::recorder::Recorder;
+use crate::supervisor::Message;
 
-/// A key's echo wakes the keeper about this soon anyway.
+/// A key's echo wakes the supervisor about this soon anyway.
 const AFTER_KEY: Millis = 8;
 
 /// What is fixed at launch.
-pub struct Setting {
+pub struct Settings {
     pub config: Config,
     pub store: Store,
     pub agent: Option<&'static dyn Agent>,
@@ -37,8 +37,8 @@ pub struct State {
     pub hook_parent: Option<u32>,
     /// A report or a hook has come, so the agent may have opened a new file.
     pub has_news: bool,
-    /// When the keeper will wake by itself, in time awake.
-    pub keeper_wakes: Millis,
+    /// When the supervisor will wake by itself, in time awake.
+    pub supervisor_wakes: Millis,
 }
 
 impl State {
@@ -53,14 +53,14 @@ impl State {
 
 pub struct Live {
     state: Mutex<State>,
-    keeper: Sender<Message>,
+    supervisor: Sender<Message>,
 }
 
 impl Live {
-    pub fn new(state: State, keeper: Sender<Message>) -> Self {
+    pub fn new(state: State, supervisor: Sender<Message>) -> Self {
         Self {
             state: Mutex::new(state),
-            keeper,
+            supervisor,
         }
     }
 
@@ -69,7 +69,7 @@ impl Live {
     }
 
     pub fn send(&self, message: Message) {
-        let _ = self.keeper.send(message);
+        let _ = self.supervisor.send(message);
     }
 
     pub fn output(&self, bytes: &[u8]) {
@@ -116,15 +116,15 @@ impl Live {
         let _ = flushed.recv_timeout(std::time::Duration::from_millis(200));
     }
 
-    /// `step` returns how soon the keeper should look. A panic in it must not end the caller's thread.
+    /// `step` returns how soon the supervisor should look. A panic in it must not end the caller's thread.
     pub fn change(&self, step: impl FnOnce(&mut State, Moment) -> Option<Millis>) {
         let mut state = self.lock();
         let now = Moment::now();
         let due = catch_unwind(AssertUnwindSafe(|| step(&mut state, now)))
             .ok()
             .flatten();
-        if due.is_some_and(|due| (now + due).awake < state.keeper_wakes) {
-            state.keeper_wakes = 0;
+        if due.is_some_and(|due| (now + due).awake < state.supervisor_wakes) {
+            state.supervisor_wakes = 0;
             drop(state);
             self.send(Message::Wake);
         }

@@ -2,7 +2,6 @@
 
 mod alerts;
 mod child;
-mod keeper;
 mod launch;
 mod live;
 mod notes;
@@ -13,6 +12,7 @@ mod recorder;
 mod relay;
 mod server;
 mod signals;
+mod supervisor;
 mod uninstall;
 mod warnings;
 

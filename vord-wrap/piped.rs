@@ -6,18 +6,18 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use vord::status::Event;
 
 use crate::child::{Child, Exit};
-use crate::keeper::Keeper;
 use crate::signals::{self, Caught};
+use crate::supervisor::Supervisor;
 
-pub fn run(child: &Child, mut keeper: Keeper) -> Exit {
-    keeper.open();
+pub fn run(child: &Child, mut supervisor: Supervisor) -> Exit {
+    supervisor.open();
     let caught = Caught::new(&[]);
     let mut process = match child.command().spawn() {
         Ok(process) => process,
-        Err(error) => return keeper.start(None, None).finish(child.failed(&error)),
+        Err(error) => return supervisor.start(None, None).finish(child.failed(&error)),
     };
-    let (pid, live) = (process.id(), keeper.live());
-    let keeper = keeper.start(Some(pid), None);
+    let (pid, live) = (process.id(), supervisor.live());
+    let supervisor = supervisor.start(Some(pid), None);
     if let Ok(caught) = caught {
         caught.each(move |signal, from_process| {
             if matches!(signal, SIGHUP | SIGTERM) {
@@ -35,5 +35,5 @@ pub fn run(child: &Child, mut keeper: Keeper) -> Exit {
         || Exit::Code(status.and_then(|status| status.code()).unwrap_or(1)),
         Exit::Signal,
     );
-    keeper.finish(exit)
+    supervisor.finish(exit)
 }

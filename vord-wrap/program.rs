@@ -11,7 +11,7 @@ use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 pub const TRAIL_VARIABLE: &str = "VORD_LAUNCH";
-const DEEPEST: u32 = 16;
+const MAX_DEPTH: u32 = 16;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Trail {
@@ -38,7 +38,7 @@ impl Program {
             .and_then(|text| serde_json::from_str(&text).ok())
             .unwrap_or_default();
         ensure!(
-            before.depth < DEEPEST,
+            before.depth < MAX_DEPTH,
             "{name} keeps starting vord-wrap again; look for a shim or script on PATH that calls itself"
         );
         let given = Path::new(command);

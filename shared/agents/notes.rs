@@ -43,7 +43,7 @@ impl Channel {
 
 /// What a hook means for the model's context.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Occasion {
+pub struct NoteTrigger {
     /// The reply reaches the model.
     pub is_heard: bool,
     pub is_prompt: bool,
@@ -68,8 +68,8 @@ pub enum Stage {
 pub trait Notes {
     fn channel(&self) -> Channel;
 
-    fn occasion(&self, hook: &Value) -> Occasion {
-        usual_occasion(hook)
+    fn trigger(&self, hook: &Value) -> NoteTrigger {
+        usual_trigger(hook)
     }
 
     /// The hook's reply that gives `note` to the model.
@@ -115,7 +115,7 @@ pub trait Notes {
     }
 }
 
-pub(super) fn usual_occasion(hook: &Value) -> Occasion {
+pub(super) fn usual_trigger(hook: &Value) -> NoteTrigger {
     // A subagent has a context of its own.
     let event = if text(hook, "agent_id").is_empty() {
         text(hook, "hook_event_name")
@@ -127,7 +127,7 @@ pub(super) fn usual_occasion(hook: &Value) -> Occasion {
     } else {
         ""
     };
-    Occasion {
+    NoteTrigger {
         is_heard: matches!(event, "SessionStart" | "UserPromptSubmit"),
         is_prompt: event == "UserPromptSubmit",
         is_new: matches!(source, "startup" | "clear"),

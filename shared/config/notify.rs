@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct Notify {
-    pub on: Vec<Occasion>,
+    pub on: Vec<AlertKind>,
     pub desktop: bool,
     pub terminal: Option<Signal>,
     pub command: Option<Program>,
@@ -13,7 +13,7 @@ pub struct Notify {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Occasion {
+pub enum AlertKind {
     NeedsYou,
     Done,
     Stalled,
@@ -54,7 +54,7 @@ impl TryFrom<serde_json::Value> for Program {
 
 impl Default for Notify {
     fn default() -> Self {
-        let on = vec![Occasion::NeedsYou, Occasion::Done, Occasion::Stalled];
+        let on = vec![AlertKind::NeedsYou, AlertKind::Done, AlertKind::Stalled];
         Self {
             on,
             desktop: false,

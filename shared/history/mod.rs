@@ -91,7 +91,7 @@ impl Loss {
 }
 
 /// Readies the record of an ended session for the archive.
-pub fn seal(record: &mut Record) {
+pub fn redact(record: &mut Record) {
     if Loss::of(record).is_some() && record.facts.exit_code.is_none() {
         record.launch.found_lost.get_or_insert(Moment::now().wall);
     }

@@ -22,12 +22,12 @@ pub const LAST_SCREEN: &str = "last";
 pub enum Frame<'a> {
     Output(&'a [u8]),
     Resize(Size),
-    Snapshot(Occasion, Snapshot),
+    Snapshot(SnapshotKind, Snapshot),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(u8)]
-pub enum Occasion {
+pub enum SnapshotKind {
     /// A run of the session begins: its first, or a resume.
     Start = b'b',
     /// It shows what the output before it has drawn.
@@ -82,7 +82,11 @@ pub fn frames(segment: &[u8]) -> impl Iterator<Item = (Millis, Frame<'_>)> {
             b'o' => Frame::Output(body),
             b'r' => Frame::Resize(size()?),
             _ => {
-                let occasions = [Occasion::Start, Occasion::Routine, Occasion::Gap];
+                let occasions = [
+                    SnapshotKind::Start,
+                    SnapshotKind::Routine,
+                    SnapshotKind::Gap,
+                ];
                 let occasion = occasions
                     .into_iter()
                     .find(|&occasion| occasion as u8 == kind)?;

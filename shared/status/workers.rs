@@ -8,7 +8,7 @@ use crate::clock::{Moment, SECOND};
 use crate::text::excerpt;
 
 /// Keeps the record small whatever an agent claims.
-const MOST: usize = 200;
+const MAX_WORKERS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Worker {
@@ -53,7 +53,7 @@ impl Facts {
             if kind == WorkerKind::Subagent {
                 (known.kind, known.counts) = (kind, true);
             }
-        } else if self.workers.len() < MOST && (1..=128).contains(&id.len()) {
+        } else if self.workers.len() < MAX_WORKERS && (1..=128).contains(&id.len()) {
             // A command may come to light only after the turn that it survived was cancelled.
             let counts =
                 kind == WorkerKind::Subagent || self.last_outcome() != Some(Outcome::Cancelled);

@@ -52,21 +52,21 @@ impl Store {
             if let Some(socket) = record.socket.take().filter(|path| is_socket(path, &id)) {
                 let _ = fs::remove_file(socket);
             }
-            crate::history::seal(&mut record);
+            crate::history::redact(&mut record);
             disk::replace(&self.live_file(&id), &serde_json::to_vec(&record)?)?;
-            self.shelve(&record)?;
+            self.move_to_archive(&record)?;
         }
         for id in ids(&self.listed_directory(), "") {
             if self.session(&id).is_none_or(|session| !session.is_listed()) {
                 let _ = fs::remove_file(self.listed_directory().join(id));
             }
         }
-        self.clear_litter();
+        self.remove_leftovers();
         Ok(())
     }
 
     /// Renames the live record, which says that the session has ended, so that it is never in neither place.
-    pub(super) fn shelve(&self, record: &Record) -> Result<()> {
+    pub(super) fn move_to_archive(&self, record: &Record) -> Result<()> {
         if Session::new(record.clone(), false, Moment::now()).is_listed() {
             disk::open(&self.listed_directory().join(&record.id))?;
         }
@@ -79,7 +79,7 @@ impl Store {
     }
 
     /// A wrapper that is killed can leave a draft, or a lock or socket without a record.
-    fn clear_litter(&self) {
+    fn remove_leftovers(&self) {
         for entry in fs::read_dir(self.live_directory())
             .into_iter()
             .flatten()

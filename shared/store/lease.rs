@@ -61,7 +61,7 @@ impl Lease {
     /// Moves the ended session to the archive.
     pub fn close(&mut self, record: &Record) -> Result<()> {
         self.publish(record)?;
-        self.store.shelve(record)
+        self.store.move_to_archive(record)
     }
 
     fn holds_lock(&self) -> bool {

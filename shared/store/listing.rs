@@ -18,7 +18,7 @@ use crate::session::Session;
 /// So many archived records are worth a thread.
 const BATCH: usize = 256;
 /// Far more than a wrapper writes. A larger file reads as cut off.
-const LARGEST_RECORD: u64 = 8 * 1024 * 1024;
+const MAX_RECORD_BYTES: u64 = 8 * 1024 * 1024;
 
 #[derive(Default)]
 pub struct Listing {
@@ -183,7 +183,7 @@ fn read(path: &Path, id: &str) -> Result<Option<Record>> {
         let mut text = String::with_capacity(8 * 1024);
         match File::open(path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            file => file?.take(LARGEST_RECORD).read_to_string(&mut text)?,
+            file => file?.take(MAX_RECORD_BYTES).read_to_string(&mut text)?,
         };
         let record: Record = serde_json::from_str(&text)?;
         ensure!(

@@ -7,7 +7,7 @@ use crate::clock::Moment;
 use crate::session::Session;
 use crate::text::fit;
 
-const MOST_CHOICES: usize = 20;
+const MAX_CHOICES: usize = 20;
 
 impl Store {
     /// Without a query, the session that the command runs in.
@@ -70,11 +70,11 @@ fn choices(mut sessions: Vec<Session>) -> String {
             fit(record.title().unwrap_or_default(), 50)
         )
     };
-    let more = (sessions.len() > MOST_CHOICES)
-        .then(|| format!("\n  and {} more", sessions.len() - MOST_CHOICES));
+    let more = (sessions.len() > MAX_CHOICES)
+        .then(|| format!("\n  and {} more", sessions.len() - MAX_CHOICES));
     sessions
         .iter()
-        .take(MOST_CHOICES)
+        .take(MAX_CHOICES)
         .map(line)
         .chain(more)
         .collect()

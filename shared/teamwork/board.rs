@@ -11,10 +11,10 @@ use crate::store::{Store, disk};
 
 const FORMAT: u32 = 1;
 /// Each prompt of each session reads the board.
-const MOST_OPEN: usize = 500;
+const MAX_OPEN: usize = 500;
 /// Finished items stay so that sessions can hear of them.
-const MOST_DONE: usize = 200;
-pub const LONGEST_TITLE: usize = 120;
+const MAX_DONE: usize = 200;
+pub const MAX_TITLE_CHARS: usize = 120;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Board {
@@ -100,8 +100,8 @@ impl Board {
     /// Returns the item's number.
     pub fn add(&mut self, item: Item) -> Result<u64> {
         ensure!(
-            self.open().count() < MOST_OPEN,
-            "the board holds {MOST_OPEN} open items at most; finish some first"
+            self.open().count() < MAX_OPEN,
+            "the board holds {MAX_OPEN} open items at most; finish some first"
         );
         (self.revision, self.last_number) = (self.revision + 1, self.last_number + 1);
         self.items.push(Item {
@@ -130,7 +130,7 @@ impl Board {
                 .filter(|item| item.is_done)
                 .map(|item| item.changed)
         };
-        if let Some(oldest) = done().min().filter(|_| done().count() > MOST_DONE) {
+        if let Some(oldest) = done().min().filter(|_| done().count() > MAX_DONE) {
             self.items.retain(|item| item.changed != oldest);
             self.forgotten = oldest;
         }

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{APPLE_TERMINAL, Errand, ITERM, KITTY, TMUX, Terminal, WEZTERM};
+use super::{APPLE_TERMINAL, ITERM, KITTY, Subprocess, TMUX, Terminal, WEZTERM};
 use crate::session::Session;
 use crate::store::Store;
 use crate::text::clean;
 
 /// The first time, macOS asks the user whether vord may control the terminal.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 
 // The id is an argument, so it is never read as AppleScript.
 const ITERM_SCRIPT: &str = r#"on run argv
@@ -148,5 +148,5 @@ fn focus_tmux(socket: Option<&str>, pane: &str) -> Result<()> {
 }
 
 fn run(command: &mut Command) -> Result<()> {
-    Errand::start(command, b"")?.finish(PATIENCE)
+    Subprocess::start(command, b"")?.finish(TIMEOUT)
 }

@@ -1,12 +1,12 @@
 //! Where a session's terminal is, and taking the user there.
 
-mod errand;
 mod focus;
+mod subprocess;
 
 use serde::{Deserialize, Serialize};
 
-pub use errand::Errand;
 pub use focus::jump;
+pub use subprocess::Subprocess;
 
 const TMUX: &str = "tmux";
 const WEZTERM: &str = "WezTerm";

@@ -102,13 +102,13 @@ impl Tracker {
     /// Another process group has taken the terminal. Whatever ran before has ended or been suspended.
     pub fn foreground_changed(&mut self, to_command_itself: bool, now: Moment) {
         if to_command_itself {
-            self.see_off_guest(now);
+            self.remove_guest(now);
         } else if let Some(guests) = &mut self.guests {
             guests.departed = None;
         }
     }
 
-    pub(super) fn greet_by_report(&mut self, report: &Report, now: Moment) {
+    pub(super) fn detect_guest_by_report(&mut self, report: &Report, now: Moment) {
         let Some(guests) = &self.guests else { return };
         if !guests.reports {
             let known = guests
@@ -120,7 +120,7 @@ impl Tracker {
             let profile =
                 known.unwrap_or_else(|| Arc::new(Profile::new(&name(), &Config::default())));
             if !Arc::ptr_eq(&profile, &self.profile) {
-                self.welcome(profile, now);
+                self.admit_guest(profile, now);
             }
             if report.relayed.is_some() {
                 self.adapter = Box::new(Plain::default());
@@ -131,7 +131,7 @@ impl Tracker {
         }
     }
 
-    pub(super) fn greet_by_screen(&mut self, view: &View, now: Moment) {
+    pub(super) fn detect_guest_by_screen(&mut self, view: &View, now: Moment) {
         let Some(guests) = self.guests.as_mut().filter(|guests| !guests.reports) else {
             return;
         };
@@ -157,7 +157,7 @@ impl Tracker {
             .find(|profile| shows(profile))
             .cloned()
         {
-            self.welcome(profile, now);
+            self.admit_guest(profile, now);
         }
     }
 
@@ -169,13 +169,13 @@ impl Tracker {
         )
     }
 
-    pub(super) fn see_off_vanished_guest(&mut self, now: Moment) {
+    pub(super) fn remove_vanished_guest(&mut self, now: Moment) {
         if self.guest_vanishes(now) == Some(0) {
-            self.see_off_guest(now);
+            self.remove_guest(now);
         }
     }
 
-    pub(super) fn see_off_guest(&mut self, now: Moment) {
+    pub(super) fn remove_guest(&mut self, now: Moment) {
         let Some(guests) = &mut self.guests else {
             return;
         };
@@ -188,7 +188,7 @@ impl Tracker {
         self.known.about = Default::default();
     }
 
-    fn welcome(&mut self, profile: Arc<Profile>, now: Moment) {
+    fn admit_guest(&mut self, profile: Arc<Profile>, now: Moment) {
         if let Some(guests) = &mut self.guests {
             guests.host.get_or_insert_with(|| self.profile.clone());
         }

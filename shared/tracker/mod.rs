@@ -134,12 +134,12 @@ impl Tracker {
             == Some(0)
         {
             let view = self.emulator.view();
-            self.greet_by_screen(&view, now);
+            self.detect_guest_by_screen(&view, now);
             let mut context = self.known.context(&self.profile.rules, Source::Screen, now);
             self.watch
                 .judge(&view, self.adapter.screen_role(), &mut context);
         }
-        self.see_off_vanished_guest(now);
+        self.remove_vanished_guest(now);
         self.apply(Event::Tick, Source::Timer, now);
     }
 
@@ -178,9 +178,9 @@ impl Tracker {
 
     fn report(&mut self, report: &Report, now: Moment) {
         if report.is_farewell() && self.guests.is_some() {
-            return self.see_off_guest(now);
+            return self.remove_guest(now);
         }
-        self.greet_by_report(report, now);
+        self.detect_guest_by_report(report, now);
         self.adapter.report(
             report,
             &mut self.known.context(&self.profile.rules, Source::Report, now),

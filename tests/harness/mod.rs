@@ -16,7 +16,7 @@ use vord::record::{Kind, Record};
 use vord::store::{Lease, Store};
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 /// For every stub. `hook JSON` calls vord-hook as the agent would, `report FIELDS` writes an OSC 7501,
 /// and `obey` runs each line that is typed as a command.
@@ -41,7 +41,7 @@ pub fn eventually<T>(mut attempt: impl FnMut() -> Result<T, String>) -> T {
     loop {
         match attempt() {
             Ok(value) => return value,
-            Err(problem) => assert!(began.elapsed() < PATIENCE, "gave up: {problem}"),
+            Err(problem) => assert!(began.elapsed() < TIMEOUT, "gave up: {problem}"),
         }
         std::thread::sleep(Duration::from_millis(10));
     }

@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use vord::clock::{Millis, Moment};
 use vord::history::Snapshot;
-use vord::history::recording::{self as stored, Frame, HEADER, Occasion};
+use vord::history::recording::{self as stored, Frame, HEADER, SnapshotKind};
 use vord::record::Record;
 use vord::screen::Size;
 use vord::status::{Ending, Event, Source};
@@ -122,7 +122,7 @@ fn segment(output: &[u8]) -> Vec<u8> {
         picture: Vec::new(),
     };
     let mut bytes = HEADER.to_vec();
-    Frame::Snapshot(Occasion::Start, blank).write(0, &mut bytes);
+    Frame::Snapshot(SnapshotKind::Start, blank).write(0, &mut bytes);
     Frame::Output(output).write(0, &mut bytes);
     bytes
 }

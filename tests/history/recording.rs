@@ -72,7 +72,7 @@ fn a_snapshot_inside_a_sequence_or_a_character_breaks_neither() {
             ))
             .unwrap_or_default();
             stored::frames(&bytes)
-                .any(|(_, frame)| matches!(frame, Frame::Snapshot(Occasion::Routine, _)))
+                .any(|(_, frame)| matches!(frame, Frame::Snapshot(SnapshotKind::Routine, _)))
         });
         terminal.send("\n");
         until("the replay is whole", || {

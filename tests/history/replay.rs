@@ -31,7 +31,8 @@ fn every_recording_of_a_real_agent_ends_on_the_screen_that_the_user_last_saw() {
             rows: lines[0]["height"].as_u64().unwrap() as u16,
         };
         let (mut user, mut bytes) = (Emulator::new(size, 0), HEADER.to_vec());
-        Frame::Snapshot(Occasion::Start, Snapshot::of(user.screen(), true)).write(0, &mut bytes);
+        Frame::Snapshot(SnapshotKind::Start, Snapshot::of(user.screen(), true))
+            .write(0, &mut bytes);
         let mut last_full_screen = None;
         for event in &lines[1..] {
             let (at, data) = (

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use regex::bytes::Regex;
 use vord::clock::{Millis, SECOND};
 use vord::history::Snapshot;
-use vord::history::recording::{self, Frame, HEADER, Occasion, Segment};
+use vord::history::recording::{self, Frame, HEADER, Segment, SnapshotKind};
 use vord::record::Kind;
 use vord::screen::{Emulator, Size};
 
@@ -16,12 +16,12 @@ use super::Line;
 
 const WINDOW_BYTES: u64 = 512 * 1024;
 /// Only the snapshot of an immense window makes a segment this long.
-const LONGEST_SEGMENT: u64 = 32 << 20;
+const MAX_SEGMENT_BYTES: u64 = 32 << 20;
 /// The emulator takes 32 bytes for each.
 const SCROLLBACK_CELLS: usize = 500_000;
 /// More than any scrollback holds. Short lines are the slowest output to play.
 const ENOUGH_LINES: usize = 12_000;
-const MOST_PICTURES: usize = 16;
+const MAX_PICTURES: usize = 16;
 /// What an agent prints this soon after leaving its screen is only a farewell.
 const FAREWELL: Millis = 5 * SECOND;
 const WIPES_AND_LEAVES: &str = r"\x1b\[(?:[02]?J|\?(?:1049|1047|47)l)";
@@ -70,7 +70,7 @@ fn read_runs(segments: &[Segment]) -> Result<Vec<Run>> {
         }
         let mut bytes: Vec<u8> = Vec::new();
         match File::open(&segment.path)
-            .and_then(|file| file.take(LONGEST_SEGMENT).read_to_end(&mut bytes))
+            .and_then(|file| file.take(MAX_SEGMENT_BYTES).read_to_end(&mut bytes))
         {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             read => read.with_context(|| format!("cannot read {}", segment.path.display()))?,
@@ -93,7 +93,7 @@ fn read_runs(segments: &[Segment]) -> Result<Vec<Run>> {
         .rev()
         .flat_map(|segment| recording::frames(segment))
     {
-        if runs.is_empty() || matches!(frame, Frame::Snapshot(Occasion::Start, _)) {
+        if runs.is_empty() || matches!(frame, Frame::Snapshot(SnapshotKind::Start, _)) {
             runs.push(Run::default());
         }
         let Some(Run {
@@ -181,8 +181,11 @@ impl Run {
         if !lines.is_empty() {
             replay.lines.append(&mut lines);
             replay.ending = HEADER.to_vec();
-            Frame::Snapshot(Occasion::Start, last.map_or(main, |(_, picture)| picture))
-                .write(ended, &mut replay.ending);
+            Frame::Snapshot(
+                SnapshotKind::Start,
+                last.map_or(main, |(_, picture)| picture),
+            )
+            .write(ended, &mut replay.ending);
         }
         Ok(())
     }
@@ -194,7 +197,7 @@ impl Run {
             .find_iter(&self.output)
             .collect();
         for mark in marks.iter().rev() {
-            if mark.as_bytes().ends_with(b"l") && leaves < MOST_PICTURES {
+            if mark.as_bytes().ends_with(b"l") && leaves < MAX_PICTURES {
                 (leaves, wipes_wanted) = (leaves + 1, 3);
                 self.cues.push((mark.start(), Cue::Leave));
             } else if wipes_wanted > 0 {

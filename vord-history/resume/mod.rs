@@ -18,17 +18,17 @@ pub use command::quote;
 pub use plan::Planner;
 use plan::{Plan, Step, Unrestorable};
 
-use crate::options::{Filter, Wish};
+use crate::options::{Filter, ResumeArgs};
 use crate::tui::{self, Choice, Picker};
 use crate::{PROGRAM, list, warn};
 
 /// How long the winner of a race may take from its lock to its first record.
 const STARTING: Duration = Duration::from_secs(10);
 
-pub fn run(store: &Store, wish: &Wish) -> Result<()> {
+pub fn run(store: &Store, args: &ResumeArgs) -> Result<()> {
     // The session that this runs in is alive, so someone at its terminal means another.
-    if wish.session.is_some() || vord::cli::own_session().is_some() && !tui::is_possible() {
-        return session(store, store.find(wish.session.as_deref())?, wish);
+    if args.session.is_some() || vord::cli::own_session().is_some() && !tui::is_possible() {
+        return session(store, store.find(args.session.as_deref())?, args);
     }
     ensure!(
         tui::is_possible(),
@@ -37,26 +37,26 @@ pub fn run(store: &Store, wish: &Wish) -> Result<()> {
     let mut sessions = list::sessions(store, &Filter::default());
     sessions.retain(list::is_history);
     ensure!(!sessions.is_empty(), "no session has ended yet");
-    list::pick(store, &sessions, wish)
+    list::pick(store, &sessions, args)
 }
 
-pub fn session(store: &Store, session: Session, wish: &Wish) -> Result<()> {
+pub fn session(store: &Store, session: Session, args: &ResumeArgs) -> Result<()> {
     let (session, config) = (settled(store, session), Config::load_reported(PROGRAM));
     if session.alive {
-        return jump(&session, wish);
+        return jump(&session, args);
     }
     let (record, mut planner) = (&session.record, Planner::new(store, &config));
-    let mut picked: Option<String> = wish.conversation.clone();
+    let mut picked: Option<String> = args.conversation.clone();
     loop {
-        match planner.plan(record, wish, picked.as_deref()) {
-            Ok(Step::Start(plan)) => return start(store, &session, plan, wish),
-            Ok(Step::Jump(holder)) => return jump(&holder, wish),
+        match planner.plan(record, args, picked.as_deref()) {
+            Ok(Step::Start(plan)) => return start(store, &session, plan, args),
+            Ok(Step::Jump(holder)) => return jump(&holder, args),
             Ok(Step::Ask(doubt, choices)) => match ask(&doubt, choices)? {
                 Some(id) => picked = Some(id),
                 None => return Ok(()),
             },
             Err(error) => {
-                if error.is::<Unrestorable>() && !wish.print {
+                if error.is::<Unrestorable>() && !args.print {
                     let _ = store.amend(&record.id, |record| {
                         record.launch.unrestorable = Some(error.to_string());
                         Ok(())
@@ -78,9 +78,9 @@ fn settled(store: &Store, mut session: Session) -> Session {
     session
 }
 
-fn jump(session: &Session, wish: &Wish) -> Result<()> {
+fn jump(session: &Session, args: &ResumeArgs) -> Result<()> {
     let id = &session.record.id;
-    if wish.print {
+    if args.print {
         warn(&format!("session {id} is still running"));
         return Ok(writeln!(io::stdout(), "vord-status jump {id}")?);
     }
@@ -109,7 +109,7 @@ fn ask(doubt: &str, choices: Vec<(String, String)>) -> Result<Option<String>> {
     })
 }
 
-fn start(store: &Store, session: &Session, plan: Plan, wish: &Wish) -> Result<()> {
+fn start(store: &Store, session: &Session, plan: Plan, args: &ResumeArgs) -> Result<()> {
     let record = &session.record;
     if !plan.missing.is_empty() {
         let flags = clean(&plan.missing.join(", "));
@@ -117,7 +117,7 @@ fn start(store: &Store, session: &Session, plan: Plan, wish: &Wish) -> Result<()
             "session {} ran with {flags}, which could not be stored and may have restricted it",
             record.id
         );
-        if wish.yes {
+        if args.yes {
             warn(&lack);
         } else {
             let remedy = "give it again after `--`, or go on without it with --yes";
@@ -137,7 +137,7 @@ fn start(store: &Store, session: &Session, plan: Plan, wish: &Wish) -> Result<()
             );
         }
     }
-    if wish.print {
+    if args.print {
         return Ok(writeln!(io::stdout(), "{}", plan.as_shell(record))?);
     }
     if let Some(id) = plan

@@ -13,7 +13,7 @@ use vord::session::Session;
 use vord::store::Store;
 
 use super::conversation::{Finder, Found};
-use crate::options::Wish;
+use crate::options::ResumeArgs;
 use crate::transcripts::Transcripts;
 
 pub struct Planner<'a> {
@@ -65,17 +65,22 @@ impl<'a> Planner<'a> {
     }
 
     /// `picked` is the conversation that the user has chosen.
-    pub fn plan(&mut self, record: &Record, wish: &Wish, picked: Option<&str>) -> Result<Step> {
+    pub fn plan(
+        &mut self,
+        record: &Record,
+        args: &ResumeArgs,
+        picked: Option<&str>,
+    ) -> Result<Step> {
         let id = picked.or(record.about.conversation.as_deref());
         if let Some(id) = id.filter(|id| record.kind == Kind::Agent && !is_identifier(id)) {
             bail!("'{id}' is no conversation id");
         }
         let mut plan = match (agents::named(&record.command), record.kind) {
-            (Some(agent), _) => match self.bundled(agent, record, wish, picked)? {
+            (Some(agent), _) => match self.bundled(agent, record, args, picked)? {
                 Step::Start(plan) => plan,
                 other => return Ok(other),
             },
-            (_, Kind::Agent) => self.configured(record, wish, id)?,
+            (_, Kind::Agent) => self.configured(record, args, id)?,
             _ => {
                 let replay_only = || {
                     format!(
@@ -90,13 +95,13 @@ impl<'a> Planner<'a> {
                     record.command
                 );
                 Plan {
-                    directory: directory(record, wish, None)?,
+                    directory: directory(record, args, None)?,
                     words: words(record, arguments),
                     ..Plan::default()
                 }
             }
         };
-        plan.words.extend(wish.flags.iter().cloned());
+        plan.words.extend(args.flags.iter().cloned());
         Ok(Step::Start(plan))
     }
 
@@ -104,7 +109,7 @@ impl<'a> Planner<'a> {
         &mut self,
         agent: &dyn Agent,
         record: &Record,
-        wish: &Wish,
+        args: &ResumeArgs,
         picked: Option<&str>,
     ) -> Result<Step> {
         let held = self
@@ -124,7 +129,7 @@ impl<'a> Planner<'a> {
             Found::Unclear(doubt, choices) => return Ok(Step::Ask(doubt, choices)),
         };
         let grammar = agent.grammar();
-        let given = grammar.parse(&wish.flags);
+        let given = grammar.parse(&args.flags);
         let mut flags = record.launch.flags.clone();
         flags.retain(|flag| {
             grammar.accumulates(flag.name()) || given.iter().all(|new| new.name() != flag.name())
@@ -141,10 +146,10 @@ impl<'a> Planner<'a> {
             .mode
             .as_deref()
             .filter(|mode| !is_foreign || *mode == "plan");
-        let elsewhere = wish
+        let elsewhere = args
             .directory
             .as_ref()
-            .map(|_| directory(record, wish, None))
+            .map(|_| directory(record, args, None))
             .transpose()?;
         let resumption = Resumption {
             id: &id,
@@ -161,7 +166,7 @@ impl<'a> Planner<'a> {
             )
         };
         Ok(Step::Start(Plan {
-            directory: directory(record, wish, agent.workplace(&transcript))?,
+            directory: directory(record, args, agent.workplace(&transcript))?,
             account: record.launch.account.as_ref().map(named),
             words: words(record, agent.resume(resumption)?),
             missing: missing(record, &given),
@@ -170,7 +175,7 @@ impl<'a> Planner<'a> {
         }))
     }
 
-    fn configured(&self, record: &Record, wish: &Wish, id: Option<&str>) -> Result<Plan> {
+    fn configured(&self, record: &Record, args: &ResumeArgs, id: Option<&str>) -> Result<Plan> {
         let name = &record.command;
         let template = self
             .config
@@ -195,8 +200,8 @@ impl<'a> Planner<'a> {
             words[0] = program.into();
         }
         let (directory, missing) = (
-            directory(record, wish, None)?,
-            missing(record, &Grammar(&[]).parse(&wish.flags)),
+            directory(record, args, None)?,
+            missing(record, &Grammar(&[]).parse(&args.flags)),
         );
         Ok(Plan {
             directory,
@@ -234,9 +239,9 @@ fn missing(record: &Record, given: &[Flag]) -> Vec<String> {
 }
 
 /// The record holds real paths, so one that now resolves to another was replaced by a symlink.
-fn directory(record: &Record, wish: &Wish, workplace: Option<String>) -> Result<PathBuf> {
+fn directory(record: &Record, args: &ResumeArgs, workplace: Option<String>) -> Result<PathBuf> {
     let real = |path: &Path| path.canonicalize().ok().filter(|real| real.is_dir());
-    if let Some(chosen) = &wish.directory {
+    if let Some(chosen) = &args.directory {
         return real(chosen).with_context(|| format!("{} is no directory", chosen.display()));
     }
     let recorded = workplace.as_ref().unwrap_or(&record.place.cwd);

@@ -4,9 +4,9 @@ use serde_json::json;
 use vord::session::{Session, overall_light};
 use vord::text::{Target, escape, fit};
 
+use crate::labels;
 use crate::selection::Overview;
 use crate::style::{Symbols, Tint};
-use crate::words;
 
 const GREY: &str = "98989d";
 /// Keeps `:name:` and the like as text, in SwiftBar and in xbar.
@@ -73,14 +73,14 @@ fn entry(session: &Session, symbols: Symbols) -> String {
     let reset = session
         .status
         .resets_at
-        .map(|_| format!(" {}", words::time(session)))
+        .map(|_| format!(" {}", labels::time(session)))
         .unwrap_or_default();
     format!(
         "{} {}{reset} · {} · {} · {}",
         symbols.of(Tint::of(session)),
-        words::state(session),
+        labels::state(session),
         fit(session.record.agent(), 12),
-        fit(words::title(session), 60),
+        fit(labels::title(session), 60),
         fit(session.record.place.project_name(), 24),
     )
 }

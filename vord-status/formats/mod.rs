@@ -8,11 +8,11 @@ use vord::session::{Session, overall_light};
 use vord::status::Light;
 use vord::text::{Target, escape};
 
-use crate::options::Look;
+use crate::options::OutputArgs;
 use crate::selection::{Group, Overview};
 use crate::style::{Span, paint};
 use crate::template::Template;
-use crate::{table, words};
+use crate::{labels, table};
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -30,22 +30,22 @@ pub enum Format {
 
 impl Format {
     /// Whole lines.
-    pub fn render(self, overview: &Overview, look: &Look) -> String {
-        let line = || self.line(overview, look);
+    pub fn render(self, overview: &Overview, output: &OutputArgs) -> String {
+        let line = || self.line(overview, output);
         match self {
-            Self::Table => self.table(overview, look),
+            Self::Table => self.table(overview, output),
             Self::Json => format!("{}\n", to_json(overview)),
             Self::Sketchybar => bars::sketchybar(overview, &line()),
-            Self::Waybar => bars::waybar(overview, &line(), look.symbols),
-            Self::Swiftbar => bars::swiftbar(overview, &line(), look.symbols),
+            Self::Waybar => bars::waybar(overview, &line(), output.symbols),
+            Self::Swiftbar => bars::swiftbar(overview, &line(), output.symbols),
             Self::Line | Self::Tmux | Self::Zsh | Self::Bash | Self::Fish => line() + "\n",
         }
     }
 
-    fn table(self, overview: &Overview, look: &Look) -> String {
-        let Some(template) = &look.template else {
+    fn table(self, overview: &Overview, output: &OutputArgs) -> String {
+        let Some(template) = &output.template else {
             let (rows, colour) = (
-                table::rows(overview, look.symbols, vord::cli::columns()),
+                table::rows(overview, output.symbols, vord::cli::columns()),
                 vord::cli::colour(),
             );
             return rows.iter().map(|row| paint(&row.spans, colour)).collect();
@@ -55,18 +55,18 @@ impl Format {
             .iter()
             .flat_map(|group| group.sessions.iter().map(move |one| (group, one)));
         rows.map(|(group, session)| {
-            template.fill(&[session], group.name.as_deref(), look.symbols, |span| {
+            template.fill(&[session], group.name.as_deref(), output.symbols, |span| {
                 self.dress(span)
             }) + "\n"
         })
         .collect()
     }
 
-    fn line(self, overview: &Overview, look: &Look) -> String {
+    fn line(self, overview: &Overview, output: &OutputArgs) -> String {
         let part = |Group { name, sessions }: &Group| {
             let (usual, sessions) = (Template::usual(name.is_some()), Vec::from_iter(sessions));
-            let template = look.template.as_ref().unwrap_or(&usual);
-            template.fill(&sessions, name.as_deref(), look.symbols, |span| {
+            let template = output.template.as_ref().unwrap_or(&usual);
+            template.fill(&sessions, name.as_deref(), output.symbols, |span| {
                 self.dress(span)
             })
         };
@@ -113,7 +113,7 @@ fn to_json(overview: &Overview) -> Value {
     let counts = |sessions: &[&Session]| -> Map<String, Value> {
         Light::ALL
             .iter()
-            .map(|&light| (light.to_string(), words::count(sessions, light).into()))
+            .map(|&light| (light.to_string(), labels::count(sessions, light).into()))
             .collect()
     };
     let sessions: Vec<&Session> = overview.sessions().collect();

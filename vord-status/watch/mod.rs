@@ -12,22 +12,22 @@ use rustix::fs::{FileType, fstat};
 use vord::store::Store;
 
 use crate::formats::Format;
-use crate::options::Look;
+use crate::options::OutputArgs;
 use crate::selection::{Overview, Selection};
 use feed::{Feed, PERIOD};
 
-pub fn run(store: &Store, selection: &Selection, look: &Look) -> Result<()> {
+pub fn run(store: &Store, selection: &Selection, output: &OutputArgs) -> Result<()> {
     let wants_table =
-        look.format().is_none_or(|format| format == Format::Table) && look.template.is_none();
+        output.format().is_none_or(|format| format == Format::Table) && output.template.is_none();
     if wants_table && io::stdout().is_terminal() {
         return view::run(
             store,
             Feed::new(store, selection),
-            look.symbols,
+            output.symbols,
             selection.why_empty(),
         );
     }
-    let format = look.format().unwrap_or(Format::Line);
+    let format = output.format().unwrap_or(Format::Line);
     let separator = match format {
         Format::Swiftbar => "~~~\n",
         Format::Table => "\n",
@@ -37,7 +37,7 @@ pub fn run(store: &Store, selection: &Selection, look: &Look) -> Result<()> {
     follow(
         store,
         selection,
-        |overview| format.render(overview, look),
+        |overview| format.render(overview, output),
         |frame| {
             crate::print(&format!(
                 "{}{frame}",

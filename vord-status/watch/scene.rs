@@ -10,7 +10,7 @@ use vord::text::{clean, fit};
 
 use crate::selection::Overview;
 use crate::style::{Span, Symbols, Tint};
-use crate::{table, words};
+use crate::{labels, table};
 
 const KEYS: [&str; 3] = [
     "j/k move  enter jump  space peek  s seen  p park  d dismiss  q quit",
@@ -146,7 +146,7 @@ impl Scene {
 
     fn summary(&self) -> Line<'static> {
         let sessions: Vec<&Session> = self.overview.sessions().collect();
-        let mut spans = words::counts(&sessions, self.symbols);
+        let mut spans = labels::counts(&sessions, self.symbols);
         spans.push(
             match sessions
                 .iter()
@@ -195,12 +195,15 @@ fn peek(session: &Session) -> Vec<Line<'static>> {
     let (record, about) = (&session.record, &session.record.about);
     let state = Tint::of(session).on(format!(
         "{}, {}",
-        words::state(session),
-        words::time(session)
+        labels::state(session),
+        labels::time(session)
     ));
     let heading = line(
         "",
-        &[Tint::Bold.on(fit(words::title(session), 120) + "  "), state],
+        &[
+            Tint::Bold.on(fit(labels::title(session), 120) + "  "),
+            state,
+        ],
     );
     let place = format!("{}, {} {}", record.place.cwd, record.agent(), record.id);
     let parts = [

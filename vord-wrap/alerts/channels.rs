@@ -8,20 +8,20 @@ use std::time::Duration;
 use vord::cli::variable;
 use vord::config::notify::{Notify, Program, Signal};
 use vord::session::Session;
-use vord::terminal::Errand;
+use vord::terminal::Subprocess;
 use vord::text::{Target, escape};
 
-use super::news::Alert;
-use crate::live::Setting;
+use super::detector::Alert;
+use crate::live::Settings;
 use crate::relay::Handle;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 /// More programs than this at once are hanging, and another would hang too.
-const MOST_RUNNING: usize = 16;
+const MAX_RUNNING: usize = 16;
 const LAST_START: Duration = Duration::from_secs(1);
 
 pub struct Channels {
-    setting: Arc<Setting>,
+    settings: Arc<Settings>,
     /// Each program's thread holds a copy.
     running: Arc<()>,
     /// Closes once the last alert's programs have started.
@@ -29,16 +29,16 @@ pub struct Channels {
 }
 
 impl Channels {
-    pub fn new(setting: Arc<Setting>) -> Self {
+    pub fn new(settings: Arc<Settings>) -> Self {
         Self {
-            setting,
+            settings,
             running: Arc::default(),
             starting: None,
         }
     }
 
     pub fn send(&mut self, alert: &Alert, session: &Session, terminal: Option<&Handle>) {
-        let notify = &self.setting.config.notify;
+        let notify = &self.settings.config.notify;
         if let Some((signal, terminal)) = notify.terminal.zip(terminal) {
             terminal.inject(sequence(signal, alert, is_under_tmux(session)).as_bytes());
         }
@@ -50,16 +50,16 @@ impl Channels {
             .as_ref()
             .map(|program| ("notify.command", own(program, alert)));
         for (key, mut command) in desktop.into_iter().chain(own) {
-            if Arc::strong_count(&self.running) > MOST_RUNNING {
+            if Arc::strong_count(&self.running) > MAX_RUNNING {
                 return;
             }
             let (input, started) = (format!("{}\n", session.to_json()), started.clone());
-            let (running, on_terminal) = (self.running.clone(), self.setting.on_terminal);
+            let (running, on_terminal) = (self.running.clone(), self.settings.on_terminal);
             let _ = std::thread::Builder::new().spawn(move || {
-                let errand = Errand::start(&mut command, input.as_bytes());
+                let subprocess = Subprocess::start(&mut command, input.as_bytes());
                 drop(started);
                 // On a terminal the warning waits for the agent's end. Elsewhere stderr is the agent's alone.
-                if let Err(error) = errand.and_then(|errand| errand.finish(PATIENCE))
+                if let Err(error) = subprocess.and_then(|subprocess| subprocess.finish(TIMEOUT))
                     && on_terminal
                 {
                     crate::warnings::warn(format!("{key}: {error:#}"));
@@ -70,7 +70,7 @@ impl Channels {
     }
 
     /// The wrapper is about to exit. A program that has started runs on without it.
-    pub fn see_off(&mut self) {
+    pub fn wait_for_start(&mut self) {
         if let Some(starting) = self.starting.take() {
             let _ = starting.recv_timeout(LAST_START);
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use vord::clock::SECOND;
-use vord::config::notify::Occasion;
+use vord::config::notify::AlertKind;
 use vord::session::Session;
 use vord::store::{Store, disk};
 
@@ -24,16 +24,16 @@ struct Announced {
 #[derive(Serialize, Deserialize)]
 struct Limit {
     agent: String,
-    occasion: Occasion,
+    occasion: AlertKind,
     resets_at: Option<i64>,
     at: i64,
 }
 
 /// True for whatever is no limit. If the list cannot be kept, two alerts are better than none.
-pub fn is_first(store: &Store, session: &Session, occasion: Occasion) -> bool {
+pub fn is_first(store: &Store, session: &Session, occasion: AlertKind) -> bool {
     let resets_at = match occasion {
-        Occasion::Limited => session.status.resets_at,
-        Occasion::LimitEnded => Some(session.status.since / SECOND),
+        AlertKind::Limited => session.status.resets_at,
+        AlertKind::LimitEnded => Some(session.status.since / SECOND),
         _ => return true,
     };
     let (agent, at) = (session.record.agent().to_owned(), session.read_at.seconds());

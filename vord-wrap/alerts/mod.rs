@@ -1,41 +1,41 @@
-//! Tells the user, once, that the session wants them. It runs on the keeper's thread and never waits there.
+//! Tells the user, once, that the session wants them. It runs on the supervisor's thread and never waits there.
 
 mod channels;
+mod detector;
 mod limits;
-mod news;
 
 use std::sync::Arc;
 
 use vord::record::Kind;
 use vord::session::Session;
 
-use crate::live::Setting;
+use crate::live::Settings;
 use crate::relay::Handle;
 use channels::Channels;
-use news::News;
+use detector::Detector;
 
 pub struct Alerts {
-    setting: Arc<Setting>,
-    news: News,
+    settings: Arc<Settings>,
+    detector: Detector,
     channels: Channels,
 }
 
 impl Alerts {
-    pub fn new(setting: Arc<Setting>) -> Self {
+    pub fn new(settings: Arc<Settings>) -> Self {
         Self {
-            channels: Channels::new(setting.clone()),
-            setting,
-            news: News::default(),
+            channels: Channels::new(settings.clone()),
+            settings,
+            detector: Detector::default(),
         }
     }
 
     /// Called after each change and at each timer, and once more when the agent has ended.
     pub fn observe(&mut self, session: &Session, terminal: Option<&Handle>) {
-        let Setting { config, store, .. } = &*self.setting;
+        let Settings { config, store, .. } = &*self.settings;
         if !config.notify.has_channel() {
             return;
         }
-        if let Some(alert) = self.news.read(session)
+        if let Some(alert) = self.detector.read(session)
             && config.notify.on.contains(&alert.occasion)
             && !self.has_yielded(session)
             && limits::is_first(store, session, alert.occasion)
@@ -43,7 +43,7 @@ impl Alerts {
             self.channels.send(&alert, session, terminal);
         }
         if !session.alive {
-            self.channels.see_off();
+            self.channels.wait_for_start();
         }
     }
 
@@ -57,7 +57,7 @@ impl Alerts {
         let is_guest = |other: &Session| other.record.host.as_ref() == Some(&record.id);
         record.kind != Kind::Agent
             && self
-                .setting
+                .settings
                 .store
                 .live(*read_at)
                 .sessions

@@ -4,8 +4,8 @@ use vord::clock::{MINUTE, Millis};
 use vord::config::teamwork::{Manual, Scope};
 use vord::teamwork::{Guidance, Told, fingerprint};
 
+use super::blocks;
 use super::situation::Situation;
-use super::wording;
 
 const THROTTLE: Millis = 10 * MINUTE;
 
@@ -116,13 +116,13 @@ impl Draft<'_> {
             return true;
         }
         if present.is_none() {
-            return self.add(wording::RULES_WITHDRAWN);
+            return self.add(blocks::RULES_WITHDRAWN);
         }
-        let block = wording::working_rules(self.situation);
+        let block = blocks::working_rules(self.situation);
         self.add(
             block
                 .as_deref()
-                .unwrap_or(&wording::rules_pointer(self.situation)),
+                .unwrap_or(&blocks::rules_pointer(self.situation)),
         );
         block.is_some()
     }
@@ -142,7 +142,7 @@ impl Draft<'_> {
             known.len() != situation.peers.len() || !known.iter().all(|id| situation.has_peer(id));
         let withdraws = was_given && lines.is_empty();
         if peers_differ && (is_due || known.is_empty()) {
-            if !self.add(&wording::peers(situation, known, withdraws)) {
+            if !self.add(&blocks::peers(situation, known, withdraws)) {
                 return;
             }
             self.told.list_is_gone &= !self.told.peers.is_empty();
@@ -153,7 +153,7 @@ impl Draft<'_> {
             let is_urgent = before.config != guidance.config || was_given && before.blocks == 0;
             if before.text == guidance.text {
                 guidance.blocks = before.blocks;
-            } else if !is_due && !is_urgent || withdraws && !self.add(wording::GUIDANCE_WITHDRAWN) {
+            } else if !is_due && !is_urgent || withdraws && !self.add(blocks::GUIDANCE_WITHDRAWN) {
                 return;
             } else if is_due {
                 self.told.noted_at = Some(situation.now);
@@ -161,7 +161,7 @@ impl Draft<'_> {
         } else if !lines.is_empty() {
             self.told.noted_at.get_or_insert(situation.now);
         }
-        let blocks = wording::guidance(&lines);
+        let blocks = blocks::guidance(&lines);
         guidance.blocks += blocks
             .iter()
             .skip(guidance.blocks)
@@ -188,8 +188,8 @@ impl Draft<'_> {
             .filter(|&(told, _)| told == project)
             .map(|(_, revision)| revision);
         let block = match since.filter(|since| (board.forgotten..=board.revision).contains(since)) {
-            Some(since) => wording::board_changes(self.situation, board, since),
-            None => Some(wording::board(self.situation, board)),
+            Some(since) => blocks::board_changes(self.situation, board, since),
+            None => Some(blocks::board(self.situation, board)),
         };
         if block.is_none_or(|block| self.add(&block)) {
             self.told.board = Some((project, board.revision));
@@ -202,7 +202,7 @@ impl Draft<'_> {
         let has_board = told.board.is_some() && situation.board.is_some();
         let is_wanted = has_company || has_board || situation.config.manual == Manual::Always;
         if is_wanted && !told.manual && !situation.channel.is_shown {
-            self.told.manual = self.add(&wording::manual(situation));
+            self.told.manual = self.add(&blocks::manual(situation));
         }
     }
 }

@@ -14,13 +14,13 @@ use vord::session::Session;
 use vord::store::Store;
 use vord::teamwork::{self, Edit};
 
+use super::blocks::{path_end, quoted};
 use super::situation::{Peer, Sections};
-use super::wording::{path_end, quoted};
 
-const MOST_EDITS: usize = 200;
-const MOST_OPEN_CALLS: usize = 64;
-const MOST_NAMED: usize = 8;
-const LONGEST_PATH: usize = 4096;
+const MAX_EDITS: usize = 200;
+const MAX_OPEN_CALLS: usize = 64;
+const MAX_NAMED: usize = 8;
+const MAX_PATH_BYTES: usize = 4096;
 
 #[derive(Clone)]
 pub struct Collision {
@@ -63,9 +63,9 @@ impl Guard {
         let written = agent
             .edited_files(hook)
             .into_iter()
-            .filter(|file| (1..=LONGEST_PATH).contains(&file.len()));
+            .filter(|file| (1..=MAX_PATH_BYTES).contains(&file.len()));
         let mut paths: Vec<String> = written
-            .take(MOST_EDITS)
+            .take(MAX_EDITS)
             .map(|file| resolve(&directory.join(file)))
             .collect();
         paths.sort();
@@ -106,7 +106,7 @@ impl Guard {
             )
         });
         self.open
-            .drain(..self.open.len().saturating_sub(MOST_OPEN_CALLS));
+            .drain(..self.open.len().saturating_sub(MAX_OPEN_CALLS));
         self.open.push(Call {
             id: id.to_owned(),
             files: files.collect(),
@@ -205,7 +205,7 @@ fn note(edits: &mut Vec<Edit>, path: &str, serial: Option<u32>, now: Moment) -> 
         serial: serial.unwrap_or_else(|| fastrand::u32(..)),
         at: now,
     });
-    edits.drain(..edits.len().saturating_sub(MOST_EDITS));
+    edits.drain(..edits.len().saturating_sub(MAX_EDITS));
     displaced
 }
 
@@ -249,11 +249,11 @@ fn reason(collisions: &[Collision], asks: bool, now: Moment) -> String {
             peer.id
         )
     };
-    let more = (collisions.len() > MOST_NAMED)
-        .then(|| format!("So were {} more files. ", collisions.len() - MOST_NAMED));
+    let more = (collisions.len() > MAX_NAMED)
+        .then(|| format!("So were {} more files. ", collisions.len() - MAX_NAMED));
     let facts: String = collisions
         .iter()
-        .take(MOST_NAMED)
+        .take(MAX_NAMED)
         .map(sentence)
         .chain(more)
         .collect();

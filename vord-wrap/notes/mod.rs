@@ -1,12 +1,12 @@
 //! The replies to hooks: notes for the model, and the warning before an edit. Nothing here writes to disk.
 
+mod blocks;
 mod compose;
 mod guard;
 mod recall;
 mod situation;
 #[cfg(test)]
 mod tests;
-mod wording;
 
 use std::sync::Arc;
 
@@ -17,13 +17,13 @@ use vord::json::text;
 use vord::record::{Record, is_identifier};
 use vord::teamwork::Told;
 
-use crate::live::Setting;
+use crate::live::Settings;
 use guard::{Collision, Guard};
 use recall::Strays;
 use situation::Situation;
 
 /// Parallel tool calls can have several replies under way.
-const MOST_UNCONFIRMED: usize = 32;
+const MAX_UNCONFIRMED: usize = 32;
 
 pub struct Answer {
     pub text: String,
@@ -38,7 +38,7 @@ enum Effect {
 }
 
 pub struct Notes {
-    setting: Arc<Setting>,
+    settings: Arc<Settings>,
     guard: Guard,
     replies: u64,
     has_begun: bool,
@@ -47,9 +47,9 @@ pub struct Notes {
 }
 
 impl Notes {
-    pub fn new(setting: Arc<Setting>) -> Self {
+    pub fn new(settings: Arc<Settings>) -> Self {
         Self {
-            setting,
+            settings,
             guard: Guard::default(),
             replies: 0,
             has_begun: false,
@@ -60,17 +60,17 @@ impl Notes {
 
     /// Called for each of the agent's hooks, after the tracker has seen it. Changes to `record.teamwork` are kept.
     pub fn answer(&mut self, hook: &Value, record: &mut Record) -> Option<Answer> {
-        let (agent, now) = (self.setting.agent?, Moment::now());
+        let (agent, now) = (self.settings.agent?, Moment::now());
         let (text, effect) = match self
             .guard
-            .follow(agent, hook, record, &self.setting.store, now)
+            .follow(agent, hook, record, &self.settings.store, now)
         {
             Some((objection, collisions)) => (objection, Effect::Warned(collisions)),
             None => self.note(agent, hook, record, now)?,
         };
         self.replies += 1;
         self.unconfirmed
-            .drain(..self.unconfirmed.len().saturating_sub(MOST_UNCONFIRMED));
+            .drain(..self.unconfirmed.len().saturating_sub(MAX_UNCONFIRMED));
         self.unconfirmed.push((self.replies.to_string(), effect));
         Some(Answer {
             text,
@@ -97,8 +97,8 @@ impl Notes {
         record: &mut Record,
         now: Moment,
     ) -> Option<(String, Effect)> {
-        let occasion = agent.occasion(hook);
-        if !occasion.is_heard && !occasion.is_compaction {
+        let trigger = agent.trigger(hook);
+        if !trigger.is_heard && !trigger.is_compaction {
             return None;
         }
         // An earlier note that is still unconfirmed has failed, and what it held is due again.
@@ -122,24 +122,24 @@ impl Notes {
         let past = || agent.past_notes(hook, &agent.account_directory());
         known = known.map(|told| {
             self.strays
-                .correct(told, || past().filter(|_| !occasion.is_compaction))
+                .correct(told, || past().filter(|_| !trigger.is_compaction))
         });
-        if occasion.is_new {
+        if trigger.is_new {
             known = Some(blank.clone());
-        } else if occasion.is_compaction {
+        } else if trigger.is_compaction {
             known = Some(compose::after_compaction(
                 known.unwrap_or_else(|| blank.clone()),
             ));
         }
         record.teamwork.told = known.clone().or(record.teamwork.told.take());
-        if !occasion.is_heard {
+        if !trigger.is_heard {
             return None;
         }
         let mut situation = Situation::read(
-            &self.setting.store,
+            &self.settings.store,
             record,
             agent.channel(),
-            occasion.is_prompt,
+            trigger.is_prompt,
             now,
         );
         let told = match known {
@@ -149,7 +149,7 @@ impl Notes {
                 None => blank,
             },
         };
-        situation.name_former_peers(&self.setting.store, &told);
+        situation.name_former_peers(&self.settings.store, &told);
         let (note, after) = compose::note(&situation, &told);
         if note.is_empty() {
             record.teamwork.told = Some(after);

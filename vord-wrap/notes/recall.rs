@@ -3,15 +3,15 @@
 use vord::record::is_identifier;
 use vord::teamwork::{Guidance, Told, fingerprint};
 
-use super::compose::{guidance_lines, guidance_of, rules_fingerprint};
-use super::situation::Situation;
-use super::wording::{
+use super::blocks::{
     self, ALONE, BOARD, GUIDANCE, GUIDANCE_WITHDRAWN, MANUAL, PEER_CHANGES, PEER_LIST, RULES,
     STOPPED,
 };
+use super::compose::{guidance_lines, guidance_of, rules_fingerprint};
+use super::situation::Situation;
 
 /// Should a transcript stop showing notes at all, they must not be repeated for ever.
-const MOST_STRAYS_IN_A_ROW: u8 = 3;
+const MAX_STRAYS_IN_A_ROW: u8 = 3;
 
 /// Checks that the last note reached the main conversation.
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Strays {
         } else {
             0
         };
-        if (1..=MOST_STRAYS_IN_A_ROW).contains(&self.in_a_row) {
+        if (1..=MAX_STRAYS_IN_A_ROW).contains(&self.in_a_row) {
             before
         } else {
             told
@@ -61,15 +61,15 @@ pub fn told(past: &[String], situation: &Situation, blank: Told) -> Told {
             .is_some_and(|note| note.contains(block))
     };
     let rules =
-        wording::working_rules(situation).unwrap_or_else(|| wording::rules_pointer(situation));
+        blocks::working_rules(situation).unwrap_or_else(|| blocks::rules_pointer(situation));
     let lines = guidance_lines(situation, false);
-    let blocks = wording::guidance(&lines);
+    let blocks = blocks::guidance(&lines);
     let has_guidance =
         !blocks.is_empty() && stands(&blocks.join("\n\n"), &[GUIDANCE, GUIDANCE_WITHDRAWN, ALONE]);
     let board = situation
         .board
         .as_ref()
-        .filter(|board| stands(&wording::board(situation, board), &[BOARD]));
+        .filter(|board| stands(&blocks::board(situation, board), &[BOARD]));
     Told {
         working_rules: rules_fingerprint(situation).filter(|_| stands(&rules, &[RULES])),
         manual: past.iter().any(|note| note.contains(MANUAL)),

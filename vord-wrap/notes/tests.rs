@@ -8,7 +8,7 @@ use vord::teamwork::Told;
 use vord::teamwork::board::{Assignee, Board, Item};
 
 use super::situation::{Peer, Sections, Situation};
-use super::{compose, recall, wording};
+use super::{blocks, compose, recall};
 
 const UNSEEN: Channel = Channel {
     budget: 10_000,
@@ -134,7 +134,7 @@ fn the_first_peer_is_told_at_once_with_the_instruction_the_matching_rule_and_the
         "\"/work/a\"",
         "Mind the others",
         "Fewer than two",
-        wording::MANUAL,
+        blocks::MANUAL,
     ];
     check(&talk.at(1, &["a"]), &expected, &["Two or more"]);
     assert_eq!(talk.at(60 * MINUTE, &["a"]), "");
@@ -165,7 +165,7 @@ fn changes_wait_ten_minutes_and_fold_into_one_note() {
     check(
         &talk.at(10 * MINUTE, &["stays", "c"]),
         &present,
-        &["brief", "stays", wording::MANUAL],
+        &["brief", "stays", blocks::MANUAL],
     );
     assert_eq!(talk.at(20 * MINUTE - 1, &["c"]), "");
     check(
@@ -199,7 +199,7 @@ fn one_line_says_that_the_last_peer_has_left_and_the_next_is_told_at_once() {
     talk.hook();
     let note = talk.at(10 * MINUTE, &[]);
     assert!(
-        note.starts_with(wording::ALONE) && note.lines().count() == 1,
+        note.starts_with(blocks::ALONE) && note.lines().count() == 1,
         "{note}"
     );
     assert_eq!(talk.at(10 * MINUTE + 1, &[]), "");
@@ -241,10 +241,10 @@ fn a_rule_for_all_projects_counts_peers_elsewhere_and_is_withdrawn_with_them() {
     let config = "teamwork.rules = [{scope = 'all', op = '>=', count = 2, text = 'One job'}, {op = '<', count = 9, text = 'Near'}]";
     let mut talk = Conversation::new(config, &[]);
     talk.now.elsewhere = 2;
-    check(&talk.hook(), &["One job"], &["Near", wording::PEER_LIST]);
+    check(&talk.hook(), &["One job"], &["Near", blocks::PEER_LIST]);
     talk.now.elsewhere = 0;
     assert_eq!(talk.at(MINUTE, &[]), "");
-    assert_eq!(talk.at(10 * MINUTE, &[]), wording::GUIDANCE_WITHDRAWN);
+    assert_eq!(talk.at(10 * MINUTE, &[]), blocks::GUIDANCE_WITHDRAWN);
 }
 
 #[test]
@@ -257,7 +257,7 @@ fn a_changed_config_is_told_at_once_and_only_once() {
     check(&talk.hook(), &["New order"], &["Title of a"]);
     assert_eq!(talk.hook(), "");
     talk.configure("");
-    assert_eq!(talk.hook() + &talk.hook(), wording::GUIDANCE_WITHDRAWN);
+    assert_eq!(talk.hook() + &talk.hook(), blocks::GUIDANCE_WITHDRAWN);
 }
 
 #[test]
@@ -265,11 +265,11 @@ fn working_rules_come_alone_and_again_when_they_change() {
     let mut talk = Conversation::new(CONFIG, &[]);
     for rules in ["First\n\n- rule", "Second"] {
         talk.now.working_rules = Some(rules.into());
-        check(&talk.hook(), &[rules], &["Mind", wording::MANUAL]);
+        check(&talk.hook(), &[rules], &["Mind", blocks::MANUAL]);
         assert_eq!(talk.hook(), "");
     }
     talk.now.working_rules = Some(String::new());
-    assert_eq!(talk.hook() + &talk.hook(), wording::RULES_WITHDRAWN);
+    assert_eq!(talk.hook() + &talk.hook(), blocks::RULES_WITHDRAWN);
 }
 
 #[test]
@@ -284,13 +284,13 @@ fn rules_that_fill_the_budget_go_whole_and_one_unit_more_gives_only_the_path() {
             let expected = if rules == full {
                 rules
             } else {
-                wording::rules_pointer(&talk.now)
+                blocks::rules_pointer(&talk.now)
             };
             assert_eq!(talk.hook(), expected);
             check(
                 &talk.hook(),
-                &["Title of a", "Mind the others", wording::MANUAL],
-                &[wording::RULES],
+                &["Title of a", "Mind the others", blocks::MANUAL],
+                &[blocks::RULES],
             );
             assert_eq!(talk.hook(), "");
         }
@@ -305,8 +305,8 @@ fn whatever_room_the_rules_leave_every_block_arrives_whole_and_once() {
         talk.add("To do");
         let (all, now) = (talk.hook() + &talk.hook(), &talk.now);
         let blocks = [
-            wording::peers(now, &[], false),
-            wording::manual(now),
+            blocks::peers(now, &[], false),
+            blocks::manual(now),
             "r".repeat(length),
         ];
         check(
@@ -363,7 +363,7 @@ fn the_longest_texts_and_any_number_of_rules_still_arrive() {
             .unwrap();
     }
     let all: String = (0..12).map(|_| talk.hook()).collect();
-    check(&all, &["and 38 more", "and 35 more", wording::MANUAL], &[]);
+    check(&all, &["and 38 more", "and 35 more", blocks::MANUAL], &[]);
     (0..100).for_each(|number| check(&all, &[&format!("- {number:03}.")], &[]));
 }
 
@@ -375,7 +375,7 @@ fn after_compaction_the_texts_come_again_but_not_the_list_and_changes_keep_waiti
     talk.told = compose::after_compaction(talk.told);
     check(
         &talk.at(9 * MINUTE, &["b"]),
-        &["Whole cents", "Mind the others", wording::MANUAL],
+        &["Whole cents", "Mind the others", blocks::MANUAL],
         &["Title of"],
     );
     check(
@@ -408,11 +408,11 @@ fn a_conversation_resumed_by_hand_gets_only_what_its_transcript_lacks() {
         talk.now.working_rules = Some(rules.into());
         assert_eq!(
             talk.resume_by_hand(),
-            wording::working_rules(&talk.now).unwrap()
+            blocks::working_rules(&talk.now).unwrap()
         );
     }
     talk.now.peers.clear();
-    check(&talk.resume_by_hand(), &[wording::ALONE], &["Mind"]);
+    check(&talk.resume_by_hand(), &[blocks::ALONE], &["Mind"]);
     assert_eq!(talk.resume_by_hand(), "");
 }
 
@@ -423,7 +423,7 @@ fn where_the_user_sees_notes_they_are_short_and_have_no_manual() {
         &["a", "b", "c", "d", "e", "f", "g"],
     );
     talk.now.channel.is_shown = true;
-    check(&talk.hook(), &["and 2 more"], &[wording::MANUAL]);
+    check(&talk.hook(), &["and 2 more"], &[blocks::MANUAL]);
 }
 
 #[test]
@@ -467,7 +467,7 @@ fn the_board_comes_with_the_first_prompt_and_later_only_its_changes() {
             "\"Item 0.\" (belongs to \"Ada\")",
             "Item 14.",
             "and 2 more",
-            wording::MANUAL,
+            blocks::MANUAL,
         ],
         &["Item 15.", "The why"],
     );

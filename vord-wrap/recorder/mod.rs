@@ -8,12 +8,12 @@ use std::sync::mpsc::{SyncSender, TrySendError};
 use std::thread::JoinHandle;
 
 use vord::clock::{MINUTE, Millis, Moment, SECOND};
-use vord::history::recording::{Frame, Occasion, SEGMENT_BYTES};
+use vord::history::recording::{Frame, SEGMENT_BYTES, SnapshotKind};
 use vord::history::{Recording, Snapshot};
 use vord::record::{Kind, Record};
 use vord::screen::{Emulator, Size};
 
-use crate::live::Setting;
+use crate::live::Settings;
 pub use launch::{carry_over, note_launch};
 pub use pruning::clean_up;
 use writer::Batch;
@@ -22,7 +22,7 @@ const BATCH_BYTES: usize = 32 * 1024;
 /// What `kill -9` can lose.
 const BATCH_WAIT: Millis = 200;
 /// Of a longer sequence only the start is kept, which is enough to keep its rest off the screen.
-const LONGEST_OPENING: usize = 256;
+const MAX_OPENING_BYTES: usize = 256;
 
 /// All methods but `start` and `finish` run under the relay's lock, and must do no I/O.
 pub struct Recorder {
@@ -42,14 +42,14 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    pub fn start(setting: &Setting, record: &Record, size: Size) -> Option<Self> {
+    pub fn start(settings: &Settings, record: &Record, size: Size) -> Option<Self> {
         let echoes_secrets = matches!(record.kind, Kind::Shell | Kind::Remote);
         let is_wanted = match record.launch.recording {
-            Recording::Usual => !echoes_secrets || setting.config.history.record_shells,
+            Recording::Usual => !echoes_secrets || settings.config.history.record_shells,
             asked => asked == Recording::Asked,
         };
         let (outbox, writer) =
-            (is_wanted && setting.on_terminal).then(|| writer::start(setting, &record.id))??;
+            (is_wanted && settings.on_terminal).then(|| writer::start(settings, &record.id))??;
         let mut batch = Batch {
             opens_segment: true,
             bytes: Vec::new(),
@@ -59,7 +59,8 @@ impl Recorder {
             alternate: false,
             picture: Vec::new(),
         };
-        Frame::Snapshot(Occasion::Start, blank).write(record.facts.started.wall, &mut batch.bytes);
+        Frame::Snapshot(SnapshotKind::Start, blank)
+            .write(record.facts.started.wall, &mut batch.bytes);
         Some(Self {
             outbox: Some(outbox),
             writer,
@@ -127,9 +128,9 @@ impl Recorder {
 
     fn snapshot(&mut self, emulator: &Emulator, now: Moment) {
         let occasion = if self.has_gap {
-            Occasion::Gap
+            SnapshotKind::Gap
         } else {
-            Occasion::Routine
+            SnapshotKind::Routine
         };
         let mut snapshot = Snapshot::of(emulator.screen(), self.is_plain);
         snapshot.picture.extend(&self.opening);
@@ -185,7 +186,7 @@ impl Recorder {
             _ => false,
         };
         if is_open {
-            return self.opening.truncate(LONGEST_OPENING);
+            return self.opening.truncate(MAX_OPENING_BYTES);
         }
         let tail = &self.opening[self.opening.len().saturating_sub(3)..];
         let cut = tail

@@ -9,11 +9,11 @@ use vord::clock::DAY;
 use vord::history::recording;
 use vord::store::{Store, disk};
 
-use crate::live::Setting;
+use crate::live::Settings;
 
 /// Runs on a thread of its own after start-up, which the wrapper's exit may cut short.
-pub fn clean_up(setting: &Setting) {
-    let store = &setting.store;
+pub fn clean_up(settings: &Settings) {
+    let store = &settings.store;
     let marker = store.root().join("cache/pruned");
     let age = marker
         .metadata()

@@ -12,7 +12,7 @@ use vord::history::recording::{self, HEADER, OUTPUT};
 use vord::store::disk;
 
 use super::pruning::Trimmer;
-use crate::live::Setting;
+use crate::live::Settings;
 use crate::warnings::warn;
 
 /// About 768 KiB when they are full.
@@ -34,13 +34,13 @@ struct Writer {
     trimmer: Trimmer,
 }
 
-pub fn start(setting: &Setting, id: &str) -> Option<(SyncSender<Batch>, JoinHandle<()>)> {
+pub fn start(settings: &Settings, id: &str) -> Option<(SyncSender<Batch>, JoinHandle<()>)> {
     let (outbox, inbox) = mpsc::sync_channel::<Batch>(BATCHES_WAITING);
     let (folder, limits) = (
-        recording::directory(&setting.store).join(id),
-        setting.config.history.clone(),
+        recording::directory(&settings.store).join(id),
+        settings.config.history.clone(),
     );
-    let store = setting.store.clone();
+    let store = settings.store.clone();
     let run = move || {
         let earlier = recording::segments(&folder);
         let mut writer = Writer {

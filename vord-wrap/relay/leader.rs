@@ -25,7 +25,7 @@ const LAST_WORDS: Duration = Duration::from_secs(3);
 
 /// What the leader tells the wrapper, a line each, on its descriptor 0.
 #[derive(Serialize, Deserialize)]
-pub enum News {
+pub enum LeaderEvent {
     Started(u32),
     /// With the error's number.
     Failed(i32),
@@ -53,9 +53,9 @@ impl Leader {
             process,
             link: BufReader::new(link),
         };
-        match leader.news() {
-            News::Started(agent) => Ok((leader, agent)),
-            News::Failed(number) => Err(io::Error::from_raw_os_error(number)),
+        match leader.event() {
+            LeaderEvent::Started(agent) => Ok((leader, agent)),
+            LeaderEvent::Failed(number) => Err(io::Error::from_raw_os_error(number)),
             _ => Err(io::Error::other("the session's leader ended at once")),
         }
     }
@@ -65,10 +65,10 @@ impl Leader {
     }
 
     /// A leader that is killed takes the agent along, by a hang-up.
-    pub fn news(&mut self) -> News {
+    pub fn event(&mut self) -> LeaderEvent {
         let mut line = String::new();
         let _ = self.link.read_line(&mut line);
-        serde_json::from_str(&line).unwrap_or(News::Ended(Exit::Signal(SIGHUP)))
+        serde_json::from_str(&line).unwrap_or(LeaderEvent::Ended(Exit::Signal(SIGHUP)))
     }
 
     pub fn reap(mut self) {
@@ -81,15 +81,22 @@ pub fn run_if_asked() -> Option<ExitCode> {
     words.next().filter(|flag| flag == FLAG)?;
     let program = words.next()?;
     let mut link = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
-    let mut tell =
-        |news: News| drop(link.write_all(format!("{}\n", serde_json::json!(news)).as_bytes()));
+    let mut tell = |event: LeaderEvent| {
+        drop(link.write_all(format!("{}\n", serde_json::json!(event)).as_bytes()))
+    };
     if let Err(error) = lead(program, words.collect(), &mut tell) {
-        tell(News::Failed(error.raw_os_error().unwrap_or(libc::EINVAL)));
+        tell(LeaderEvent::Failed(
+            error.raw_os_error().unwrap_or(libc::EINVAL),
+        ));
     }
     Some(ExitCode::SUCCESS)
 }
 
-fn lead(program: OsString, words: Vec<OsString>, tell: &mut impl FnMut(News)) -> io::Result<()> {
+fn lead(
+    program: OsString,
+    words: Vec<OsString>,
+    tell: &mut impl FnMut(LeaderEvent),
+) -> io::Result<()> {
     setsid()?;
     ioctl_tiocsctty(stdout())?;
     let mut hang_ups = signal_hook::iterator::Signals::new([SIGHUP])?;
@@ -118,7 +125,7 @@ fn lead(program: OsString, words: Vec<OsString>, tell: &mut impl FnMut(News)) ->
     };
     // It is waited for below, by a call that also sees it stop.
     let agent = command.spawn()?.id();
-    tell(News::Started(agent));
+    tell(LeaderEvent::Started(agent));
     let (note_hang_up, hung_up) = mpsc::channel();
     std::thread::spawn(move || {
         hang_ups.forever().next();
@@ -141,10 +148,10 @@ fn lead(program: OsString, words: Vec<OsString>, tell: &mut impl FnMut(News)) ->
                 .or(status.terminating_signal().map(Exit::Signal))
         }) {
             Some(exit) => break exit,
-            None => tell(News::Stopped),
+            None => tell(LeaderEvent::Stopped),
         }
     };
-    tell(News::Ended(exit));
+    tell(LeaderEvent::Ended(exit));
     if hung_up.try_recv().is_ok() {
         // A launcher may be gone while the program behind it is still saving.
         let began = std::time::Instant::now();

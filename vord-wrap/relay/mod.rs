@@ -22,11 +22,11 @@ use signal_hook::consts::{SIGCONT, SIGTSTP, SIGWINCH};
 pub use scanner::Announcement;
 
 use crate::child::{Child, Exit};
-use crate::keeper::Keeper;
 use crate::signals::Caught;
+use crate::supervisor::Supervisor;
 use crate::warnings;
 use job::Job;
-use leader::{Leader, News};
+use leader::{Leader, LeaderEvent};
 use output::Output;
 use window::Window;
 
@@ -37,7 +37,7 @@ pub struct Relay {
     caught: Caught,
 }
 
-/// The keeper's way to the terminal. No call blocks.
+/// The supervisor's way to the terminal. No call blocks.
 pub struct Handle {
     master: Arc<File>,
     output: Arc<Output>,
@@ -93,28 +93,28 @@ impl Relay {
         })
     }
 
-    pub fn run(self, child: &Child, mut keeper: Keeper) -> Exit {
+    pub fn run(self, child: &Child, mut supervisor: Supervisor) -> Exit {
         let Self {
             master,
             slave,
             window,
             caught,
         } = self;
-        let live = keeper.live();
+        let live = supervisor.live();
         // The window may have changed before its signal was caught.
         live.resize(window::size());
-        keeper.open();
+        supervisor.open();
         let raw = window.take_over();
         let (mut leader, agent) = match Leader::start(child, slave) {
             Ok(started) => started,
             Err(error) => {
                 drop(raw);
-                return keeper.start(None, None).finish(child.failed(&error));
+                return supervisor.start(None, None).finish(child.failed(&error));
             }
         };
         warnings::hold(true);
         let output = Output::start(master.clone(), live.clone());
-        let keeper = keeper.start(
+        let supervisor = supervisor.start(
             Some(agent),
             Some(Handle {
                 master: master.clone(),
@@ -137,15 +137,15 @@ impl Relay {
             move |signal, _| job.pass_on(signal)
         });
         let exit = loop {
-            match leader.news() {
-                News::Stopped => job.suspend(&output),
-                News::Ended(exit) => break exit,
+            match leader.event() {
+                LeaderEvent::Stopped => job.suspend(&output),
+                LeaderEvent::Ended(exit) => break exit,
                 _ => {}
             }
         };
         output.finish(exit != Exit::Code(0));
         drop(raw);
-        keeper.finish(exit);
+        supervisor.finish(exit);
         leader.reap();
         warnings::hold(false);
         exit

@@ -23,8 +23,8 @@ const READS_WAITING: usize = 8;
 /// A PTY that has been silent this long holds no more of what the agent wrote.
 const DRAINED: Duration = Duration::from_millis(30);
 /// A process that outlives the agent can keep writing. This is far more than a PTY buffers.
-const MOST_LEFT: u64 = 256 * 1024;
-const LONGEST_TRICKLE: Duration = Duration::from_millis(500);
+const MAX_LEFT: u64 = 256 * 1024;
+const MAX_TRICKLE: Duration = Duration::from_millis(500);
 
 impl Announcement {
     pub fn of(tracker: &Tracker, now: Moment) -> Self {
@@ -54,7 +54,7 @@ impl Announcement {
 }
 
 #[derive(Default)]
-struct Mail {
+struct Pending {
     announcement: Announcement,
     sequences: Vec<u8>,
     is_new: bool,
@@ -64,8 +64,8 @@ struct Mail {
 pub struct Output {
     /// Held while writing to the terminal. Gone once the terminal has been given back.
     scanner: Mutex<Option<Scanner>>,
-    mail: Mutex<Mail>,
-    has_mail: Condvar,
+    pending: Mutex<Pending>,
+    has_pending: Condvar,
     copied: AtomicU64,
     /// Reads that the terminal or the emulator has not yet taken.
     under_way: AtomicUsize,
@@ -82,28 +82,28 @@ impl Output {
             scanner: Mutex::new(Some(Scanner::default())),
             ..Self::default()
         });
-        let (copier, courier) = (output.clone(), output.clone());
+        let (copier, announcer) = (output.clone(), output.clone());
         let (watcher, (to_emulator, written)) =
             (output.clone(), mpsc::sync_channel::<Vec<u8>>(READS_WAITING));
         std::thread::spawn(move || copier.copy(&master, &to_emulator));
         std::thread::spawn(move || watcher.emulate(&written, &live));
-        std::thread::spawn(move || courier.deliver());
+        std::thread::spawn(move || announcer.deliver());
         output
     }
 
     pub fn announce(&self, announcement: Announcement) {
-        let mut mail = lock(&self.mail);
-        if mail.announcement != announcement {
-            (mail.announcement, mail.is_new) = (announcement, true);
-            self.has_mail.notify_one();
+        let mut pending = lock(&self.pending);
+        if pending.announcement != announcement {
+            (pending.announcement, pending.is_new) = (announcement, true);
+            self.has_pending.notify_one();
         }
     }
 
     pub fn inject(&self, sequence: &[u8]) {
-        let mut mail = lock(&self.mail);
-        mail.sequences.extend(sequence);
-        mail.is_new = true;
-        self.has_mail.notify_one();
+        let mut pending = lock(&self.pending);
+        pending.sequences.extend(sequence);
+        pending.is_new = true;
+        self.has_pending.notify_one();
     }
 
     /// Waits until the terminal has all that the agent wrote, however slowly it takes it.
@@ -122,8 +122,8 @@ impl Output {
             } else {
                 Duration::ZERO
             };
-            if copied - first > MOST_LEFT
-                || began.elapsed().saturating_sub(spent_writing) > LONGEST_TRICKLE
+            if copied - first > MAX_LEFT
+                || began.elapsed().saturating_sub(spent_writing) > MAX_TRICKLE
             {
                 return;
             }
@@ -170,19 +170,19 @@ impl Output {
         self.has_ended.store(true, SeqCst);
     }
 
-    /// On a thread of its own, so that a terminal that has stopped reading does not stop the keeper.
+    /// On a thread of its own, so that a terminal that has stopped reading does not stop the supervisor.
     fn deliver(&self) {
         loop {
             let waited = self
-                .has_mail
-                .wait_while(lock(&self.mail), |mail| !mail.is_new);
-            let mut mail = waited.unwrap_or_else(PoisonError::into_inner);
+                .has_pending
+                .wait_while(lock(&self.pending), |pending| !pending.is_new);
+            let mut pending = waited.unwrap_or_else(PoisonError::into_inner);
             let (announcement, sequences) = (
-                mail.announcement.clone(),
-                std::mem::take(&mut mail.sequences),
+                pending.announcement.clone(),
+                std::mem::take(&mut pending.sequences),
             );
-            mail.is_new = false;
-            drop(mail);
+            pending.is_new = false;
+            drop(pending);
             if let Some(scanner) = &mut *lock(&self.scanner) {
                 write(&scanner.announce(announcement, &sequences));
             }

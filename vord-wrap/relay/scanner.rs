@@ -9,7 +9,7 @@ use super::modes::Modes;
 
 const ESCAPE: u8 = 0x1b;
 const BELL: u8 = 0x07;
-const LONGEST_BODY: usize = 8 * 1024;
+const MAX_BODY_BYTES: usize = 8 * 1024;
 const FAREWELL: &str = "state=clear";
 
 /// What vord tells the terminal of the session.
@@ -92,7 +92,7 @@ impl Scanner {
         self.report_waits |= next.report != self.announced.report;
         self.title_waits |= next.mark != self.announced.mark;
         self.announced = next;
-        if self.waiting.len() < LONGEST_BODY {
+        if self.waiting.len() < MAX_BODY_BYTES {
             self.waiting.extend(sequences);
         }
         let mut out: Vec<u8> = Vec::new();
@@ -151,7 +151,7 @@ impl Scanner {
             (Place::Number, b';') if self.body == b"7501" => Place::Report,
             (Place::Number, b';') if self.body == b"0" || self.body == b"2" => Place::Title,
             (Place::Number, b';') if self.body != b"9" => Place::Command,
-            (Place::Report, _) if self.body.len() == LONGEST_BODY => {
+            (Place::Report, _) if self.body.len() == MAX_BODY_BYTES => {
                 out.extend(self.body.iter().chain([&byte]));
                 Place::Command
             }
@@ -160,7 +160,8 @@ impl Scanner {
         if self.place != before {
             self.body.clear();
             self.lacking = 0;
-        } else if self.body.len() < LONGEST_BODY && !matches!(before, Place::Command | Place::Data)
+        } else if self.body.len() < MAX_BODY_BYTES
+            && !matches!(before, Place::Command | Place::Data)
         {
             self.body.push(byte);
         }

@@ -8,9 +8,9 @@ use anyhow::{Context, Result};
 use tiny_http::{Header, Request, Response};
 use vord::socket::{CONTROL_PATH, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_HEADER, RECEIPT_PATH};
 
-use crate::keeper::Message;
 use crate::live::Live;
 use crate::notes::{Answer, Notes};
+use crate::supervisor::Message;
 
 pub struct Handler {
     live: Arc<Live>,

@@ -17,8 +17,8 @@ use crate::notes::Notes;
 use handler::Handler;
 
 /// What `sun_path` holds on macOS, less its terminator.
-const LONGEST_PATH: usize = 103;
-const MOST_WAITING: usize = 2;
+const MAX_PATH_BYTES: usize = 103;
+const MAX_WAITING: usize = 2;
 
 pub struct Server {
     pub path: PathBuf,
@@ -35,7 +35,7 @@ impl Server {
             handler: Arc::new(Handler::new(live, notes)),
         };
         // The state directory may be too deep for a socket's name, or on a file system that has no sockets.
-        if server.path.as_os_str().len() > LONGEST_PATH || server.listen().is_err() {
+        if server.path.as_os_str().len() > MAX_PATH_BYTES || server.listen().is_err() {
             server.path = PathBuf::from(format!(
                 "/tmp/vord-{}/{name}",
                 rustix::process::geteuid().as_raw()
@@ -46,7 +46,7 @@ impl Server {
     }
 
     /// Listens again if the socket has been deleted, or the listener has given up.
-    pub fn mend(&mut self) -> Result<()> {
+    pub fn repair(&mut self) -> Result<()> {
         let is_served = self
             .listener
             .as_ref()
@@ -82,7 +82,7 @@ fn attend(
     let serve = move || {
         while waiting
             .fetch_update(SeqCst, SeqCst, |count| {
-                (count < MOST_WAITING).then_some(count + 1)
+                (count < MAX_WAITING).then_some(count + 1)
             })
             .is_ok()
         {

@@ -2,12 +2,12 @@
 
 use serde_json::Value;
 
-use super::signals::Signals;
+use super::signals::ClaudeAdapter;
 use crate::json::text;
 use crate::status::{Ask, Event, Failure, Outcome, Work, WorkerKind};
 use crate::tracker::Context;
 
-impl Signals {
+impl ClaudeAdapter {
     pub(super) fn follow_hook(&mut self, hook: &Value, context: &mut Context) {
         let (event, agent) = (text(hook, "hook_event_name"), text(hook, "agent_id"));
         self.has_hooks |= !event.is_empty();

@@ -38,7 +38,7 @@ impl Agent for Claude {
     }
 
     fn adapter(&self) -> Box<dyn Adapter> {
-        Box::new(signals::Signals::default())
+        Box::new(signals::ClaudeAdapter::default())
     }
 
     fn invocation(&self, arguments: &[OsString]) -> Invocation {

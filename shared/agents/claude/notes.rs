@@ -13,7 +13,7 @@ use crate::record::is_identifier;
 
 /// How far the hook's account of the last answer's time may be from the transcript's.
 const TOLERANCE: Millis = 3 * SECOND;
-const MOST_CANDIDATES: usize = 32;
+const MAX_CANDIDATES: usize = 32;
 const LAST_LINES: u64 = 1024 * 1024;
 
 impl Notes for super::Claude {
@@ -105,7 +105,7 @@ fn original(hook: &Value) -> Option<PathBuf> {
     candidates.sort();
     let mut fitting = candidates
         .into_iter()
-        .take(MOST_CANDIDATES)
+        .take(MAX_CANDIDATES)
         .map(|(_, path)| path)
         .filter(|path| {
             let mut last: Option<Millis> = None;

@@ -11,7 +11,7 @@ use crate::status::{Ask, Event, Failure, Outcome, Source, Work, WorkerKind};
 use crate::tracker::{Adapter, Context, Line, ScreenRole, follow_report};
 
 #[derive(Default)]
-pub struct Signals {
+pub struct ClaudeAdapter {
     pub(super) has_reports: bool,
     pub(super) has_file: bool,
     pub(super) has_hooks: bool,
@@ -28,7 +28,7 @@ pub struct Signals {
     pub(super) has_own_title: bool,
 }
 
-impl Signals {
+impl ClaudeAdapter {
     pub(super) fn file_speaks(&self) -> bool {
         !self.has_reports && self.has_file && self.has_hooks
     }
@@ -119,7 +119,7 @@ impl Signals {
     }
 }
 
-impl Adapter for Signals {
+impl Adapter for ClaudeAdapter {
     fn report(&mut self, report: &Report, context: &mut Context) {
         if let Some(id) = report.id.clone() {
             return self.child(id, report, context);

@@ -19,7 +19,7 @@ const SUBCOMMANDS: &str = "agents login logout mcp mcp-server plugin app app-ser
 const VALUED: &str = "-c --config -i --image -m --model -p --profile -s --sandbox -a --ask-for-approval -C --cd \
     --enable --disable --add-dir --local-provider --remote --remote-auth-token-env --env";
 const PATH_KEY: &str = "shell_environment_policy.set.PATH";
-const PROBE_PATIENCE: Duration = Duration::from_secs(5);
+const PROBE_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub fn invocation(arguments: &[OsString]) -> Invocation {
     let outline = Outline::of(arguments, VALUED);
@@ -137,7 +137,7 @@ fn probe(wiring: &Wiring) -> Option<bool> {
         .spawn()
         .ok()?;
     let began = Instant::now();
-    while began.elapsed() < PROBE_PATIENCE {
+    while began.elapsed() < PROBE_TIMEOUT {
         if let Some(status) = child.try_wait().ok()? {
             // 2 is a usage error. Any other failure says nothing about the flag.
             return matches!(status.code(), Some(0 | 2)).then(|| status.success());

@@ -35,7 +35,7 @@ impl Agent for Codex {
     }
 
     fn adapter(&self) -> Box<dyn Adapter> {
-        Box::new(signals::Signals::default())
+        Box::new(signals::CodexAdapter::default())
     }
 
     fn invocation(&self, arguments: &[OsString]) -> Invocation {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::agents::notes::{Channel, Notes, Occasion, Stretch, Unit, search, usual_occasion};
+use crate::agents::notes::{Channel, NoteTrigger, Notes, Stretch, Unit, search, usual_trigger};
 use crate::json::{self, text};
 
 const FILE_HEADERS: [&str; 4] = [
@@ -14,7 +14,7 @@ const FILE_HEADERS: [&str; 4] = [
     "*** Move to: ",
 ];
 
-const MOST_FORKS: u8 = 8;
+const MAX_FORKS: u8 = 8;
 
 impl Notes for super::Codex {
     fn channel(&self) -> Channel {
@@ -27,12 +27,12 @@ impl Notes for super::Codex {
         }
     }
 
-    fn occasion(&self, hook: &Value) -> Occasion {
-        let usual = usual_occasion(hook);
+    fn trigger(&self, hook: &Value) -> NoteTrigger {
+        let usual = usual_trigger(hook);
         // Its SessionStart waits for the next prompt, which may come only after a resume.
         let has_compacted =
             hook["hook_event_name"] == "PostCompact" && text(hook, "agent_id").is_empty();
-        Occasion {
+        NoteTrigger {
             is_compaction: usual.is_compaction || has_compacted,
             ..usual
         }
@@ -43,7 +43,7 @@ impl Notes for super::Codex {
             Path::new(text(hook, "transcript_path")),
             None,
             account,
-            MOST_FORKS,
+            MAX_FORKS,
         )
     }
 

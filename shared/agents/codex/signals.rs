@@ -11,7 +11,7 @@ use crate::text::excerpt;
 use crate::tracker::{Adapter, Context, Line, ScreenRole, TurnRole, follow_report};
 
 #[derive(Default)]
-pub struct Signals {
+pub struct CodexAdapter {
     has_reports: bool,
     has_hooks: bool,
     /// A turn has finished; by then any trusted hook has run.
@@ -21,7 +21,7 @@ pub struct Signals {
     subject: Option<String>,
 }
 
-impl Signals {
+impl CodexAdapter {
     fn hooks_speak(&self) -> bool {
         !self.has_reports && !self.rollouts.has_turns
     }
@@ -58,7 +58,7 @@ impl Signals {
     }
 }
 
-impl Adapter for Signals {
+impl Adapter for CodexAdapter {
     fn report(&mut self, report: &Report, context: &mut Context) {
         self.has_reports = true;
         self.has_finished |= report.state == "done";

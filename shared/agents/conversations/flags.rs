@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::may_hold_secret;
 
 /// Every status reader parses the record that holds the flags.
-const MOST_BYTES: usize = 16 * 1024;
+const MAX_BYTES: usize = 16 * 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Takes {
@@ -119,7 +119,7 @@ impl Grammar {
 
     /// What to store of a launch in the current directory.
     pub fn lasting(self, arguments: &[OsString], keeps_prompts: bool) -> Lasting {
-        let (mut lasting, mut room) = (Lasting::default(), MOST_BYTES);
+        let (mut lasting, mut room) = (Lasting::default(), MAX_BYTES);
         for flag in self.parse(arguments) {
             let name = flag.name().to_owned();
             let stored = match self.find(&name).map(|row| row.2) {

@@ -16,7 +16,7 @@ pub use secrets::may_hold_secret;
 use crate::clock::Millis;
 
 /// Longer lines hold files and images, not what someone said.
-const LONGEST_LINE: u64 = 8 << 20;
+const MAX_LINE_BYTES: u64 = 8 << 20;
 
 pub trait Conversations {
     fn grammar(&self) -> Grammar;
@@ -82,7 +82,7 @@ pub fn records<F: Fn(&[u8]) -> bool>(
             line.clear();
             reader
                 .as_mut()?
-                .take(LONGEST_LINE)
+                .take(MAX_LINE_BYTES)
                 .read_until(b'\n', &mut line)
                 .ok()
                 .filter(|&read| read > 0)?;

@@ -35,7 +35,7 @@ impl Agent for Kimi {
     }
 
     fn adapter(&self) -> Box<dyn Adapter> {
-        Box::new(signals::Signals::default())
+        Box::new(signals::KimiAdapter::default())
     }
 
     fn invocation(&self, arguments: &[OsString]) -> Invocation {

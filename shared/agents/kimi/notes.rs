@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::agents::Trail;
-use crate::agents::notes::{Channel, Notes, Occasion, Stretch, Unit, search};
+use crate::agents::notes::{Channel, NoteTrigger, Notes, Stretch, Unit, search};
 use crate::json::{self, text};
 use crate::record::is_identifier;
 
@@ -20,14 +20,14 @@ impl Notes for super::Kimi {
         }
     }
 
-    fn occasion(&self, hook: &Value) -> Occasion {
+    fn trigger(&self, hook: &Value) -> NoteTrigger {
         let event = text(hook, "hook_event_name");
         let is_prompt = event == "UserPromptSubmit";
-        Occasion {
+        NoteTrigger {
             is_heard: is_prompt,
             is_prompt,
             is_compaction: event == "PostCompact",
-            ..Occasion::default()
+            ..NoteTrigger::default()
         }
     }
 

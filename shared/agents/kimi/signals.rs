@@ -9,7 +9,7 @@ use crate::status::{Ask, Event, Outcome, Work};
 use crate::tracker::{Adapter, Context, Line, ScreenRole, TurnRole};
 
 #[derive(Default)]
-pub struct Signals {
+pub struct KimiAdapter {
     pub(super) has_wire: bool,
     /// Plan rejection ends the turn like any finish.
     pub(super) plan_rejected: bool,
@@ -23,7 +23,7 @@ pub struct Signals {
     subagents: usize,
 }
 
-impl Signals {
+impl KimiAdapter {
     pub(super) fn decide(&mut self, id: &str, response: &Value, rule: &str, context: &mut Context) {
         if self.boxes.answer(id, rule, context) == Some(Ask::Plan) {
             self.plan_rejected = response["decision"] == "rejected";
@@ -75,7 +75,7 @@ impl Signals {
     }
 }
 
-impl Adapter for Signals {
+impl Adapter for KimiAdapter {
     fn hook(&mut self, hook: &Value, context: &mut Context) {
         let (event, id) = (text(hook, "hook_event_name"), text(hook, "session_id"));
         self.follow_conversation(event, id, context);

@@ -3,12 +3,12 @@
 use serde_json::Value;
 
 use super::boxes::{Request, approval};
-use super::signals::Signals;
+use super::signals::KimiAdapter;
 use crate::json::{self, text};
 use crate::status::{Ask, Event, Outcome, Source, Work, WorkerKind};
 use crate::tracker::{Context, Line};
 
-impl Signals {
+impl KimiAdapter {
     pub(super) fn follow_wire(&mut self, line: &Line, context: &mut Context) {
         let (record, kind) = (line.record, text(line.record, "type"));
         let agent = line

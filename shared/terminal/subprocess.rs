@@ -8,13 +8,13 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process_group};
 
-pub struct Errand {
+pub struct Subprocess {
     name: String,
     child: Child,
     complaints: std::fs::File,
 }
 
-impl Errand {
+impl Subprocess {
     /// Its input and stderr are unnamed files: a pipe could fill, or be held open by what it leaves running.
     /// It has a session of its own, out of reach of the terminal's keys and hang-up.
     pub fn start(command: &mut Command, input: &[u8]) -> Result<Self> {
@@ -42,20 +42,20 @@ impl Errand {
         })
     }
 
-    /// After `patience` it is killed, with all that it started.
-    pub fn finish(mut self, patience: Duration) -> Result<()> {
+    /// After `timeout` it is killed, with all that it started.
+    pub fn finish(mut self, timeout: Duration) -> Result<()> {
         let began = Instant::now();
         let status = loop {
             if let Some(status) = self.child.try_wait()? {
                 break status;
             }
-            if began.elapsed() >= patience {
+            if began.elapsed() >= timeout {
                 let _ = kill_process_group(Pid::from_child(&self.child), Signal::KILL);
                 let _ = self.child.wait();
                 bail!(
                     "{} did not end within {} s and was stopped",
                     self.name,
-                    patience.as_secs()
+                    timeout.as_secs()
                 );
             }
             std::thread::sleep(
@@ -82,9 +82,9 @@ mod tests {
 
     #[test]
     fn a_program_that_hangs_is_stopped() {
-        let errand = Errand::start(Command::new("sleep").arg("1000"), b"").unwrap();
+        let subprocess = Subprocess::start(Command::new("sleep").arg("1000"), b"").unwrap();
         assert!(
-            errand
+            subprocess
                 .finish(Duration::ZERO)
                 .unwrap_err()
                 .to_string()

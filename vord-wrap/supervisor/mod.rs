@@ -1,9 +1,9 @@
 //! The thread that keeps the session: it reads the agent's files, runs the timers, and writes the record.
 //! The relay never waits for it, so a slow or full disk does not reach the agent.
 
+mod cwd;
 mod files;
 mod publisher;
-mod surroundings;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
@@ -23,15 +23,15 @@ use vord::tracker::{Guests, Profile, Tracker};
 
 use crate::alerts::Alerts;
 use crate::child::Exit;
-use crate::live::{Live, Setting, State};
+use crate::live::{Live, Settings, State};
 use crate::notes::Notes;
 use crate::recorder::{self, Recorder};
 use crate::relay::{Announcement, Handle, window};
 use crate::server::Server;
 use crate::warnings::warn;
+use cwd::Cwd;
 use files::Files;
 use publisher::Publisher;
-use surroundings::Surroundings;
 
 /// The exit waits this long for the last record; after that the session reads as interrupted.
 const LAST_WRITE: Duration = Duration::from_secs(5);
@@ -46,14 +46,14 @@ pub enum Message {
     Exit(Exit, Sender<()>),
 }
 
-pub struct Keeper {
-    setting: Arc<Setting>,
+pub struct Supervisor {
+    settings: Arc<Settings>,
     live: Arc<Live>,
     inbox: Receiver<Message>,
     server: Option<Server>,
     publisher: Publisher,
     files: Files,
-    surroundings: Surroundings,
+    cwd: Cwd,
     alerts: Alerts,
     relay: Option<Handle>,
 }
@@ -69,9 +69,9 @@ impl Running {
     }
 }
 
-impl Keeper {
-    pub fn new(setting: Arc<Setting>, lease: Lease, record: Record) -> Self {
-        let (config, size) = (&setting.config, window::size());
+impl Supervisor {
+    pub fn new(settings: Arc<Settings>, lease: Lease, record: Record) -> Self {
+        let (config, size) = (&settings.config, window::size());
         let guests = (record.kind != Kind::Agent).then(|| Guests::new(config));
         let mut tracker = Tracker::new(
             Profile::new(&record.command, config),
@@ -89,29 +89,29 @@ impl Keeper {
             recorder: None,
             hook_parent: None,
             has_news: true,
-            keeper_wakes: 0,
+            supervisor_wakes: 0,
         };
         let live = Arc::new(Live::new(state, sender));
         let server = Server::start(
-            &setting.store,
+            &settings.store,
             &id,
             live.clone(),
-            Notes::new(setting.clone()),
+            Notes::new(settings.clone()),
         );
         let server = server.map_err(|error| warn(format!("{error:#}"))).ok();
         live.lock().record.socket = server
             .as_ref()
             .map(|server| server.path.to_string_lossy().into_owned());
-        let (files, alerts) = (Files::new(setting.agent), Alerts::new(setting.clone()));
+        let (files, alerts) = (Files::new(settings.agent), Alerts::new(settings.clone()));
         let publisher = Publisher::new(lease);
         Self {
-            setting,
+            settings,
             live,
             inbox,
             server,
             publisher,
             files,
-            surroundings: Surroundings::default(),
+            cwd: Cwd::default(),
             alerts,
             relay: None,
         }
@@ -128,7 +128,7 @@ impl Keeper {
     /// Writes the first record, just before the agent starts: its first act may be to ask for its session.
     pub fn open(&mut self) {
         let record = self.live.lock().snapshot();
-        let recorder = Recorder::start(&self.setting, &record, window::size());
+        let recorder = Recorder::start(&self.settings, &record, window::size());
         self.publisher.publish(record, Moment::now());
         self.live.lock().recorder = recorder;
     }
@@ -141,10 +141,10 @@ impl Keeper {
     }
 
     fn run(mut self) {
-        let setting = self.setting.clone();
+        let settings = self.settings.clone();
         std::thread::spawn(move || {
-            let _ = setting.store.sweep();
-            recorder::clean_up(&setting);
+            let _ = settings.store.sweep();
+            recorder::clean_up(&settings);
         });
         loop {
             let rest = catch_unwind(AssertUnwindSafe(|| self.pass())).unwrap_or(SECOND);
@@ -152,7 +152,7 @@ impl Keeper {
                 .inbox
                 .recv_timeout(Duration::from_millis(rest.max(1) as u64))
             {
-                Ok(Message::Request(request, reply)) => drop(reply.send(self.grant(request))),
+                Ok(Message::Request(request, reply)) => drop(reply.send(self.apply(request))),
                 Ok(Message::Exit(exit, done)) => {
                     self.close(exit);
                     let _ = done.send(());
@@ -171,12 +171,12 @@ impl Keeper {
     fn pass(&mut self) -> Millis {
         let has_news = {
             let mut state = self.live.lock();
-            state.keeper_wakes = Millis::MAX;
+            state.supervisor_wakes = Millis::MAX;
             std::mem::take(&mut state.has_news)
         };
         self.files.read(&self.live, has_news);
-        if self.surroundings.follow(&self.live, self.relay.as_ref()) {
-            self.mend();
+        if self.cwd.follow(&self.live, self.relay.as_ref()) {
+            self.repair();
         }
         let mut state = self.live.lock();
         let (
@@ -194,10 +194,10 @@ impl Keeper {
             tracker.next_tick(now),
             recorder_due,
             self.files.due(&tracker.known.facts, now),
-            self.surroundings.due(&tracker.known.facts, now),
+            self.cwd.due(&tracker.known.facts, now),
         ];
         let rest = dues.into_iter().flatten().fold(HEARTBEAT, Millis::min);
-        state.keeper_wakes = state.keeper_wakes.min((now + rest).awake);
+        state.supervisor_wakes = state.supervisor_wakes.min((now + rest).awake);
         let record = state.snapshot();
         drop(state);
 
@@ -210,7 +210,7 @@ impl Keeper {
         rest
     }
 
-    fn grant(&mut self, request: Request) -> Result<()> {
+    fn apply(&mut self, request: Request) -> Result<()> {
         let mut state = self.live.lock();
         let mut record = state.snapshot();
         request.apply(&mut record, Moment::now())?;
@@ -221,14 +221,14 @@ impl Keeper {
     }
 
     /// Puts back what went with a deleted state directory.
-    fn mend(&mut self) {
+    fn repair(&mut self) {
         if let Some(server) = &mut self.server {
-            let _ = server.mend();
+            let _ = server.repair();
         }
         if self.publisher.was_lost()
-            && let Some(agent) = self.setting.agent.filter(|_| self.setting.hooks)
+            && let Some(agent) = self.settings.agent.filter(|_| self.settings.hooks)
         {
-            let _ = agent.write_plugin(&self.setting.store);
+            let _ = agent.write_plugin(&self.settings.store);
         }
     }
 
@@ -255,15 +255,15 @@ impl Keeper {
         drop((state, self.server.take()));
         self.alerts
             .observe(&Session::new(record.clone(), true, now), None);
-        vord::history::seal(&mut record);
+        vord::history::redact(&mut record);
         let marker = self
-            .setting
+            .settings
             .store
             .root()
             .join(format!("cache/advised-{}", record.command));
         self.publisher.close(record, now);
         if let Some(advice) =
-            advice.filter(|_| self.setting.hooks && self.setting.on_terminal && !marker.exists())
+            advice.filter(|_| self.settings.hooks && self.settings.on_terminal && !marker.exists())
         {
             warn(advice.to_owned());
             let _ = disk::open(&marker);

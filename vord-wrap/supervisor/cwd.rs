@@ -13,12 +13,12 @@ const WHILE_ACTIVE: Millis = SECOND;
 const UNDER_TMUX: Millis = 1500;
 
 #[derive(Default)]
-pub struct Surroundings {
+pub struct Cwd {
     looked: Moment,
     foreground: Option<u32>,
 }
 
-impl Surroundings {
+impl Cwd {
     /// Tells whether it was time for a look around.
     pub fn follow(&mut self, live: &Live, relay: Option<&Handle>) -> bool {
         let (now, foreground) = (Moment::now(), relay.and_then(Handle::foreground));

@@ -1,27 +1,27 @@
 //! Which changes of a session are news, and how they are worded. No I/O.
 
 use vord::clock::{Millis, countdown};
-use vord::config::notify::Occasion;
+use vord::config::notify::AlertKind;
 use vord::session::Session;
 use vord::status::{Reason, State};
 use vord::text::fit;
 
 pub struct Alert {
-    pub occasion: Occasion,
+    pub occasion: AlertKind,
     /// Who and why. It starts with vord's name, so no program takes it for an option or a code.
     pub title: String,
     pub text: String,
 }
 
 #[derive(Default)]
-pub struct News {
-    current: Option<Occasion>,
+pub struct Detector {
+    current: Option<AlertKind>,
     /// A wait that comes back after a pause keeps its start, and is no news.
-    last: Option<(Occasion, Millis)>,
+    last: Option<(AlertKind, Millis)>,
     had_question: bool,
 }
 
-impl News {
+impl Detector {
     pub fn read(&mut self, session: &Session) -> Option<Alert> {
         let facts = &session.record.facts;
         let now = occasion(session);
@@ -35,19 +35,19 @@ impl News {
             (now, wait.or(self.last), facts.question.is_some());
         let occasion = now
             .filter(|_| entered)
-            .or(asked.then_some(Occasion::NeedsYou))?;
+            .or(asked.then_some(AlertKind::NeedsYou))?;
         (facts.focused.is_none() && facts.parked.is_none()).then(|| word(session, occasion))
     }
 }
 
-fn occasion(session: &Session) -> Option<Occasion> {
+fn occasion(session: &Session) -> Option<AlertKind> {
     Some(match (session.status.state, session.status.reason) {
-        (State::Done, _) => Occasion::Done,
-        (State::Stalled, _) => Occasion::Stalled,
-        _ if session.is_owed_attention() => Occasion::NeedsYou,
-        (State::Error, _) => Occasion::Error,
-        (State::Limited, _) => Occasion::Limited,
-        (_, Some(Reason::LimitEnded)) => Occasion::LimitEnded,
+        (State::Done, _) => AlertKind::Done,
+        (State::Stalled, _) => AlertKind::Stalled,
+        _ if session.is_owed_attention() => AlertKind::NeedsYou,
+        (State::Error, _) => AlertKind::Error,
+        (State::Limited, _) => AlertKind::Limited,
+        (_, Some(Reason::LimitEnded)) => AlertKind::LimitEnded,
         _ => return None,
     })
 }
@@ -59,28 +59,28 @@ fn word(
         read_at,
         ..
     }: &Session,
-    occasion: Occasion,
+    occasion: AlertKind,
 ) -> Alert {
     let reason = status
         .reason
         .map(|reason| reason.to_string())
         .unwrap_or_default();
     let why = match (occasion, status.resets_at) {
-        (Occasion::NeedsYou, _) if status.state == State::Working => "has a question".to_owned(),
-        (Occasion::NeedsYou, _) => format!("needs you ({reason})"),
-        (Occasion::Done, _) => "is done".to_owned(),
-        (Occasion::Stalled, _) => "has stalled".to_owned(),
-        (Occasion::Error, _) => format!("has failed ({reason})"),
-        (Occasion::Limited, Some(at)) => {
+        (AlertKind::NeedsYou, _) if status.state == State::Working => "has a question".to_owned(),
+        (AlertKind::NeedsYou, _) => format!("needs you ({reason})"),
+        (AlertKind::Done, _) => "is done".to_owned(),
+        (AlertKind::Stalled, _) => "has stalled".to_owned(),
+        (AlertKind::Error, _) => format!("has failed ({reason})"),
+        (AlertKind::Limited, Some(at)) => {
             format!("hit a limit, which ends {}", countdown(at, *read_at))
         }
-        (Occasion::Limited, None) => "hit a limit".to_owned(),
-        (Occasion::LimitEnded, _) => "is past its limit".to_owned(),
+        (AlertKind::Limited, None) => "hit a limit".to_owned(),
+        (AlertKind::LimitEnded, _) => "is past its limit".to_owned(),
     };
     let detail = status
         .detail
         .as_deref()
-        .filter(|_| occasion != Occasion::LimitEnded);
+        .filter(|_| occasion != AlertKind::LimitEnded);
     let parts = [
         (Some(record.place.project_name()), 30),
         (record.title(), 60),
@@ -111,9 +111,9 @@ mod tests {
 
     /// Plays each event at its second, looks every second for ten minutes, and lists the alerts.
     fn alerts(events: &[(i64, Event)]) -> Vec<String> {
-        let (mut record, mut news) = (
+        let (mut record, mut detector) = (
             Record::new("agent", Kind::Agent, Moment::default()),
-            News::default(),
+            Detector::default(),
         );
         let look = |second: i64| {
             let now = Moment::default() + second * SECOND;
@@ -123,7 +123,7 @@ mod tests {
                 .map(|(_, event)| event.clone());
             due.chain([Event::Tick])
                 .for_each(|event| record.facts.apply(event, Source::Hook, "", now));
-            let alert = news.read(&Session::new(record.clone(), true, now))?;
+            let alert = detector.read(&Session::new(record.clone(), true, now))?;
             Some(format!(
                 "{second} {}",
                 alert.title.trim_start_matches("vord: agent ")

@@ -1,6 +1,6 @@
 //! The text of each block. Others' titles and paths are shortened and quoted, so that any block fits an empty reply.
 
-use vord::teamwork::board::{Board, Item, LONGEST_TITLE};
+use vord::teamwork::board::{Board, Item, MAX_TITLE_CHARS};
 use vord::text::{Target, escape, excerpt};
 
 use super::situation::{Peer, Situation};
@@ -17,10 +17,10 @@ pub const GUIDANCE_WITHDRAWN: &str =
 pub const BOARD: &str = "[vord] The project's board";
 pub const MANUAL: &str = "[vord] Commands for your shell:";
 
-const MOST_PEERS: usize = 12;
+const MAX_PEERS: usize = 12;
 /// Where the user sees each note.
-const MOST_PEERS_SHOWN: usize = 5;
-const MOST_ITEMS: usize = 15;
+const MAX_PEERS_SHOWN: usize = 5;
+const MAX_ITEMS: usize = 15;
 const GUIDANCE_LINES_A_BLOCK: usize = 16;
 
 pub fn quoted(text: &str, most: usize) -> String {
@@ -100,11 +100,7 @@ pub fn peers(situation: &Situation, known: &[String], withdraws_guidance: bool) 
     let block = list(
         &heading,
         lines,
-        if is_shown {
-            MOST_PEERS_SHOWN
-        } else {
-            MOST_PEERS
-        },
+        if is_shown { MAX_PEERS_SHOWN } else { MAX_PEERS },
         "vord-peers",
     );
     if withdraws_guidance {
@@ -177,7 +173,7 @@ pub fn board(situation: &Situation, board: &Board) -> String {
     list(
         &format!("{BOARD} has these open items:"),
         lines,
-        MOST_ITEMS,
+        MAX_ITEMS,
         "vord-peers board",
     )
 }
@@ -190,7 +186,7 @@ pub fn board_changes(situation: &Situation, board: &Board, since: u64) -> Option
         (false, true) => Some(format!(
             "done: #{} {}",
             item.number,
-            quoted(&item.title, LONGEST_TITLE)
+            quoted(&item.title, MAX_TITLE_CHARS)
         )),
         (false, false) if item.assignee.is_none() => {
             Some(item_line(situation, item, "unassigned: "))
@@ -207,7 +203,7 @@ pub fn board_changes(situation: &Situation, board: &Board, since: u64) -> Option
         list(
             &format!("{BOARD} has changed:"),
             lines,
-            MOST_ITEMS,
+            MAX_ITEMS,
             "vord-peers board",
         )
     })
@@ -226,7 +222,7 @@ fn item_line(situation: &Situation, item: &Item, change: &str) -> String {
     format!(
         "{change}#{} {kind}{}{}",
         item.number,
-        quoted(&item.title, LONGEST_TITLE),
+        quoted(&item.title, MAX_TITLE_CHARS),
         whose.unwrap_or_default()
     )
 }

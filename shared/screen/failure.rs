@@ -6,7 +6,7 @@ use super::{Meaning, Rules, reset_time};
 use crate::status::Failure;
 
 /// Errors can quote a whole request. What they are about stands at the start.
-const READ_AT_MOST: usize = 4096;
+const MAX_READ_BYTES: usize = 4096;
 
 impl Rules {
     pub fn failure(&self, message: &str, now: &ZonedDateTime) -> Failure {
@@ -49,7 +49,7 @@ impl Rules {
 
 /// The message on one line, in lower case. A terminal breaks lines between words or inside them, so there are two readings.
 fn forms(message: &str) -> [String; 2] {
-    let text = message[..message.floor_char_boundary(READ_AT_MOST)]
+    let text = message[..message.floor_char_boundary(MAX_READ_BYTES)]
         .to_lowercase()
         .replace(['’', '‘'], "'");
     let lines: Vec<String> = text.lines().map(crate::text::clean).collect();

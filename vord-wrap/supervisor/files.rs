@@ -19,7 +19,7 @@ const SEARCH_EVERY: Millis = 250;
 /// Of a file that is already long when it is found, only the first line and this much of the end are read.
 const BACKLOG: u64 = 512 * 1024;
 /// Longer lines hold a tool's output or a whole request, and never a change of state.
-const LONGEST_LINE: u64 = 4 * 1024 * 1024;
+const MAX_LINE_BYTES: u64 = 4 * 1024 * 1024;
 
 pub struct Files {
     agent: Option<(&'static dyn Agent, PathBuf)>,
@@ -112,7 +112,7 @@ impl Files {
                 File::Document(path) => {
                     let mut content: Vec<u8> = Vec::new();
                     let _ = fs::File::open(path)
-                        .and_then(|file| file.take(LONGEST_LINE).read_to_end(&mut content));
+                        .and_then(|file| file.take(MAX_LINE_BYTES).read_to_end(&mut content));
                     if self.documents.get(path) != Some(&content)
                         && let Some(value) = vord::json::parse(&content)
                     {
@@ -146,10 +146,10 @@ impl Tail {
             line.clear();
             let size = reader
                 .by_ref()
-                .take(LONGEST_LINE)
+                .take(MAX_LINE_BYTES)
                 .read_until(b'\n', &mut line)? as u64;
             let is_whole = line.ends_with(b"\n");
-            if !is_whole && size < LONGEST_LINE {
+            if !is_whole && size < MAX_LINE_BYTES {
                 break;
             }
             self.offset += size;
@@ -191,7 +191,7 @@ mod tests {
             append(
                 &mut tail,
                 &mut file,
-                &format!("{}5\n6\n", " ".repeat(LONGEST_LINE as usize))
+                &format!("{}5\n6\n", " ".repeat(MAX_LINE_BYTES as usize))
             ),
             [6]
         );
