@@ -2,13 +2,22 @@
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind, IsTerminal, Write};
-use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
+
+use crate::config::Config;
+use crate::env::variable;
+use crate::store::{Listing, Session};
+
+/// The first step of each command's `main`.
+pub fn start(program: &'static str) {
+    crate::logging::start(program);
+    crate::process::keep_exit_statuses();
+}
 
 /// Parses the command line. `PROGRAM --generate man|bash|zsh|fish` instead prints the man page or
 /// the completions that the same definition gives.
@@ -124,22 +133,19 @@ pub fn columns() -> Option<usize> {
         .filter(|&width| width > 0)
 }
 
-/// An environment variable; an empty one counts as unset.
-pub fn variable(name: &str) -> Option<OsString> {
-    std::env::var_os(name).filter(|value| !value.is_empty())
+/// Loads the config, and prints a warning for each thing in it that had to be skipped.
+pub fn load_config(program: &str) -> Config {
+    let (config, problems) = Config::load();
+    for problem in &problems {
+        warn(program, problem);
+    }
+    config
 }
 
-/// One of vord's binaries, which are installed side by side.
-pub fn sibling(name: &str) -> Result<PathBuf> {
-    let own = std::env::current_exe()
-        .and_then(|path| path.canonicalize())
-        .context("cannot find vord's binaries")?;
-    Ok(own.with_file_name(name))
-}
-
-/// The id of the wrapped session that this process runs in.
-pub fn own_session() -> Option<String> {
-    variable(crate::socket::SESSION_VARIABLE)?
-        .into_string()
-        .ok()
+/// The listing's sessions, after printing its warnings.
+pub fn sessions(program: &str, listing: Listing) -> Vec<Session> {
+    for warning in &listing.warnings {
+        warn(program, warning);
+    }
+    listing.sessions
 }

@@ -5,7 +5,33 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
+/// A length of time, or a reading of one clock, in milliseconds.
 pub type Millis = i64;
+
+/// A point in time in whole Unix seconds, as agents and vord's JSON give it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct UnixTime(pub i64);
+
+impl UnixTime {
+    /// The second in which a time on the wall clock falls.
+    pub fn from_wall(wall: Millis) -> Self {
+        Self(wall / SECOND)
+    }
+
+    /// Its start on the wall clock.
+    pub fn wall(self) -> Millis {
+        self.0.saturating_mul(SECOND)
+    }
+}
+
+impl Add<Millis> for UnixTime {
+    type Output = Self;
+
+    fn add(self, span: Millis) -> Self {
+        Self::from_wall(self.wall().saturating_add(span))
+    }
+}
 
 pub const SECOND: Millis = 1000;
 pub const MINUTE: Millis = 60 * SECOND;
@@ -37,9 +63,8 @@ impl Moment {
         self.awake.saturating_sub(earlier.awake)
     }
 
-    /// Unix seconds.
-    pub fn seconds(self) -> i64 {
-        self.wall / SECOND
+    pub fn unix_time(self) -> UnixTime {
+        UnixTime::from_wall(self.wall)
     }
 }
 
@@ -77,10 +102,10 @@ pub fn span(length: Millis) -> String {
 }
 
 /// `in 1h 45m (20:50)`, with the date when that is a day or more away.
-pub fn countdown(unix_seconds: i64, now: Moment) -> String {
-    let left = unix_seconds.saturating_mul(SECOND).saturating_sub(now.wall);
+pub fn countdown(at: UnixTime, now: Moment) -> String {
+    let left = at.wall().saturating_sub(now.wall);
     let form = if left < DAY { "%H:%M" } else { "%b %-d %H:%M" };
-    match jiff::Timestamp::from_second(unix_seconds) {
+    match jiff::Timestamp::from_second(at.0) {
         Ok(at) => format!(
             "in {} ({})",
             span(left),

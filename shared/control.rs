@@ -9,10 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::clock::Moment;
 use crate::record::Record;
-use crate::session::Session;
 use crate::socket;
 use crate::status::{Declaration, Event, Source};
-use crate::store::Store;
+use crate::store::{Session, Store};
 use crate::text::excerpt;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -1,5 +1,5 @@
-//! What vord's five binaries share. It is no API for other programs, which is why every module is hidden:
-//! they use the commands and their JSON.
+//! What vord's five binaries share. It is no API for other programs, which is why every module is
+//! hidden: they use the commands and their JSON. docs/architecture.md shows the layers.
 
 #[doc(hidden)]
 pub mod agents;
@@ -12,23 +12,35 @@ pub mod config;
 #[doc(hidden)]
 pub mod control;
 #[doc(hidden)]
+pub mod disk;
+#[doc(hidden)]
+pub mod env;
+#[doc(hidden)]
+pub mod escapes;
+#[doc(hidden)]
 pub mod git;
 #[doc(hidden)]
-pub mod history;
-#[doc(hidden)]
 pub mod json;
+#[doc(hidden)]
+pub mod jump;
+#[doc(hidden)]
+pub mod keys;
+#[doc(hidden)]
+pub mod logging;
 #[doc(hidden)]
 pub mod os;
 #[doc(hidden)]
 pub mod parallel;
 #[doc(hidden)]
+pub mod process;
+#[doc(hidden)]
 pub mod record;
+#[doc(hidden)]
+pub mod recording;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
 pub mod screen;
-#[doc(hidden)]
-pub mod session;
 #[doc(hidden)]
 pub mod socket;
 #[doc(hidden)]
@@ -37,8 +49,6 @@ pub mod status;
 pub mod store;
 #[doc(hidden)]
 pub mod teamwork;
-#[doc(hidden)]
-pub mod terminal;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]

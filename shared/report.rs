@@ -3,6 +3,7 @@
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
+use crate::clock::UnixTime;
 use crate::status::{Reason, State, Status};
 
 pub const INTRODUCER: &str = "\x1b]7501;";
@@ -25,7 +26,7 @@ pub struct Report {
 pub struct Relayed {
     pub state: State,
     pub reason: Option<Reason>,
-    pub resets_at: Option<i64>,
+    pub resets_at: Option<UnixTime>,
 }
 
 impl Report {
@@ -47,7 +48,9 @@ impl Report {
                 state: serde_json::from_value(state.into()).ok()?,
                 reason: field("reason")
                     .and_then(|reason| serde_json::from_value(reason.into()).ok()),
-                resets_at: field("resets").and_then(|seconds| seconds.parse().ok()),
+                resets_at: field("resets")
+                    .and_then(|seconds| seconds.parse().ok())
+                    .map(UnixTime),
             })
         });
         Some(Self {
@@ -94,6 +97,10 @@ pub fn outward(app: &str, status: &Status) -> String {
     );
     body.push_str(&format!(":vord={}", status.raw_state));
     body.extend(status.reason.map(|reason| format!(":reason={reason}")));
-    body.extend(status.resets_at.map(|seconds| format!(":resets={seconds}")));
+    body.extend(
+        status
+            .resets_at
+            .map(|seconds| format!(":resets={}", seconds.0)),
+    );
     body
 }

@@ -13,11 +13,6 @@ use ureq::unversioned::transport::{
 };
 use ureq::{Agent, Error};
 
-pub const SESSION_VARIABLE: &str = "VORD_SESSION";
-pub const SOCKET_VARIABLE: &str = "VORD_SOCKET";
-/// The path of vord-hook. Hook commands name this variable and not the path, so they never change.
-pub const HOOK_VARIABLE: &str = "VORD_HOOK";
-
 /// Takes a hook's payload. The path goes on with the pid of the hook's parent.
 pub const HOOK_PATH: &str = "/hook/";
 /// Takes the receipt of a reply that was printed.

@@ -67,6 +67,15 @@ pub fn pad(text: &str, columns: usize) -> String {
     text + &fill
 }
 
+/// Whether `id` is safe as a file name and as a command's argument.
+pub fn is_identifier(id: &str) -> bool {
+    id.len() <= 128
+        && id.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && id
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+}
+
 /// Where text is going.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {

@@ -5,10 +5,9 @@ use std::io::{self, BufWriter, Write};
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use vord::clock::{Millis, SECOND};
-use vord::history::recording::{self, Frame, SnapshotKind};
+use vord::recording::{self, Frame, SnapshotKind};
 use vord::screen::Size;
-use vord::session::Session;
-use vord::store::Store;
+use vord::store::{Session, Store};
 
 /// A player skips the rest of a longer pause, in seconds.
 const MAX_PAUSE: u32 = 2;

@@ -6,11 +6,9 @@ use std::io::{self, BufWriter, Write};
 use anyhow::Result;
 use vord::clock::{Millis, Moment};
 use vord::git::Place;
-use vord::history::Recording;
 use vord::parallel;
-use vord::record::Record;
-use vord::session::Session;
-use vord::store::Store;
+use vord::record::{Record, Recording};
+use vord::store::{Session, Store};
 
 use crate::options::{Filter, ResumeArgs};
 use crate::rows::{is_replay_only, rows};
@@ -46,7 +44,7 @@ pub fn sessions(store: &Store, filter: &Filter) -> Vec<Session> {
     {
         let _ = store.lock_archive().and_then(|_archive| store.gather());
     }
-    let mut sessions = store.everything(Moment::now()).reported(PROGRAM);
+    let mut sessions = vord::cli::sessions(PROGRAM, store.everything(Moment::now()));
     if let Some(directory) = &filter.project {
         let project = Place::of(&std::path::absolute(directory).unwrap_or_default()).project;
         sessions.retain(|session| session.record.place.project == project);
@@ -125,7 +123,7 @@ fn write_json(out: &mut impl Write, sessions: &[Session], matches: &[String]) ->
     let text = |index: usize| {
         let (session, mut json) = (&sessions[index], sessions[index].to_json());
         let record = &session.record;
-        json["ended_at"] = session.ended_at().map(Moment::seconds).into();
+        json["ended_at"] = serde_json::json!(session.ended_at().map(Moment::unix_time));
         json["exit_code"] = record.facts.exit_code.into();
         json["marked_done"] = record.marked_done.into();
         json["earlier_conversations"] = record.about.earlier.clone().into();

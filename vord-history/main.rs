@@ -24,6 +24,7 @@ use options::{Action, Cli};
 const PROGRAM: &str = "vord-history";
 
 fn main() -> ExitCode {
+    vord::cli::start(PROGRAM);
     let cli: Cli = vord::cli::parse();
     vord::cli::finish(
         PROGRAM,

@@ -7,13 +7,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use vord::clock::{DAY, Millis, Moment};
-use vord::config::Config;
 use vord::config::history::History;
-use vord::history::recording;
-use vord::record::is_identifier;
-use vord::session::Session;
-use vord::store::{Store, ids};
-use vord::text::fit;
+use vord::disk::ids;
+use vord::store::{Session, Store};
+use vord::text::{fit, is_identifier};
 
 use crate::list::last_active;
 use crate::{PROGRAM, trim};
@@ -39,7 +36,7 @@ pub fn delete(store: &Store, queries: &[String]) -> Result<()> {
 }
 
 pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
-    let limits = Config::load_reported(PROGRAM).history;
+    let limits = vord::cli::load_config(PROGRAM).history;
     ensure!(
         !limits.is_in_doubt,
         "nothing was removed; correct the config first"
@@ -62,7 +59,7 @@ pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
                 gone.push(record.id);
             }
         }
-        for id in ids(&recording::directory(store), "") {
+        for id in ids(&store.recordings_directory(), "") {
             let is_orphan = || !store.is_locked(&id) && !has_record(store, &id);
             if is_orphan() && (dry_run || remove_if(store, &id, is_orphan)?) {
                 report.push(format!("{verb} recording {id}, which has no session."));
@@ -90,7 +87,7 @@ pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
 
 fn expired(store: &Store, limits: &History) -> Vec<Session> {
     let now = Moment::now();
-    let mut sessions = store.everything(now).reported(PROGRAM);
+    let mut sessions = vord::cli::sessions(PROGRAM, store.everything(now));
     sessions.retain(|session| !session.alive);
     sessions.sort_by_cached_key(|session| Reverse(last_active(session)));
     let is_old = |session: &Session| {
@@ -124,7 +121,7 @@ fn remove_if(store: &Store, id: &str, still_holds: impl Fn() -> bool) -> Result<
 /// The record goes last, so that a removal that fails half way can be tried again.
 fn remove(store: &Store, id: &str) -> Result<()> {
     let paths = [
-        recording::directory(store).join(id),
+        store.recordings_directory().join(id),
         store.listed_directory().join(id),
         store.live_file(id),
         store.archive_file(id),
@@ -149,7 +146,7 @@ pub fn unlink(path: &Path) -> Result<()> {
 
 fn refuse_symlinks(store: &Store) -> Result<()> {
     for folder in [
-        recording::directory(store),
+        store.recordings_directory(),
         store.archive_directory(),
         store.live_directory(),
         store.listed_directory(),

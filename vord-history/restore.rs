@@ -5,14 +5,12 @@ use std::io::{self, Write};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use vord::cli::sibling;
 use vord::clock::{Millis, Moment, SECOND};
 use vord::config::Config;
-use vord::history::Loss;
-use vord::record::Record;
-use vord::session::Session;
+use vord::env::sibling;
+use vord::record::{Loss, Record};
 use vord::status::State;
-use vord::store::Store;
+use vord::store::{Session, Store};
 use vord::text::fit;
 
 use crate::options::ResumeArgs;
@@ -23,11 +21,11 @@ use crate::{PROGRAM, warn};
 const TOGETHER: Millis = 15 * SECOND;
 
 pub fn run(store: &Store, all: bool) -> Result<()> {
-    let sessions = store.everything(Moment::now()).reported(PROGRAM);
+    let sessions = vord::cli::sessions(PROGRAM, store.everything(Moment::now()));
     let (wanted, resting): (Vec<&Record>, Vec<&Record>) = lost_together(&sessions)
         .into_iter()
         .partition(|record| all || was_active(record));
-    let config = Config::load_reported(PROGRAM);
+    let config = vord::cli::load_config(PROGRAM);
     let (mut planner, mut refused) = (Planner::new(store, &config), 0);
     let mut restored = 0;
     for record in wanted {
@@ -43,7 +41,7 @@ pub fn run(store: &Store, all: bool) -> Result<()> {
                 warn(&format!("skipped {name}: {error:#}"));
                 continue;
             }
-            Ok(_) if vord::cli::variable("TMUX").is_none() => {
+            Ok(_) if vord::env::variable("TMUX").is_none() => {
                 writeln!(io::stdout(), "{PROGRAM} resume {}", quote(&record.id))?
             }
             Ok(_) => {

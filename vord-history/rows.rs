@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use vord::clock::span;
 use vord::record::Kind;
-use vord::session::Session;
 use vord::status::Ending;
+use vord::store::Session;
 use vord::text::{clean, fit, pad, width};
 
 use crate::list::last_active;

@@ -7,10 +7,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use regex::bytes::Regex;
 use vord::agents::conversations::{Speech, records};
-use vord::history::Recording;
-use vord::history::recording::{self, Frame};
 use vord::parallel;
-use vord::record::Record;
+use vord::record::{Record, Recording};
+use vord::recording::{self, Frame};
 use vord::store::Store;
 use vord::text::clean;
 
@@ -146,7 +145,7 @@ impl Phrase {
     }
 
     fn in_recording(&self, store: &Store, id: &str) -> Option<String> {
-        recording::segments(&recording::directory(store).join(id))
+        recording::segments(&store.recordings_directory().join(id))
             .iter()
             .rev()
             .find_map(|segment| {

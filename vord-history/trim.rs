@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use vord::history::recording::{self, LAST_SCREEN, Segment};
-use vord::store::{Store, disk, ids};
+use vord::disk::{self, ids};
+use vord::recording::{self, LAST_SCREEN, Segment};
+use vord::store::Store;
 
 use crate::prune::unlink;
 use crate::replay::Replay;
@@ -15,7 +16,7 @@ const ENDING: usize = 2;
 /// Returns how many bytes went. The recordings in `gone` do not count.
 pub fn run(store: &Store, cap: u64, gone: &[String], dry_run: bool) -> Result<u64> {
     let (directory, gone): (_, HashSet<&String>) =
-        (recording::directory(store), gone.iter().collect());
+        (store.recordings_directory(), gone.iter().collect());
     // Each piece is one segment, or with its session's id, an ending.
     let mut pieces: Vec<(Vec<Segment>, Option<String>)> = Vec::new();
     for id in ids(&directory, "").filter(|id| !gone.contains(id)) {

@@ -7,7 +7,8 @@ use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use vord::socket::{self, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_PATH, SOCKET_VARIABLE};
+use vord::env::SOCKET_VARIABLE;
+use vord::socket::{self, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_PATH};
 
 const TIMEOUT: Duration = Duration::from_millis(900);
 const HELP: &str =
@@ -57,7 +58,7 @@ fn forward() -> Option<()> {
 }
 
 fn deliver(payload: &[u8]) -> Option<()> {
-    let address = vord::cli::variable(SOCKET_VARIABLE)?;
+    let address = vord::env::variable(SOCKET_VARIABLE)?;
     let post =
         |path: &str, body: &[u8]| socket::post(Path::new(&address), path, body, TIMEOUT).ok();
     let path = format!("{HOOK_PATH}{}", std::os::unix::process::parent_id());

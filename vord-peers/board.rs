@@ -5,10 +5,9 @@ use std::io::{self, Write};
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 use vord::clock::Moment;
-use vord::config::Config;
 use vord::config::teamwork::limited;
 use vord::store::Store;
-use vord::teamwork::board::{Assignee, Board, Item, MAX_TITLE_CHARS};
+use vord::store::board::{Assignee, Board, Item, MAX_TITLE_CHARS};
 use vord::text::{clean, excerpt};
 
 use crate::options::BoardAction;
@@ -37,7 +36,7 @@ pub fn run(action: Option<BoardAction>, as_json: bool) -> Result<()> {
                     .filter(|why| !why.is_empty()),
                 assignee: assignee(&store, assign.as_deref().unwrap_or("nobody"))?,
                 is_question: question,
-                created_at: Moment::now().seconds(),
+                created_at: Moment::now().unix_time(),
                 ..Item::default()
             };
             ensure!(!item.title.is_empty(), "the title is empty");
@@ -68,7 +67,7 @@ pub fn run(action: Option<BoardAction>, as_json: bool) -> Result<()> {
 
 fn locate() -> Result<(Store, String)> {
     ensure!(
-        Config::load_reported(PROGRAM).board.enabled,
+        vord::cli::load_config(PROGRAM).board.enabled,
         "the board is off; `vord-peers board on` sets board.enabled"
     );
     Ok((Store::locate()?, peers::here()?.project))
@@ -83,7 +82,7 @@ fn switch(on: bool) -> Result<String> {
 
 /// Outside a wrapped session, `me` is the user.
 fn assignee(store: &Store, who: &str) -> Result<Option<Assignee>> {
-    let own = vord::cli::own_session();
+    let own = vord::env::own_session();
     let query = match (who, own.as_deref()) {
         ("nobody", _) => return Ok(None),
         ("user", _) | ("me", None) => {
@@ -133,7 +132,7 @@ fn list(board: &Board, as_json: bool) -> Result<()> {
             "The board is empty. Add a to-do, or a question that can wait: `vord-peers board add TITLE`."
         )?;
     }
-    let own = vord::cli::own_session();
+    let own = vord::env::own_session();
     for item in board.open() {
         let whose = item.assignee.as_ref().map(|who| match &who.session {
             Some(_) if who.session == own => "  (yours)".to_owned(),

@@ -6,7 +6,7 @@ use std::io::ErrorKind;
 use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, Item, Value};
 use vord::config::Config;
-use vord::store::disk;
+use vord::disk;
 
 const BOM: &str = "\u{feff}";
 

@@ -13,6 +13,7 @@ use options::{Cli, Command};
 const PROGRAM: &str = "vord-peers";
 
 fn main() -> ExitCode {
+    vord::cli::start(PROGRAM);
     let cli: Cli = vord::cli::parse();
     let result = match cli.command {
         None => peers::list(&cli.listing),

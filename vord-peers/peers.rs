@@ -7,8 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 use vord::clock::Moment;
 use vord::git::Place;
-use vord::session::Session;
-use vord::store::Store;
+use vord::store::{Session, Store};
 use vord::teamwork;
 use vord::text::{clean, fit};
 
@@ -24,9 +23,11 @@ pub fn here() -> Result<Place> {
 }
 
 pub fn list(options: &Listing) -> Result<()> {
-    let (here, own) = (here()?, vord::cli::own_session());
-    let mut others =
-        teamwork::others(&Store::locate()?, own.as_deref(), Moment::now()).reported(PROGRAM);
+    let (here, own) = (here()?, vord::env::own_session());
+    let mut others = vord::cli::sessions(
+        PROGRAM,
+        teamwork::others(&Store::locate()?, own.as_deref(), Moment::now()),
+    );
     others.retain(|other| teamwork::is_peer(other) || options.waiting && is_blocked(other));
     let (relevant, background): (Vec<Session>, Vec<Session>) = others
         .into_iter()

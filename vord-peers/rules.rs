@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail};
 use serde::de::{Deserialize, IntoDeserializer};
 use serde_json::{Value, json};
 use toml_edit::{ArrayOfTables, InlineTable, Item};
-use vord::config::Config;
 use vord::config::teamwork::{Instruction, Rule, Scope};
-use vord::teamwork::{self, working_rules};
+use vord::config::working_rules;
+use vord::teamwork;
 use vord::text::clean;
 
 use crate::options::RulesAction;
@@ -38,7 +38,7 @@ pub fn run(action: Option<RulesAction>, as_json: bool) -> Result<()> {
         Some(RulesAction::Instruction {
             text: None,
             clear: false,
-        }) => Config::load_reported(PROGRAM).teamwork.instruction.0,
+        }) => vord::cli::load_config(PROGRAM).teamwork.instruction.0,
         Some(RulesAction::Instruction { text, .. }) => {
             let Instruction(text) = text.unwrap_or_default().try_into()?;
             config_file::change("teamwork", |teamwork| {
@@ -57,7 +57,7 @@ pub fn run(action: Option<RulesAction>, as_json: bool) -> Result<()> {
 
 fn list(as_json: bool) -> Result<()> {
     let (config, path) = (
-        Config::load_reported(PROGRAM).teamwork,
+        vord::cli::load_config(PROGRAM).teamwork,
         working_rules::path(),
     );
     teamwork::warnings()

@@ -4,10 +4,8 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use vord::clock::Moment;
 use vord::control::Request;
-use vord::session::Session;
 use vord::status::Declaration;
-use vord::store::Store;
-use vord::terminal::Terminal;
+use vord::store::{Session, Store};
 
 use crate::options::SessionArgs;
 
@@ -90,7 +88,7 @@ pub fn jump(store: &Store, query: Option<&str>) -> Result<String> {
     let session = match query {
         Some(_) => store.find(query)?,
         None => {
-            let mut owed = store.listed(false, Moment::now()).reported(crate::PROGRAM);
+            let mut owed = vord::cli::sessions(crate::PROGRAM, store.listed(false, Moment::now()));
             owed.retain(Session::is_owed_attention);
             if owed.is_empty() {
                 return Ok("no session needs you".to_owned());
@@ -98,12 +96,12 @@ pub fn jump(store: &Store, query: Option<&str>) -> Result<String> {
             owed.swap_remove(next(&owed))
         }
     };
-    vord::terminal::jump(&session)
+    vord::jump::jump(&session)
 }
 
 /// The first in line; from a pane that is itself in line, the one after it, so that one key visits them all.
 fn next(owed: &[Session]) -> usize {
-    let here = Terminal::here();
+    let here = vord::jump::current_terminal();
     let is_here = |session: &Session| {
         let there = &session.record.terminal;
         here.pane.is_some() && (&here.pane, &here.socket) == (&there.pane, &there.socket)

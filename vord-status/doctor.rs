@@ -161,7 +161,7 @@ fn state(store: &Store) -> Vec<Finding> {
             ));
         }
     }
-    if vord::cli::variable("VORD_STATE_DIR").is_some() {
+    if vord::env::variable("VORD_STATE_DIR").is_some() {
         let remedy =
             "set it for tmux and for desktop bars too: they do not read your shell's rc file";
         found.push(Note("VORD_STATE_DIR is set".to_owned(), remedy.to_owned()));
@@ -243,7 +243,7 @@ fn alerts(notify: &Notify) -> Vec<Finding> {
             .is_none_or(|value| value != "off")
     };
     if notify.terminal.is_some_and(|signal| signal != Signal::Bell)
-        && vord::terminal::tmux_socket().is_some()
+        && vord::jump::tmux_socket().is_some()
         && !passes_tmux()
     {
         let remedy = "add `set -g allow-passthrough all` to tmux.conf (`on` for tmux 3.3)";

@@ -5,13 +5,10 @@ use clap::Args;
 use serde::Serialize;
 use serde_json::{Value, json};
 use vord::clock::{Millis, Moment, SECOND, countdown, span};
-use vord::config::Config;
 use vord::record::Transition;
-use vord::session::Session;
 use vord::status::{Fact, Facts, Failure, Outcome, Source};
-use vord::store::Store;
+use vord::store::{Session, Store};
 use vord::text::{clean, pad};
-use vord::tracker::Profile;
 
 use crate::labels;
 
@@ -50,7 +47,7 @@ struct Evidence {
     source: Option<Source>,
     rule: Option<String>,
     /// Unix seconds.
-    at: Option<i64>,
+    at: Option<vord::clock::UnixTime>,
 }
 
 pub fn run(store: &Store, options: &Options) -> Result<()> {
@@ -69,7 +66,7 @@ pub fn run(store: &Store, options: &Options) -> Result<()> {
 }
 
 fn wording(agent: &str, message: &str) -> Result<(String, Value)> {
-    let config = Config::load_reported(crate::PROGRAM);
+    let config = vord::cli::load_config(crate::PROGRAM);
     let bundled = vord::agents::ALL.iter().map(|agent| agent.name());
     let configured = config
         .agents
@@ -82,7 +79,7 @@ fn wording(agent: &str, message: &str) -> Result<(String, Value)> {
         "no agent is called '{agent}'; choose from {}",
         known.join(", ")
     );
-    let rules = Profile::new(agent, &config).rules;
+    let rules = vord::agents::profile(agent, &config).rules;
     let failure = rules.failure(message, &jiff::ZonedDateTime::now());
     let (verdict, resets_at) = match failure {
         Failure::Limit(Some(at)) => (
@@ -110,7 +107,7 @@ fn evidence(facts: &Facts) -> Vec<Evidence> {
             detail: fact.detail.clone(),
             source: Some(fact.source),
             rule: Some(fact.rule.clone()).filter(|rule| !rule.is_empty()),
-            at: Some(fact.at.seconds()),
+            at: Some(fact.at.unix_time()),
         })
     }
     let bare = |name: &str| Evidence {
@@ -122,7 +119,7 @@ fn evidence(facts: &Facts) -> Vec<Evidence> {
     };
     let since = |name: &str, at: Option<Moment>| {
         at.map(|at| Evidence {
-            at: Some(at.seconds()),
+            at: Some(at.unix_time()),
             ..bare(name)
         })
     };
@@ -191,7 +188,7 @@ fn report(session: &Session, evidence: &[Evidence]) -> String {
         at,
     } in evidence
     {
-        let when = at.map_or_else(|| pad("", 12), |at| age(at * SECOND));
+        let when = at.map_or_else(|| pad("", 12), |at| age(at.wall()));
         let rule = rule
             .as_deref()
             .map(|rule| format!(", rule {}", clean(rule)))
@@ -207,7 +204,7 @@ fn report(session: &Session, evidence: &[Evidence]) -> String {
         );
     }
     lines.extend((!record.transitions.is_empty()).then(|| "\nTransitions".to_owned()));
-    for Transition(at, state, reason) in record.transitions.iter().rev() {
+    for Transition { at, state, reason } in record.transitions.iter().rev() {
         let reason = reason
             .map(|reason| format!(": {reason}"))
             .unwrap_or_default();
@@ -235,7 +232,7 @@ fn report(session: &Session, evidence: &[Evidence]) -> String {
 }
 
 fn to_json(session: &Session, evidence: &[Evidence]) -> Value {
-    let change = |Transition(at, state, reason): &Transition| json!({"at": at / SECOND, "state": state, "reason": reason});
+    let change = |Transition { at, state, reason }: &Transition| json!({"at": at / SECOND, "state": state, "reason": reason});
     let transitions: Vec<Value> = session.record.transitions.iter().map(change).collect();
     json!({"version": 1, "session": session.to_json(), "facts": evidence, "transitions": transitions})
 }

@@ -1,8 +1,8 @@
 //! A session's state and wait in words, and the counts of the lights.
 
-use vord::clock::{SECOND, countdown, span};
-use vord::session::Session;
+use vord::clock::{countdown, span};
 use vord::status::{Light, Reason, State};
+use vord::store::Session;
 
 use crate::style::{Span, Symbols, Tint};
 
@@ -53,7 +53,7 @@ pub fn time(session: &Session) -> String {
 pub fn short_time(session: &Session) -> String {
     let now = session.read_at.wall;
     match session.status.resets_at {
-        Some(at) => format!("in {}", span(at.saturating_mul(SECOND).saturating_sub(now))),
+        Some(at) => format!("in {}", span(at.wall().saturating_sub(now))),
         None => span(now.saturating_sub(session.status.since)),
     }
 }

@@ -30,6 +30,7 @@ use selection::Selection;
 const PROGRAM: &str = "vord-status";
 
 fn main() -> ExitCode {
+    vord::cli::start(PROGRAM);
     // Prompts run the bare command all day, and it needs no parser.
     let options = if std::env::args_os().len() == 1 {
         Options::default()
@@ -76,11 +77,10 @@ fn run(
 }
 
 fn show(store: &Store, selection: &Selection, output: &OutputArgs) -> Result<()> {
-    let overview = selection.arrange(
-        store
-            .listed(selection.all(), Moment::now())
-            .reported(PROGRAM),
-    );
+    let overview = selection.arrange(vord::cli::sessions(
+        PROGRAM,
+        store.listed(selection.all(), Moment::now()),
+    ));
     let format = output.format().unwrap_or(Format::Table);
     if format == Format::Table && overview.is_empty() && io::stdout().is_terminal() {
         vord::cli::warn(PROGRAM, selection.why_empty());

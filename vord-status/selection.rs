@@ -7,8 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use vord::git::Place;
-use vord::session::Session;
-use vord::store::Store;
+use vord::store::{Session, Store};
 
 #[derive(Default, Args)]
 #[command(next_help_heading = "Selection")]
@@ -86,10 +85,7 @@ impl Selection {
             .as_ref()
             .map(|directory| Place::of(directory).project);
         Ok(Self {
-            server: scope
-                .pane
-                .as_ref()
-                .and_then(|_| vord::terminal::tmux_socket()),
+            server: scope.pane.as_ref().and_then(|_| vord::jump::tmux_socket()),
             scope,
             project,
         })

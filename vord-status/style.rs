@@ -1,8 +1,8 @@
 //! Symbols and colours. Each light has a symbol of its own, so colour is never the only cue.
 
 use clap::ValueEnum;
-use vord::session::Session;
 use vord::status::{Light, State};
+use vord::store::Session;
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Symbols {

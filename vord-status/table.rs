@@ -1,8 +1,8 @@
 //! The table, as tinted rows that fit a width. The plain output and the live view both draw these.
 
 use vord::clock::span;
-use vord::session::{Session, overall_light};
 use vord::status::{Light, Worker};
+use vord::store::{Session, overall_light};
 use vord::text::{fit, pad, width};
 
 use crate::labels;

@@ -1,8 +1,8 @@
 //! `--template`: the user's own text, with fields for the lights and for the most urgent session.
 
 use clap::ValueEnum;
-use vord::session::{Session, overall_light};
 use vord::status::Light;
+use vord::store::{Session, overall_light};
 use vord::text::fit;
 
 use crate::labels;

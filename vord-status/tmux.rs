@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use anyhow::Result;
 use clap::Subcommand;
-use vord::session::Session;
-use vord::store::Store;
-use vord::terminal::{Subprocess, tmux_socket};
+use vord::jump::tmux_socket;
+use vord::process::Subprocess;
+use vord::store::{Session, Store};
 use vord::text::{Target, escape};
 
 use crate::formats::Format;
@@ -110,5 +110,6 @@ fn window_light(overview: &Overview, symbols: Symbols) -> String {
 }
 
 fn tmux(words: &[&str]) -> Result<()> {
-    Subprocess::start(Command::new("tmux").args(words), b"")?.finish(Duration::from_secs(5))
+    Subprocess::start(Command::new("tmux").args(words), b"")?.finish(Duration::from_secs(5))?;
+    Ok(())
 }

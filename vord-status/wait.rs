@@ -58,8 +58,8 @@ pub fn run(store: &Store, options: &Options) -> Result<ExitCode> {
             .record
             .transitions
             .iter()
-            .filter(|change| change.0 > since)
-            .map(|change| change.1);
+            .filter(|change| change.at > since)
+            .map(|change| change.state);
         if let Some(reached) = [state]
             .into_iter()
             .chain(passed)

@@ -4,13 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Sender;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use vord::agents::Agent;
 use vord::clock::{Millis, Moment};
-use vord::config::Config;
 use vord::record::Record;
 use vord::screen::Size;
 use vord::status::{Event, Source};
-use vord::store::Store;
 use vord::tracker::Tracker;
 
 use crate::recorder::Recorder;
@@ -19,19 +16,8 @@ use crate::supervisor::Message;
 /// A key's echo wakes the supervisor about this soon anyway.
 const AFTER_KEY: Millis = 8;
 
-/// What is fixed at launch.
-pub struct Settings {
-    pub config: Config,
-    pub store: Store,
-    pub agent: Option<&'static dyn Agent>,
-    pub hooks: bool,
-    pub on_terminal: bool,
-}
-
 pub struct State {
     pub tracker: Tracker,
-    /// Its facts and `about` are the tracker's: see [`State::snapshot`].
-    pub record: Record,
     pub recorder: Option<Recorder>,
     /// The process whose hooks count.
     pub hook_parent: Option<u32>,
@@ -43,11 +29,7 @@ pub struct State {
 
 impl State {
     pub fn snapshot(&self) -> Record {
-        Record {
-            facts: self.tracker.known.facts.clone(),
-            about: self.tracker.known.about.clone(),
-            ..self.record.clone()
-        }
+        self.tracker.record.clone()
     }
 }
 
@@ -86,8 +68,11 @@ impl Live {
         });
     }
 
-    pub fn input(&self, bytes: &[u8], read_at: Moment) {
-        self.change(|state, _| state.tracker.input(bytes, read_at).then_some(AFTER_KEY));
+    pub fn input(&self, input: vord::keys::Input, read_at: Moment) {
+        self.change(|state, _| {
+            state.tracker.input(input, read_at);
+            Some(AFTER_KEY)
+        });
     }
 
     pub fn resize(&self, size: Size) {

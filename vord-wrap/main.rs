@@ -5,12 +5,11 @@ mod child;
 mod launch;
 mod live;
 mod notes;
-mod options;
 mod piped;
-mod program;
 mod recorder;
 mod relay;
 mod server;
+mod settings;
 mod signals;
 mod supervisor;
 mod uninstall;
@@ -18,11 +17,12 @@ mod warnings;
 
 use std::process::ExitCode;
 
-use options::Options;
+use launch::Options;
 
 const PROGRAM: &str = "vord-wrap";
 
 fn main() -> ExitCode {
+    vord::cli::start(PROGRAM);
     if let Some(code) = relay::leader::run_if_asked() {
         return code;
     }

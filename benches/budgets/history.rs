@@ -5,8 +5,8 @@ use std::process::Stdio;
 
 use serde_json::json;
 use vord::clock::Moment;
-use vord::history::recording;
 use vord::record::Record;
+use vord::recording;
 
 use crate::commands::time;
 use crate::lab::{Lab, Pty, field};
@@ -36,10 +36,10 @@ pub fn fill(lab: &Lab, count: usize) {
             ("D", "state=done"),
         ],
     );
-    let segments = recording::segments(&recording::directory(&lab.store).join(&record.id));
+    let segments = recording::segments(&lab.store.recordings_directory().join(&record.id));
     fs::remove_file(lab.store.archive_file(&record.id)).unwrap();
     // Or the first wrapper would start the daily clean-up in the middle of a measurement.
-    vord::store::disk::open(&lab.store.root().join("cache/pruned")).unwrap();
+    vord::disk::open(&lab.store.cache_file("pruned")).unwrap();
     let words = "the total of the cart is rounded before tax ";
     (record.about.title, record.about.first_prompt) =
         (Some(words.to_owned()), Some(words.repeat(2)));
@@ -61,7 +61,7 @@ pub fn fill(lab: &Lab, count: usize) {
             project.join(format!("conversation-{number}.jsonl")),
         )
         .unwrap();
-        let folder = recording::directory(&lab.store).join(&record.id);
+        let folder = lab.store.recordings_directory().join(&record.id);
         // Only a search reads the recordings, and none is run on more.
         if count <= 5000 {
             fs::create_dir(&folder).unwrap();
@@ -112,7 +112,7 @@ pub fn run() {
 fn view() {
     let lab = Lab::new();
     let id = ended_session(&lab, &[("H", "FINISHED"), ("P", "FINISHED")]).id;
-    let size: u64 = recording::segments(&recording::directory(&lab.store).join(&id))
+    let size: u64 = recording::segments(&lab.store.recordings_directory().join(&id))
         .iter()
         .map(|segment| segment.bytes)
         .sum();

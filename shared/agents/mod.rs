@@ -2,7 +2,9 @@
 
 pub mod arguments;
 pub mod conversations;
+mod follower;
 pub mod notes;
+mod profiles;
 
 mod claude;
 mod codex;
@@ -13,13 +15,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+pub use follower::Follower;
+pub use profiles::{guest_profiles, profile};
+
 use crate::store::Store;
 use crate::tracker::Adapter;
 
 pub static ALL: &[&dyn Agent] = &[&claude::Claude, &codex::Codex, &kimi::Kimi];
-
-/// Limit wordings that hold for every agent. They are tried after an agent's own.
-pub const WORDINGS: &str = include_str!("wordings.toml");
 
 /// The hook, as shell code. It is silent outside vord-wrap and once the binaries have moved,
 /// and `exec` keeps the agent as the hook's parent.
@@ -46,7 +48,7 @@ pub trait Agent: Sync + conversations::Conversations + notes::Notes {
     fn account_directory(&self) -> PathBuf {
         let (variable, usual) = self.account();
         let home = || std::env::home_dir().unwrap_or_default().join(usual);
-        let directory = crate::cli::variable(variable).map_or_else(home, PathBuf::from);
+        let directory = crate::env::variable(variable).map_or_else(home, PathBuf::from);
         std::path::absolute(&directory).unwrap_or(directory)
     }
 
@@ -139,5 +141,5 @@ pub enum File {
 }
 
 fn plugin_directory(store: &Store, agent: &str) -> PathBuf {
-    store.root().join("plugins").join(agent)
+    store.plugins_directory().join(agent)
 }

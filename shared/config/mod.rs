@@ -4,13 +4,14 @@ pub mod document;
 pub mod history;
 pub mod notify;
 pub mod teamwork;
+pub mod working_rules;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::cli::variable;
+use crate::env::variable;
 use crate::screen::{Pattern, Rule, RuleFile};
 use document::Fault;
 
@@ -55,7 +56,7 @@ impl Config {
         let (mut config, mut faults): (Self, Vec<Fault>) = document::read(&path);
         config.history.is_in_doubt = faults.iter().any(|fault| fault.may_hide(&history::NAMES));
         let directory = path.with_file_name("rules");
-        for name in crate::store::ids(&directory, ".toml") {
+        for name in crate::disk::ids(&directory, ".toml") {
             let (found, more): (RuleFile, Vec<Fault>) =
                 document::read(&directory.join(format!("{name}.toml")));
             config
@@ -74,14 +75,5 @@ impl Config {
             ));
         }
         (config, problems)
-    }
-
-    /// Like [`Config::load`], printing the messages.
-    pub fn load_reported(program: &str) -> Self {
-        let (config, problems) = Self::load();
-        problems
-            .iter()
-            .for_each(|problem| crate::cli::warn(program, problem));
-        config
     }
 }

@@ -3,6 +3,7 @@
 use jiff::ZonedDateTime;
 
 use super::{Meaning, Rules, reset_time};
+use crate::clock::UnixTime;
 use crate::status::Failure;
 
 /// Errors can quote a whole request. What they are about stands at the start.
@@ -21,7 +22,7 @@ impl Rules {
     }
 
     /// The reset time in a message that is known to be about a limit.
-    pub fn reset_time(&self, message: &str, now: &ZonedDateTime) -> Option<i64> {
+    pub fn reset_time(&self, message: &str, now: &ZonedDateTime) -> Option<UnixTime> {
         forms(message)
             .iter()
             .find_map(|form| reset_time::read(form, now))

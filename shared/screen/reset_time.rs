@@ -7,6 +7,7 @@ use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, ZonedDateTime};
 use regex::{Captures, Regex};
 
+use crate::clock::UnixTime;
 const MONTHS: [&str; 12] = [
     "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
 ];
@@ -53,15 +54,15 @@ static ZONE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// Unix seconds. `text` is one line in lower case; a time without a zone is in that of `now`.
-pub fn read(text: &str, now: &ZonedDateTime) -> Option<i64> {
+pub fn read(text: &str, now: &ZonedDateTime) -> Option<UnixTime> {
     if let Some(found) = EPOCH.captures(text) {
-        return found[1].parse().ok();
+        return found[1].parse().ok().map(UnixTime);
     }
     let relative = RELATIVE
         .captures(text)
         .and_then(|found| duration(&found[1]));
     relative
-        .map(|seconds| now.timestamp().as_second() + seconds)
+        .map(|seconds| UnixTime(now.timestamp().as_second() + seconds))
         .or_else(|| {
             let mut starts = std::iter::successors(ABSOLUTE.captures(text), |found| {
                 ABSOLUTE.captures_at(text, found.name("rest")?.start())
@@ -98,7 +99,7 @@ fn duration(text: &str) -> Option<i64> {
     (total < 400.0 * 86_400.0).then(|| total.ceil() as i64)
 }
 
-fn absolute(found: &Captures, now: &ZonedDateTime) -> Option<i64> {
+fn absolute(found: &Captures, now: &ZonedDateTime) -> Option<UnixTime> {
     let text = |name: &str| found.name(name).map(|group| group.as_str());
     let number = |name: &str| text(name).and_then(|digits| digits.parse::<i8>().ok());
     let hour = match (number("hour")?, text("half")) {
@@ -155,7 +156,7 @@ fn absolute(found: &Captures, now: &ZonedDateTime) -> Option<i64> {
             })
             .find_map(|day| not_before(JUST_PAST, day)),
     };
-    at.map(|at| at.as_second())
+    at.map(|at| UnixTime(at.as_second()))
 }
 
 fn zone(rest: &str, now: &ZonedDateTime) -> Option<TimeZone> {

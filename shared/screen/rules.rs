@@ -119,24 +119,28 @@ fn compile(source: &str) -> Result<Regex, regex::Error> {
         .build()
 }
 
+/// Limit wordings that hold for every agent. They are tried after an agent's own.
+const WORDINGS: &str = include_str!("wordings.toml");
+
 /// One agent's rules, in the order in which they are tried.
 #[derive(Debug, Default)]
 pub struct Rules(Vec<Rule>);
 
 impl Rules {
     /// The user's rules come first, and replace bundled ones of the same name.
-    pub fn new(bundled: &[&str], own: &[Rule]) -> Self {
+    pub fn new(bundled: Option<&str>, own: &[Rule]) -> Self {
         #[derive(Deserialize)]
         struct Bundle {
             rules: Vec<Rule<String>>,
         }
-        let parse = |text: &&str| {
+        let parse = |text: &str| {
             toml_edit::de::from_str::<Bundle>(text)
                 .expect("bundled rules are tested")
                 .rules
         };
         let kept = bundled
-            .iter()
+            .into_iter()
+            .chain([WORDINGS])
             .flat_map(parse)
             .filter(|rule| own.iter().all(|own| own.name != rule.name));
         let lazy = kept.map(

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::WorkerKind;
+use crate::clock::UnixTime;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
@@ -36,7 +37,7 @@ pub enum Event {
     WorkerActive(String),
     WorkerEnded(String),
     /// A quota reading: when the used-up window resets (Unix seconds), or `None` while there is room.
-    Quota(Option<i64>),
+    Quota(Option<UnixTime>),
     Output,
     /// A hook or a record: more than a redraw.
     Progress,
@@ -103,7 +104,7 @@ pub enum Failure {
     Provider,
     Auth,
     /// With the reset time in Unix seconds, where it is known.
-    Limit(Option<i64>),
+    Limit(Option<UnixTime>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Ask, Declaration, Ending, Failure, Outcome, Source, State, Work, Worker};
-use crate::clock::Moment;
+use crate::clock::{Moment, UnixTime};
 
 /// Something that holds, and how we know.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,7 +80,7 @@ pub(super) struct Memory {
     pub queued: Option<Moment>,
     pub flagged: Moment,
     pub cause: Option<Fact<Failure>>,
-    pub quota_resets_at: Option<i64>,
+    pub quota_resets_at: Option<UnixTime>,
     /// The limit that the last turn start displaced, and when.
     pub displaced_limit: Option<(Fact<Outcome>, Moment)>,
 }

@@ -4,7 +4,7 @@ use super::timers::{CAUSE_WAIT, DONE_FADES, FOLLOW_UP_WAIT, GRACE};
 use super::{
     Ask, Declaration, Ending, Facts, Failure, Outcome, Reason, Source, State, Work, WorkerKind,
 };
-use crate::clock::{Millis, Moment, SECOND};
+use crate::clock::{Millis, Moment, UnixTime};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
@@ -17,7 +17,7 @@ pub struct Status {
     pub detail: Option<String>,
     pub unread: bool,
     /// Unix seconds.
-    pub resets_at: Option<i64>,
+    pub resets_at: Option<UnixTime>,
 }
 
 impl Status {
@@ -86,7 +86,7 @@ impl Facts {
             ..Status::new(State::Limited, None, fact.at).saying(&fact.detail)
         };
         resets_at
-            .is_none_or(|at| now.seconds() < at)
+            .is_none_or(|at| now.unix_time() < at)
             .then_some(status)
     }
 
@@ -161,7 +161,7 @@ impl Facts {
             (Outcome::Cancelled, ..) => return idle(Reason::Cancelled, fact.at),
             (_, Some(seen), _) => return idle(Reason::Seen, seen),
             (Outcome::Failed(Failure::Limit(Some(reset))), ..) => Status {
-                since: reset.saturating_mul(SECOND),
+                since: reset.wall(),
                 ..idle(Reason::LimitEnded, now)
             },
             (.., ..FOLLOW_UP_WAIT) if self.follow_up => {

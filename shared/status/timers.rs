@@ -69,7 +69,7 @@ impl Facts {
             }
             Some((Outcome::Failed(Failure::Unexplained), at)) => vec![(at + CAUSE_WAIT).since(now)],
             Some((Outcome::Failed(Failure::Limit(Some(reset))), _)) => {
-                vec![reset.saturating_mul(SECOND).saturating_sub(now.wall)]
+                vec![reset.wall().saturating_sub(now.wall)]
             }
             _ => Vec::new(),
         };

@@ -1,7 +1,7 @@
 //! A turn's start and end, and how the several accounts of one ending are merged.
 
 use super::{Fact, Facts, Failure, Outcome, Source, Work};
-use crate::clock::{Millis, Moment, SECOND};
+use crate::clock::{Millis, Moment, SECOND, UnixTime};
 
 /// Clearing a conversation looks like a turn for a moment. One this short has not ended a limit.
 const BLIP: Millis = 2 * SECOND;
@@ -107,13 +107,13 @@ impl Facts {
             let window = self
                 .memory
                 .quota_resets_at
-                .filter(|&at| at > next.at.seconds());
+                .filter(|&at| at > next.at.unix_time());
             next.what = Outcome::Failed(Failure::Limit(window));
         }
         self.outcome = Some(next);
     }
 
-    pub(super) fn read_quota(&mut self, resets_at: Option<i64>, now: Moment) {
+    pub(super) fn read_quota(&mut self, resets_at: Option<UnixTime>, now: Moment) {
         self.memory.quota_resets_at = resets_at;
         if let Some(Fact {
             what: Outcome::Failed(Failure::Limit(reset)),
@@ -122,7 +122,7 @@ impl Facts {
         }) = &mut self.outcome
         {
             // A reading that comes with the refusal is not a later one.
-            let room = (resets_at.is_none() && now.since(*at) > BLIP).then_some(now.seconds());
+            let room = (resets_at.is_none() && now.since(*at) > BLIP).then_some(now.unix_time());
             *reset = room.or(*reset).or(resets_at);
         }
     }

@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Store, disk, ids};
+use super::{Session, Store};
 use crate::clock::Moment;
-use crate::record::Record;
-use crate::session::Session;
+use crate::disk::{self, ids};
+use crate::record::{Loss, Record, Recording};
 
 impl Store {
     /// Held by whoever changes a record that has no wrapper.
@@ -52,7 +52,7 @@ impl Store {
             if let Some(socket) = record.socket.take().filter(|path| is_socket(path, &id)) {
                 let _ = fs::remove_file(socket);
             }
-            crate::history::redact(&mut record);
+            redact(&mut record);
             disk::replace(&self.live_file(&id), &serde_json::to_vec(&record)?)?;
             self.move_to_archive(&record)?;
         }
@@ -103,4 +103,28 @@ impl Store {
 fn is_socket(path: &str, id: &str) -> bool {
     Path::new(path).ends_with(format!("{id}.sock"))
         && fs::symlink_metadata(path).is_ok_and(|file| file.file_type().is_socket())
+}
+
+/// Readies the record of an ended session for the archive.
+pub(super) fn redact(record: &mut Record) {
+    if Loss::of(record).is_some() && record.facts.exit_code.is_none() {
+        record.launch.found_lost.get_or_insert(Moment::now().wall);
+    }
+    if record.launch.recording != Recording::Refused {
+        return;
+    }
+    let (about, facts) = (&mut record.about, &mut record.facts);
+    (about.title, about.first_prompt, about.last_answer) = (None, None, None);
+    (
+        facts.turn,
+        facts.stated_box,
+        facts.guessed_box,
+        facts.declared,
+    ) = (None, None, None, None);
+    (facts.question, facts.flag) = (None, None);
+    facts.workers.clear();
+    if let Some(outcome) = &mut facts.outcome {
+        outcome.detail = None;
+    }
+    record.teamwork = Default::default();
 }

@@ -5,7 +5,9 @@ use std::os::unix::fs::MetadataExt;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Store, disk};
+use super::Store;
+use super::archive::redact;
+use crate::disk;
 use crate::record::Record;
 
 pub struct Lease {
@@ -60,8 +62,10 @@ impl Lease {
 
     /// Moves the ended session to the archive.
     pub fn close(&mut self, record: &Record) -> Result<()> {
-        self.publish(record)?;
-        self.store.move_to_archive(record)
+        let mut record = record.clone();
+        redact(&mut record);
+        self.publish(&record)?;
+        self.store.move_to_archive(&record)
     }
 
     fn holds_lock(&self) -> bool {

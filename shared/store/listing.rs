@@ -9,11 +9,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use fs2::FileExt;
 
-use super::Store;
+use super::{Session, Store};
 use crate::clock::{DAY, Moment};
+use crate::disk::ids;
 use crate::parallel;
-use crate::record::{FORMAT, Record, is_identifier};
-use crate::session::Session;
+use crate::record::{FORMAT, Record};
+use crate::text::is_identifier;
 
 /// So many archived records are worth a thread.
 const BATCH: usize = 256;
@@ -156,26 +157,6 @@ impl Listing {
             Err(error) => self.warnings.push(format!("{error:#}")),
         }
     }
-
-    /// Prints the warnings.
-    pub fn reported(self, program: &str) -> Vec<Session> {
-        self.warnings
-            .iter()
-            .for_each(|warning| crate::cli::warn(program, warning));
-        self.sessions
-    }
-}
-
-/// The ids that name the files in a directory.
-pub fn ids(directory: &Path, suffix: &'static str) -> impl Iterator<Item = String> + use<> {
-    let names = fs::read_dir(directory)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|entry| entry.file_name());
-    names
-        .filter_map(move |name| Some(name.to_str()?.strip_suffix(suffix)?.to_owned()))
-        .filter(|id| is_identifier(id))
 }
 
 fn read(path: &Path, id: &str) -> Result<Option<Record>> {

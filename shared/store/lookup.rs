@@ -2,9 +2,8 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::Store;
+use super::{Session, Store};
 use crate::clock::Moment;
-use crate::session::Session;
 use crate::text::fit;
 
 const MAX_CHOICES: usize = 20;
@@ -12,7 +11,7 @@ const MAX_CHOICES: usize = 20;
 impl Store {
     /// Without a query, the session that the command runs in.
     pub fn find(&self, query: Option<&str>) -> Result<Session> {
-        let own = crate::cli::own_session();
+        let own = crate::env::own_session();
         let query = query
             .or(own.as_deref())
             .context("name a session: this is not inside a wrapped one")?;

@@ -1,20 +1,22 @@
 //! The state directory. Its layout is in docs/formats.md.
 
 mod archive;
-pub mod disk;
+pub mod board;
 mod lease;
 mod listing;
 mod lookup;
+mod session;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 pub use lease::Lease;
-pub use listing::{Listing, ids};
+pub use listing::Listing;
 pub use lookup::choose;
+pub use session::{Session, overall_light};
 
-use crate::cli::variable;
+use crate::env::variable;
 
 #[derive(Clone, Debug)]
 pub struct Store {
@@ -54,12 +56,31 @@ impl Store {
         self.root.join("listed")
     }
 
+    /// Holds one folder for each recorded session, named by its id.
+    pub fn recordings_directory(&self) -> PathBuf {
+        self.root.join("recordings")
+    }
+
+    /// Holds a folder for each agent whose hooks come as a plugin.
+    pub fn plugins_directory(&self) -> PathBuf {
+        self.root.join("plugins")
+    }
+
+    /// A file that vord can do without.
+    pub fn cache_file(&self, name: &str) -> PathBuf {
+        self.root.join("cache").join(name)
+    }
+
     pub fn live_file(&self, id: &str) -> PathBuf {
         self.root.join(format!("live/{id}.json"))
     }
 
     pub fn archive_file(&self, id: &str) -> PathBuf {
         self.root.join(format!("archive/{id}.json"))
+    }
+
+    pub fn socket_file(&self, id: &str) -> PathBuf {
+        self.root.join(format!("live/{id}.sock"))
     }
 
     /// Never replaced, unlike the record: a file renamed over a locked one looks unlocked.

@@ -7,7 +7,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 
 use crate::clock::{Millis, Moment, SECOND};
-use crate::record::About;
+use crate::record::{About, Record};
 use crate::report::Report;
 use crate::screen::Rules;
 use crate::status::{Ask, Event, Facts, Failure, Outcome, Source, WorkerKind};
@@ -80,30 +80,6 @@ pub struct Line<'a> {
     pub backlog: bool,
 }
 
-pub struct Knowledge {
-    pub facts: Facts,
-    pub about: About,
-    pub zone: TimeZone,
-}
-
-impl Knowledge {
-    pub(super) fn context<'a>(
-        &'a mut self,
-        rules: &'a Rules,
-        source: Source,
-        now: Moment,
-    ) -> Context<'a> {
-        Context {
-            facts: &mut self.facts,
-            about: &mut self.about,
-            zone: &self.zone,
-            rules,
-            source,
-            now,
-        }
-    }
-}
-
 pub struct Context<'a> {
     facts: &'a mut Facts,
     zone: &'a TimeZone,
@@ -116,7 +92,24 @@ pub struct Context<'a> {
 /// A file is found this soon after a turn begins to write to it.
 const FOUND_WITHIN: Millis = 3 * SECOND;
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub(super) fn new(
+        record: &'a mut Record,
+        zone: &'a TimeZone,
+        rules: &'a Rules,
+        source: Source,
+        now: Moment,
+    ) -> Self {
+        Self {
+            facts: &mut record.facts,
+            about: &mut record.about,
+            zone,
+            rules,
+            source,
+            now,
+        }
+    }
+
     /// `rule` names the signal, for `vord-status explain`.
     pub fn say(&mut self, rule: &str, event: Event) {
         self.facts.apply(

@@ -4,67 +4,15 @@ use std::sync::Arc;
 
 use super::plain::Plain;
 use super::watch::Watch;
-use super::{Adapter, Tracker};
-use crate::agents::{self, Agent};
+use super::{Profile, Tracker};
 use crate::clock::{Millis, Moment, SECOND};
-use crate::config::Config;
 use crate::report::Report;
-use crate::screen::{Meaning, Reading, Rule, Rules, View};
+use crate::screen::{Rules, View};
 use crate::status::{Event, Source};
 use crate::text::excerpt;
 
 /// A guest that is known by its screen alone has gone once that screen has, for this long.
 const VANISHES_AFTER: Millis = 2 * SECOND;
-
-/// How to read one command: its rules, and its adapter if it is a bundled agent.
-pub struct Profile {
-    pub name: String,
-    pub agent: Option<&'static dyn Agent>,
-    pub rules: Rules,
-}
-
-impl Profile {
-    pub fn new(name: &str, config: &Config) -> Self {
-        let agent = agents::named(name);
-        let settings = config.agents.get(name).cloned().unwrap_or_default();
-        let mut own = settings.rules;
-        own.extend(settings.conversation.map(|pattern| Rule {
-            name: "conversation".to_owned(),
-            means: Meaning::Conversation,
-            pattern,
-            unless: None,
-            region: Default::default(),
-            value: None,
-        }));
-        let bundled: Vec<&str> = agent
-            .map(|agent| agent.rules())
-            .into_iter()
-            .chain([agents::WORDINGS])
-            .collect();
-        Self {
-            name: name.to_owned(),
-            agent,
-            rules: Rules::new(&bundled, &own),
-        }
-    }
-
-    /// The name that it gives in OSC 7501.
-    pub fn app(&self) -> &str {
-        self.agent.map_or(&self.name, |agent| agent.app())
-    }
-
-    pub(super) fn adapter(&self) -> Box<dyn Adapter> {
-        self.agent.map_or_else(
-            || Box::new(Plain::default()) as Box<dyn Adapter>,
-            |agent| agent.adapter(),
-        )
-    }
-
-    fn is_on(&self, view: &View) -> bool {
-        let reading = Reading::new(&self.rules, view);
-        reading.has_composer() || reading.live_box().is_some() || reading.work().is_some()
-    }
-}
 
 /// The agents that could turn up.
 pub struct Guests {
@@ -77,17 +25,8 @@ pub struct Guests {
 }
 
 impl Guests {
-    pub fn new(config: &Config) -> Self {
-        let bundled = agents::ALL.iter().map(|agent| agent.name());
-        let configured = config
-            .agents
-            .keys()
-            .map(String::as_str)
-            .filter(|name| agents::named(name).is_none());
-        let profiles = configured
-            .chain(bundled)
-            .map(|name| Arc::new(Profile::new(name, config)))
-            .collect();
+    pub fn new(profiles: Vec<Profile>) -> Self {
+        let profiles = profiles.into_iter().map(Arc::new).collect();
         Self {
             profiles,
             host: None,
@@ -114,11 +53,11 @@ impl Tracker {
             let known = guests
                 .profiles
                 .iter()
-                .find(|profile| profile.app() == report.app)
+                .find(|profile| profile.app == report.app)
                 .cloned();
             let name = || excerpt(&report.app, 32).unwrap_or_else(|| self.profile.name.clone());
             let profile =
-                known.unwrap_or_else(|| Arc::new(Profile::new(&name(), &Config::default())));
+                known.unwrap_or_else(|| Arc::new(Profile::plain(&name(), Rules::new(None, &[]))));
             if !Arc::ptr_eq(&profile, &self.profile) {
                 self.admit_guest(profile, now);
             }
@@ -185,19 +124,20 @@ impl Tracker {
         (guests.reports, guests.missing_since, guests.departed) =
             (false, None, Some(self.profile.clone()));
         self.switch(host, now);
-        self.known.about = Default::default();
+        self.record.about = Default::default();
     }
 
     fn admit_guest(&mut self, profile: Arc<Profile>, now: Moment) {
         if let Some(guests) = &mut self.guests {
             guests.host.get_or_insert_with(|| self.profile.clone());
         }
-        self.known.about.guest = Some(profile.name.clone());
+        self.record.about.guest = Some(profile.name.clone());
         self.switch(profile, now);
     }
 
     fn switch(&mut self, profile: Arc<Profile>, now: Moment) {
-        (self.adapter, self.profile, self.watch) = (profile.adapter(), profile, Watch::default());
+        (self.adapter, self.profile, self.watch) =
+            ((profile.new_adapter)(), profile, Watch::default());
         self.watch.note_output(now);
         self.apply(Event::Left, Source::Process, now);
     }

@@ -2,8 +2,8 @@
 
 mod adapter;
 mod guests;
-mod keys;
 mod plain;
+mod profile;
 mod watch;
 
 use std::path::Path;
@@ -12,22 +12,25 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-pub use adapter::{Adapter, Context, Knowledge, Line, ScreenRole, TurnRole};
-pub use guests::{Guests, Profile};
+pub use adapter::{Adapter, Context, Line, ScreenRole, TurnRole};
+pub use guests::Guests;
 pub(crate) use plain::follow_report;
+pub use profile::Profile;
 
 use crate::clock::{Millis, Moment};
-use crate::record::About;
+use crate::keys::Input;
+use crate::record::Record;
 use crate::report::Report;
 use crate::screen::{Emulator, Size};
-use crate::status::{Event, Facts, Source};
-use keys::Keys;
+use crate::status::{Event, Source};
 use watch::Watch;
 
 pub struct Tracker {
-    pub known: Knowledge,
+    /// The session's record. The tracker keeps its `facts` and `about`.
+    pub record: Record,
+    zone: TimeZone,
     emulator: Emulator,
-    keys: Keys,
+    terminal_reads_reports: bool,
     watch: Watch,
     profile: Arc<Profile>,
     adapter: Box<dyn Adapter>,
@@ -38,26 +41,21 @@ pub struct Tracker {
 impl Tracker {
     /// `zone` is the agent's, in which it words its reset times.
     pub fn new(
+        record: Record,
         profile: Profile,
         guests: Option<Guests>,
         size: Size,
         zone: TimeZone,
-        now: Moment,
     ) -> Self {
-        let known = Knowledge {
-            facts: Facts::new(now),
-            about: About::default(),
-            zone,
-        };
-        let (adapter, emulator) = (profile.adapter(), Emulator::new(size, 0));
-        let profile = Arc::new(profile);
+        let now = record.facts.started;
         let mut tracker = Self {
-            known,
-            emulator,
-            keys: Keys::default(),
+            record,
+            zone,
+            emulator: Emulator::new(size, 0),
+            terminal_reads_reports: false,
             watch: Watch::default(),
-            profile,
-            adapter,
+            adapter: (profile.new_adapter)(),
+            profile: Arc::new(profile),
             guests,
         };
         if tracker.guests.is_some() {
@@ -71,7 +69,7 @@ impl Tracker {
     pub fn output(&mut self, bytes: &[u8], now: Moment) -> bool {
         self.emulator.feed(bytes);
         self.watch.note_output(now);
-        self.known
+        self.record
             .facts
             .apply(Event::Output, Source::Screen, "", now);
         let reports = self.emulator.take_reports();
@@ -79,17 +77,16 @@ impl Tracker {
         !reports.is_empty()
     }
 
-    /// What the terminal sent: keys, but also its own replies. Tells whether it meant anything.
-    pub fn input(&mut self, bytes: &[u8], now: Moment) -> bool {
-        let events = self.keys.read(bytes, now);
-        let has_events = !events.is_empty();
-        for event in events {
-            if event == Event::Typed {
+    /// What the terminal sent.
+    pub fn input(&mut self, input: Input, now: Moment) {
+        match input {
+            Input::Typed => {
                 self.watch.note_key();
+                self.apply(Event::Typed, Source::Keys, now);
             }
-            self.apply(event, Source::Keys, now);
+            Input::Focus(focused) => self.apply(Event::Focus(focused), Source::Keys, now),
+            Input::ReadsReports => self.terminal_reads_reports = true,
         }
-        has_events
     }
 
     pub fn resize(&mut self, size: Size) {
@@ -100,7 +97,13 @@ impl Tracker {
         self.apply(Event::Progress, Source::Hook, now);
         self.adapter.hook(
             payload,
-            &mut self.known.context(&self.profile.rules, Source::Hook, now),
+            &mut Context::new(
+                &mut self.record,
+                &self.zone,
+                &self.profile.rules,
+                Source::Hook,
+                now,
+            ),
         );
     }
 
@@ -109,7 +112,13 @@ impl Tracker {
         self.apply(Event::Progress, Source::File, now);
         self.adapter.line(
             line,
-            &mut self.known.context(&self.profile.rules, Source::File, now),
+            &mut Context::new(
+                &mut self.record,
+                &self.zone,
+                &self.profile.rules,
+                Source::File,
+                now,
+            ),
         );
     }
 
@@ -118,24 +127,36 @@ impl Tracker {
         self.adapter.document(
             path,
             content,
-            &mut self.known.context(&self.profile.rules, Source::File, now),
+            &mut Context::new(
+                &mut self.record,
+                &self.zone,
+                &self.profile.rules,
+                Source::File,
+                now,
+            ),
         );
     }
 
     pub fn apply(&mut self, event: Event, source: Source, now: Moment) {
-        self.known.facts.apply(event, source, "", now);
+        self.record.facts.apply(event, source, "", now);
     }
 
     /// Judges the screen and runs the timers, where they are due.
     pub fn tick(&mut self, now: Moment) {
         if self
             .watch
-            .due(&self.known.facts, self.emulator.in_frame(), now)
+            .due(&self.record.facts, self.emulator.in_frame(), now)
             == Some(0)
         {
             let view = self.emulator.view();
             self.detect_guest_by_screen(&view, now);
-            let mut context = self.known.context(&self.profile.rules, Source::Screen, now);
+            let mut context = Context::new(
+                &mut self.record,
+                &self.zone,
+                &self.profile.rules,
+                Source::Screen,
+                now,
+            );
             self.watch
                 .judge(&view, self.adapter.screen_role(), &mut context);
         }
@@ -147,11 +168,11 @@ impl Tracker {
     pub fn next_tick(&self, now: Moment) -> Option<Millis> {
         let screen = self
             .watch
-            .due(&self.known.facts, self.emulator.in_frame(), now);
+            .due(&self.record.facts, self.emulator.in_frame(), now);
         [
             screen,
             self.guest_vanishes(now),
-            self.known.facts.next_change(now),
+            self.record.facts.next_change(now),
         ]
         .into_iter()
         .flatten()
@@ -168,12 +189,12 @@ impl Tracker {
 
     /// The agent whose state this is, if there is one: a bare shell has none to report.
     pub fn subject(&self) -> Option<&Profile> {
-        (self.guests.is_none() || self.known.about.guest.is_some()).then_some(&self.profile)
+        (self.guests.is_none() || self.record.about.guest.is_some()).then_some(&self.profile)
     }
 
     /// Whether the terminal has said that it reads OSC 7501.
     pub fn terminal_reads_reports(&self) -> bool {
-        self.keys.reads_reports
+        self.terminal_reads_reports
     }
 
     fn report(&mut self, report: &Report, now: Moment) {
@@ -183,7 +204,13 @@ impl Tracker {
         self.detect_guest_by_report(report, now);
         self.adapter.report(
             report,
-            &mut self.known.context(&self.profile.rules, Source::Report, now),
+            &mut Context::new(
+                &mut self.record,
+                &self.zone,
+                &self.profile.rules,
+                Source::Report,
+                now,
+            ),
         );
     }
 }

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use jiff::tz::TimeZone;
 use vord::clock::Moment;
 use vord::config::{Config, document};
+use vord::keys::Keys;
+use vord::record::{Kind, Record};
 use vord::screen::{Emulator, Size};
 use vord::tracker::{Line, Profile, Tracker};
 
@@ -48,11 +50,11 @@ fn signals(bytes: &[u8]) {
     };
     let agent = vord::agents::ALL[usize::from(*first) % vord::agents::ALL.len()];
     let mut tracker = Tracker::new(
-        Profile::new(agent.name(), &Config::default()),
+        Record::new(agent.name(), Kind::Agent, NOW),
+        vord::agents::profile(agent.name(), &Config::default()),
         None,
         SIZE,
         TimeZone::UTC,
-        NOW,
     );
     for line in rest.split(|&byte| byte == b'\n') {
         if let Some(record) = vord::json::parse(line) {
@@ -68,17 +70,20 @@ fn signals(bytes: &[u8]) {
             tracker.document(Path::new("status"), &record, NOW);
         }
         tracker.output(line, NOW);
-        tracker.input(line, NOW);
+        for input in Keys::default().read(line, NOW) {
+            tracker.input(input, NOW);
+        }
         tracker.next_tick(NOW);
     }
-    let facts = &tracker.known.facts;
+    let facts = &tracker.record.facts;
     let stored: vord::status::Facts =
         serde_json::from_str(&serde_json::to_string(facts).unwrap()).unwrap();
     assert_eq!(stored.status(NOW), facts.status(NOW));
 }
 
 fn wording(bytes: &[u8]) {
-    static PROFILE: LazyLock<Profile> = LazyLock::new(|| Profile::new("any", &Config::default()));
+    static PROFILE: LazyLock<Profile> =
+        LazyLock::new(|| vord::agents::profile("any", &Config::default()));
     let now = jiff::Timestamp::from_millisecond(NOW.wall)
         .unwrap()
         .to_zoned_datetime(TimeZone::UTC);

@@ -12,9 +12,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use vord::clock::{Millis, Moment};
-use vord::history::Snapshot;
-use vord::history::recording::{self as stored, Frame, HEADER, SnapshotKind};
 use vord::record::Record;
+use vord::recording::{self as stored, Frame, HEADER, Snapshot, SnapshotKind};
 use vord::screen::Size;
 use vord::status::{Ending, Event, Source};
 
@@ -108,7 +107,7 @@ fn quit(mut terminal: Terminal) {
 }
 
 fn folder(world: &World, id: &str) -> PathBuf {
-    stored::directory(&world.store()).join(id)
+    world.store().recordings_directory().join(id)
 }
 
 /// A segment of 40×10 that starts blank.

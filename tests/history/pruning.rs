@@ -95,7 +95,7 @@ fn removal_follows_no_symlink_and_leaves_the_agents_files() {
     printed(&world, &["prune"]);
     printed(&world, &["delete", "linked", "holder"]);
     refused(&world, &["delete", "../../../../outside"], "no session");
-    let recordings = stored::directory(&world.store());
+    let recordings = world.store().recordings_directory();
     fs::remove_dir(&recordings).unwrap();
     symlink(&world.home, &recordings).unwrap();
     refused(&world, &["prune"], "is a symlink");
@@ -112,8 +112,7 @@ fn a_wrapper_starts_the_clean_up_once_a_day() {
     let pruned_at = || {
         world
             .store()
-            .root()
-            .join("cache/pruned")
+            .cache_file("pruned")
             .metadata()
             .unwrap()
             .modified()

@@ -16,7 +16,7 @@ fn events() -> Vec<Event> {
         Failure::Provider,
         Failure::Auth,
         Failure::Limit(None),
-        Failure::Limit(Some(NOON.seconds() + 600)),
+        Failure::Limit(Some(NOON.unix_time() + 10 * vord::clock::MINUTE)),
     ];
     let mut all = vec![
         Ready,
@@ -67,7 +67,7 @@ fn events() -> Vec<Event> {
     );
     all.extend([
         Quota(None),
-        Quota(Some(NOON.seconds() + 900)),
+        Quota(Some(NOON.unix_time() + 15 * vord::clock::MINUTE)),
         Question(Some("?".into())),
         Question(None),
         Flagged("!".into()),

@@ -18,7 +18,7 @@ fn read(profile: &Profile, message: &str) -> Option<String> {
         return None;
     };
     Some(reset.map_or("unknown".to_owned(), |at| {
-        Timestamp::from_second(at)
+        Timestamp::from_second(at.0)
             .unwrap()
             .strftime("%F %R")
             .to_string()
@@ -60,7 +60,7 @@ fn every_known_message_is_read_rightly() {
     let table =
         std::fs::read_to_string(crate::harness::fixtures().join("limit-messages.tsv")).unwrap();
     let profiles =
-        ["claude", "codex", "kimi"].map(|agent| Profile::new(agent, &Default::default()));
+        ["claude", "codex", "kimi"].map(|agent| vord::agents::profile(agent, &Default::default()));
     let (mut resets, mut wrong) = (RESETS.iter(), Vec::new());
     for row in table.lines().skip(1) {
         let [agent, kind, message, form] = row.split('\t').collect::<Vec<_>>()[..] else {
@@ -90,7 +90,7 @@ fn every_known_message_is_read_rightly() {
 
 #[test]
 fn wordings_that_no_agent_has_used_yet_are_read_too() {
-    let profile = Profile::new("some-agent", &Default::default());
+    let profile = vord::agents::profile("some-agent", &Default::default());
     let cases = [
         (
             "You have reached your daily limit. Try again in 1h 30m.",
@@ -156,7 +156,10 @@ fn wordings_that_no_agent_has_used_yet_are_read_too() {
 #[test]
 fn every_bundled_pattern_compiles() {
     for agent in vord::agents::ALL {
-        for rule in Profile::new(agent.name(), &Default::default()).rules.iter() {
+        for rule in vord::agents::profile(agent.name(), &Default::default())
+            .rules
+            .iter()
+        {
             let compiles = [Some(&rule.pattern), rule.unless.as_ref()]
                 .into_iter()
                 .flatten()

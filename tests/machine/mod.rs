@@ -10,9 +10,11 @@ mod timers;
 use jiff::tz::TimeZone;
 use vord::clock::Moment;
 use vord::config::Config;
+use vord::keys::Keys;
+use vord::record::{Kind, Record};
 use vord::screen::Size;
 use vord::status::Status;
-use vord::tracker::{Guests, Profile, Tracker};
+use vord::tracker::{Guests, Tracker};
 
 /// 2026-12-25 12:00 UTC.
 const NOON: Moment = Moment {
@@ -31,26 +33,34 @@ fn brief(status: &Status) -> String {
 /// A tracker whose timers run as they would in the wrapper.
 struct Clocked {
     tracker: Tracker,
+    keys: Keys,
     now: Moment,
 }
 
 impl Clocked {
     fn new(command: &str, config: &Config, size: Size, now: Moment) -> Self {
-        let guests = (command == "bash").then(|| Guests::new(config));
+        let guests = (command == "bash").then(|| Guests::new(vord::agents::guest_profiles(config)));
         Self {
             tracker: Tracker::new(
-                Profile::new(command, config),
+                Record::new(command, Kind::Agent, now),
+                vord::agents::profile(command, config),
                 guests,
                 size,
                 TimeZone::UTC,
-                now,
             ),
+            keys: Keys::default(),
             now,
         }
     }
 
+    fn press(&mut self, bytes: &[u8]) {
+        for input in self.keys.read(bytes, self.now) {
+            self.tracker.input(input, self.now);
+        }
+    }
+
     fn status(&self) -> Status {
-        self.tracker.known.facts.status(self.now)
+        self.tracker.record.facts.status(self.now)
     }
 
     /// Calls `look` after each tick.

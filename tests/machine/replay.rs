@@ -91,7 +91,7 @@ fn replay(recording: &Recording, given: Given) -> (Timeline, Clocked) {
                     .chunks(given.piece)
                     .for_each(|piece| _ = tracker.output(piece, now));
             }
-            Signal::Input(text) => _ = tracker.input(text.as_bytes(), now),
+            Signal::Input(text) => run.press(text.as_bytes()),
             Signal::Resize(size) => tracker.resize(*size),
             Signal::Hook(payload) if given.hooks => tracker.hook(payload, now),
             Signal::Line(path, record) if given.files => tracker.line(
@@ -152,7 +152,7 @@ fn fault(recording: &Recording, truth: &Truth, timeline: &Timeline) -> Option<St
     let last = shown.last().unwrap();
     let reset = truth
         .resets_in
-        .map(|seconds| (recording.start + truth.at).seconds() + seconds);
+        .map(|seconds| (recording.start + truth.at).unix_time().0 + seconds);
     if let Some(wrong) = shown.iter().find(|status| !agrees(status, &truth.name)) {
         Some(brief(wrong))
     } else if truth.name == "finished" && truth.hold >= 7000 && last.state != State::Done
@@ -161,7 +161,7 @@ fn fault(recording: &Recording, truth: &Truth, timeline: &Timeline) -> Option<St
         Some(format!("still {}", last.state))
     } else {
         reset
-            .filter(|reset| (last.resets_at.unwrap_or(0) - reset).abs() > 120)
+            .filter(|reset| (last.resets_at.unwrap_or_default().0 - reset).abs() > 120)
             .map(|_| "no or a wrong reset time".to_owned())
     }
 }
@@ -276,7 +276,7 @@ fn a_finished_turn_leaves_its_conversation_title_and_answer() {
         .iter()
         .filter(|recording| recording.name.ends_with("plain_turn"))
     {
-        let about = replay(recording, EVERYTHING).1.tracker.known.about;
+        let about = replay(recording, EVERYTHING).1.tracker.record.about;
         assert!(
             about
                 .first_prompt
@@ -310,7 +310,7 @@ fn clearing_leads_through_ready_to_a_second_conversation() {
             .rfind(|(at, _)| *at <= cleared.at + LAG)
             .unwrap();
         assert_eq!(
-            (status.state, run.tracker.known.about.earlier.len()),
+            (status.state, run.tracker.record.about.earlier.len()),
             (State::Ready, 1),
             "{}",
             recording.name

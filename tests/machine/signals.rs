@@ -105,7 +105,7 @@ fn with_hooks_alone_the_screen_tells_of_approval_and_of_esc() {
         claude.show(" Do you want to proceed?\n ❯ 1. Yes\n esc to cancel"),
         "needs_you/permission"
     );
-    claude.tracker.input(b"\r", claude.now);
+    claude.press(b"\r");
     assert_eq!(
         claude.show(&claude_screen("❯ Go", " · esc to interrupt")),
         "working/turn"
@@ -194,7 +194,7 @@ fn a_fork_leaves_the_user_in_their_conversation() {
         kimi.hook(event, json!({"session_id": id}));
     }
     assert_eq!(
-        kimi.tracker.known.about.conversation.as_deref(),
+        kimi.tracker.record.about.conversation.as_deref(),
         Some("one")
     );
 }
@@ -273,7 +273,7 @@ fn a_guest_takes_its_light_along_when_it_leaves() {
     assert_eq!(
         (
             shell.wait(2 * SECOND).as_str(),
-            shell.tracker.known.about.guest.as_deref()
+            shell.tracker.record.about.guest.as_deref()
         ),
         ("ready", None)
     );

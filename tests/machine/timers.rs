@@ -2,11 +2,11 @@
 
 use vord::clock::{DAY, HOUR, MINUTE, Millis, Moment, SECOND};
 use vord::record::{Kind, Record};
-use vord::session::Session;
 use vord::status::{
     Ask, Declaration, Ending, Event, Facts, Failure, Outcome, Source, State, Status, Work,
     WorkerKind,
 };
+use vord::store::Session;
 
 use super::{NOON, brief};
 
@@ -173,7 +173,10 @@ fn a_command_that_survives_a_cancelled_turn_never_counts() {
 fn sleep_trips_no_watchdog_but_lets_a_limit_run_out() {
     let (mut working, mut limited) = (
         after([START]),
-        after([START, fail(Failure::Limit(Some(NOON.seconds() + 3600)))]),
+        after([
+            START,
+            fail(Failure::Limit(Some(NOON.unix_time() + 60 * MINUTE))),
+        ]),
     );
     working.1.wall += 8 * HOUR;
     limited.1.wall += 8 * HOUR;
@@ -207,12 +210,15 @@ fn a_limit_ends_with_a_turn_or_with_room_but_not_with_keys_or_a_cleared_conversa
     let limited = || {
         after([
             START,
-            Event::Quota(Some(NOON.seconds() + 600)),
+            Event::Quota(Some(NOON.unix_time() + 10 * MINUTE)),
             fail(Failure::Limit(None)),
         ])
     };
     let mut machine = limited();
-    assert_eq!(machine.status().resets_at, Some(NOON.seconds() + 600));
+    assert_eq!(
+        machine.status().resets_at,
+        Some(NOON.unix_time() + 10 * MINUTE)
+    );
     for event in [
         Event::Typed,
         Event::Output,

@@ -1,7 +1,7 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use vord::teamwork::board::{Board, Item};
+use vord::store::board::{Board, Item};
 
 use super::{peers, peers_json, prompt, working, worktree};
 use crate::harness::World;

@@ -1,9 +1,8 @@
 use serde_json::{Value, json};
 use vord::clock::{MINUTE, Moment};
-use vord::record::Record;
+use vord::record::{Edit, Record};
 use vord::status::{Ask, Event, Outcome};
 use vord::store::Lease;
-use vord::teamwork::Edit;
 
 use super::{happen, hook, peers_json, prompt, send_unprinted, working, worktree};
 use crate::harness::{Terminal, World, until};

@@ -1,8 +1,8 @@
 use serde_json::json;
 use vord::clock::{MINUTE, Moment};
 use vord::git::Place;
+use vord::record::Edit;
 use vord::status::{Ask, Event};
-use vord::teamwork::Edit;
 
 use super::{happen, peers, peers_json, working, worktree};
 use crate::harness::World;

@@ -113,7 +113,7 @@ fn a_claude_fork_is_told_again_when_its_original_is_in_doubt() {
             &[&claude_line(&note), &answer],
         );
     }
-    let age = vord::clock::Moment::now().seconds() - 1_577_836_800;
+    let age = vord::clock::Moment::now().unix_time().0 - 1_577_836_800;
     let path = world.home.join("talks/unwritten.jsonl");
     let fields =
         json!({"source": "fork", "seconds_since_last_response": age, "transcript_path": path});

@@ -11,6 +11,7 @@ use serde_json::json;
 
 use super::{STATE, edit_of, hit_limit, hook, output, quit, start, working};
 use crate::harness::{World, until};
+use vord::clock::UnixTime;
 
 /// An enum without data, with its variants spelled as they are stored.
 macro_rules! words {
@@ -115,7 +116,7 @@ enum Failure {
     Unexplained,
     Provider,
     Auth,
-    Limit(Option<i64>),
+    Limit(Option<UnixTime>),
 }
 
 #[derive(Deserialize)]
@@ -239,7 +240,7 @@ struct Item {
     why: Option<String>,
     assignee: Option<Assignee>,
     is_done: bool,
-    created_at: i64,
+    created_at: UnixTime,
     added: u64,
     changed: u64,
 }
@@ -260,7 +261,7 @@ struct Alerts {
 struct Limit {
     agent: String,
     occasion: Occasion,
-    resets_at: Option<i64>,
+    resets_at: Option<UnixTime>,
     at: i64,
 }
 

@@ -17,7 +17,7 @@ fn worker(title: &str) -> Event {
 fn busy_day(world: &World) -> Vec<(Lease, Record)> {
     let failed = |failure| Event::TurnEnded(Outcome::Failed(failure), None);
     let asks = |ask, text: &str| Event::BoxOpened(ask, Some(text.to_owned()));
-    let reset = Moment::now().seconds() + 6330;
+    let reset = Moment::now().unix_time() + 6330 * 1000;
     let waits = Event::Declared(Declaration::Waiting, Some("CI run 4812".to_owned()));
     let rows = [
         (

@@ -6,11 +6,9 @@ mod player;
 use std::io::{self, BufWriter, Write};
 
 use anyhow::{Result, bail};
-use vord::history::Recording;
-use vord::history::recording::{self, Segment};
-use vord::record::{Kind, Record};
-use vord::session::Session;
-use vord::store::Store;
+use vord::record::{Kind, Record, Recording};
+use vord::recording::{self, Segment};
+use vord::store::{Session, Store};
 
 pub use line::Line;
 pub use player::Replay;
@@ -52,7 +50,7 @@ pub fn preview(store: &Store, record: &Record) -> Vec<Line> {
 
 /// At least one, or the reason why there is none.
 pub fn segments(store: &Store, record: &Record) -> Result<Vec<Segment>> {
-    let found = recording::segments(&recording::directory(store).join(&record.id));
+    let found = recording::segments(&store.recordings_directory().join(&record.id));
     let reason = match (record.launch.recording, record.kind) {
         _ if !found.is_empty() => return Ok(found),
         (Recording::Refused, _) => "recording was turned off",

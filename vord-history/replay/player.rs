@@ -7,9 +7,8 @@ use std::io::{ErrorKind, Read};
 use anyhow::{Context, Result, ensure};
 use regex::bytes::Regex;
 use vord::clock::{Millis, SECOND};
-use vord::history::Snapshot;
-use vord::history::recording::{self, Frame, HEADER, Segment, SnapshotKind};
 use vord::record::Kind;
+use vord::recording::{self, Frame, HEADER, Segment, Snapshot, SnapshotKind};
 use vord::screen::{Emulator, Size};
 
 use super::Line;

@@ -4,9 +4,8 @@ use std::ffi::OsString;
 use std::process::Command;
 
 use anyhow::Result;
-use vord::cli::sibling;
-use vord::history::Recording;
-use vord::record::Record;
+use vord::env::sibling;
+use vord::record::{Record, Recording};
 
 use super::plan::Plan;
 
@@ -20,7 +19,7 @@ impl Plan {
         for variable in ["VORD_STATE_DIR", "VORD_CONFIG"] {
             // A relative one would name another place from the session's directory.
             command.envs(
-                vord::cli::variable(variable)
+                vord::env::variable(variable)
                     .and_then(|path| Some((variable, std::path::absolute(path).ok()?))),
             );
         }

@@ -9,10 +9,9 @@ use anyhow::{Result, bail, ensure};
 use vord::agents::Agent;
 use vord::agents::conversations::{Speech, records};
 use vord::clock::{Millis, Moment, span};
-use vord::record::{Record, is_identifier};
-use vord::session::Session;
-use vord::store::Store;
-use vord::text::pad;
+use vord::record::Record;
+use vord::store::{Session, Store};
+use vord::text::{is_identifier, pad};
 
 use crate::transcripts::{account, size};
 

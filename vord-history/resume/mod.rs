@@ -9,9 +9,7 @@ use std::os::unix::process::CommandExt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use vord::config::Config;
-use vord::session::Session;
-use vord::store::Store;
+use vord::store::{Session, Store};
 use vord::text::clean;
 
 pub use command::quote;
@@ -27,7 +25,7 @@ const STARTING: Duration = Duration::from_secs(10);
 
 pub fn run(store: &Store, args: &ResumeArgs) -> Result<()> {
     // The session that this runs in is alive, so someone at its terminal means another.
-    if args.session.is_some() || vord::cli::own_session().is_some() && !tui::is_possible() {
+    if args.session.is_some() || vord::env::own_session().is_some() && !tui::is_possible() {
         return session(store, store.find(args.session.as_deref())?, args);
     }
     ensure!(
@@ -41,7 +39,7 @@ pub fn run(store: &Store, args: &ResumeArgs) -> Result<()> {
 }
 
 pub fn session(store: &Store, session: Session, args: &ResumeArgs) -> Result<()> {
-    let (session, config) = (settled(store, session), Config::load_reported(PROGRAM));
+    let (session, config) = (settled(store, session), vord::cli::load_config(PROGRAM));
     if session.alive {
         return jump(&session, args);
     }
@@ -85,7 +83,7 @@ fn jump(session: &Session, args: &ResumeArgs) -> Result<()> {
         return Ok(writeln!(io::stdout(), "vord-status jump {id}")?);
     }
     let went =
-        vord::terminal::jump(session).with_context(|| format!("session {id} is still running"))?;
+        vord::jump::jump(session).with_context(|| format!("session {id} is still running"))?;
     warn(&format!(
         "session {id} is still running, so it was not started again\n{went}"
     ));

@@ -5,12 +5,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use vord::agents::conversations::{Flag, Grammar, Resumption};
+use vord::agents::conversations::{Grammar, Resumption};
 use vord::agents::{self, Agent};
 use vord::config::Config;
-use vord::record::{Kind, Record, is_identifier};
-use vord::session::Session;
-use vord::store::Store;
+use vord::record::{Flag, Kind, Record};
+use vord::store::{Session, Store};
+use vord::text::is_identifier;
 
 use super::conversation::{Finder, Found};
 use crate::options::ResumeArgs;
@@ -159,7 +159,7 @@ impl<'a> Planner<'a> {
             given: &given,
             elsewhere: elsewhere.as_deref(),
         };
-        let named = |kept: &vord::history::Account| {
+        let named = |kept: &vord::record::Account| {
             (
                 agent.account().0,
                 kept.named.then(|| kept.directory.clone()),

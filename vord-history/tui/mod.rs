@@ -25,7 +25,7 @@ use crate::replay::Line;
 pub fn is_possible() -> bool {
     io::stdin().is_terminal()
         && io::stdout().is_terminal()
-        && vord::cli::variable("TERM").is_none_or(|term| term != "dumb")
+        && vord::env::variable("TERM").is_none_or(|term| term != "dumb")
 }
 
 /// A signal ends the process as ever while the terminal is free, and else waits until it has been given back.

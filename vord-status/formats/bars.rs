@@ -1,7 +1,7 @@
 //! The desktop bars, which each want more than a line of text. `label` is already escaped for the bar.
 
 use serde_json::json;
-use vord::session::{Session, overall_light};
+use vord::store::{Session, overall_light};
 use vord::text::{Target, escape, fit};
 
 use crate::labels;

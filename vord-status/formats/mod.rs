@@ -4,8 +4,8 @@ mod bars;
 
 use clap::ValueEnum;
 use serde_json::{Map, Value, json};
-use vord::session::{Session, overall_light};
 use vord::status::Light;
+use vord::store::{Session, overall_light};
 use vord::text::{Target, escape};
 
 use crate::options::OutputArgs;
@@ -91,7 +91,7 @@ impl Format {
         let colour = span
             .tint
             .colour()
-            .filter(|_| vord::cli::variable("NO_COLOR").is_none());
+            .filter(|_| vord::env::variable("NO_COLOR").is_none());
         let Some((index, _)) = colour else {
             return text;
         };

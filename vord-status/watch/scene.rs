@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Layout, Size};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::Line;
 use ratatui::widgets::{Block, Borders, Paragraph, Wrap};
-use vord::session::Session;
+use vord::store::Session;
 use vord::text::{clean, fit};
 
 use crate::selection::Overview;
@@ -228,7 +228,7 @@ fn line(gutter: &'static str, spans: &[Span]) -> Line<'static> {
     let style = |tint: Tint| match (tint, tint.colour()) {
         (Tint::Dim, _) => Style::new().dim(),
         (Tint::Bold, _) => Style::new().bold(),
-        (_, Some((index, _))) if vord::cli::variable("NO_COLOR").is_none() => {
+        (_, Some((index, _))) if vord::env::variable("NO_COLOR").is_none() => {
             Style::new().fg(Color::Indexed(index))
         }
         _ => Style::new(),

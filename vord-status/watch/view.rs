@@ -86,9 +86,7 @@ fn press(store: &Store, scene: &mut Scene, key: KeyCode) -> Result<String> {
         KeyCode::End | KeyCode::Char('G') => scene.step(isize::MAX),
         KeyCode::Char(' ') => scene.peeks = !scene.peeks,
         KeyCode::Enter => {
-            return scene
-                .selected()
-                .map_or(Ok(String::new()), vord::terminal::jump);
+            return scene.selected().map_or(Ok(String::new()), vord::jump::jump);
         }
         KeyCode::Char(letter @ ('p' | 's' | 'd')) => {
             // The row is about to move, and the same key again should undo it, not hit its neighbour.

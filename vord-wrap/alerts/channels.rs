@@ -5,15 +5,15 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
-use vord::cli::variable;
 use vord::config::notify::{Notify, Program, Signal};
-use vord::session::Session;
-use vord::terminal::Subprocess;
+use vord::env::variable;
+use vord::process::Subprocess;
+use vord::store::Session;
 use vord::text::{Target, escape};
 
 use super::detector::Alert;
-use crate::live::Settings;
 use crate::relay::Handle;
+use crate::settings::Settings;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 /// More programs than this at once are hanging, and another would hang too.

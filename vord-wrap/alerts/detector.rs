@@ -2,8 +2,8 @@
 
 use vord::clock::{Millis, countdown};
 use vord::config::notify::AlertKind;
-use vord::session::Session;
 use vord::status::{Reason, State};
+use vord::store::Session;
 use vord::text::fit;
 
 pub struct Alert {
@@ -196,7 +196,10 @@ mod tests {
 
     #[test]
     fn a_limit_and_its_end_are_each_news_once() {
-        let limit = Event::TurnEnded(Outcome::Failed(Failure::Limit(Some(100))), None);
+        let limit = Event::TurnEnded(
+            Outcome::Failed(Failure::Limit(Some(vord::clock::UnixTime(100)))),
+            None,
+        );
         let [hit, ended] = &alerts(&[(0, START), (2, limit)])[..] else {
             panic!("not two alerts")
         };

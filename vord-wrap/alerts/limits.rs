@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vord::clock::SECOND;
+use vord::clock::UnixTime;
 use vord::config::notify::AlertKind;
-use vord::session::Session;
-use vord::store::{Store, disk};
+use vord::disk;
+use vord::store::{Session, Store};
 
 /// In seconds. A message gives the reset to the minute, and the agent's record to the second.
 const SAME_RESET: u64 = 120;
@@ -25,18 +25,21 @@ struct Announced {
 struct Limit {
     agent: String,
     occasion: AlertKind,
-    resets_at: Option<i64>,
-    at: i64,
+    resets_at: Option<UnixTime>,
+    at: UnixTime,
 }
 
 /// True for whatever is no limit. If the list cannot be kept, two alerts are better than none.
 pub fn is_first(store: &Store, session: &Session, occasion: AlertKind) -> bool {
     let resets_at = match occasion {
         AlertKind::Limited => session.status.resets_at,
-        AlertKind::LimitEnded => Some(session.status.since / SECOND),
+        AlertKind::LimitEnded => Some(UnixTime::from_wall(session.status.since)),
         _ => return true,
     };
-    let (agent, at) = (session.record.agent().to_owned(), session.read_at.seconds());
+    let (agent, at) = (
+        session.record.agent().to_owned(),
+        session.read_at.unix_time(),
+    );
     claim(
         store,
         Limit {
@@ -50,12 +53,12 @@ pub fn is_first(store: &Store, session: &Session, occasion: AlertKind) -> bool {
 }
 
 fn claim(store: &Store, limit: Limit) -> Result<bool> {
-    let lock = disk::open(&store.root().join("cache/alerts.lock"))?;
+    let lock = disk::open(&store.cache_file("alerts.lock"))?;
     // Its holder may have been suspended, so the wait is bounded.
     for _ in (0..100).take_while(|_| fs2::FileExt::try_lock_exclusive(&lock).is_err()) {
         std::thread::sleep(Duration::from_millis(1));
     }
-    let path = store.root().join("cache/alerts.json");
+    let path = store.cache_file("alerts.json");
     let Announced { mut limits, .. } =
         serde_json::from_slice(&std::fs::read(&path).unwrap_or_default()).unwrap_or_default();
     if limits.iter().any(|known| known.is(&limit)) {
@@ -74,8 +77,8 @@ impl Limit {
     fn is(&self, other: &Self) -> bool {
         (&self.agent, self.occasion) == (&other.agent, other.occasion)
             && match self.resets_at.zip(other.resets_at) {
-                Some((ours, theirs)) => ours.abs_diff(theirs) <= SAME_RESET,
-                None => self.at.abs_diff(other.at) <= TOGETHER,
+                Some((ours, theirs)) => ours.0.abs_diff(theirs.0) <= SAME_RESET,
+                None => self.at.0.abs_diff(other.at.0) <= TOGETHER,
             }
     }
 }

@@ -7,10 +7,10 @@ mod limits;
 use std::sync::Arc;
 
 use vord::record::Kind;
-use vord::session::Session;
+use vord::store::Session;
 
-use crate::live::Settings;
 use crate::relay::Handle;
+use crate::settings::Settings;
 use channels::Channels;
 use detector::Detector;
 

@@ -1,6 +1,6 @@
 //! The text of each block. Others' titles and paths are shortened and quoted, so that any block fits an empty reply.
 
-use vord::teamwork::board::{Board, Item, MAX_TITLE_CHARS};
+use vord::store::board::{Board, Item, MAX_TITLE_CHARS};
 use vord::text::{Target, escape, excerpt};
 
 use super::situation::{Peer, Situation};

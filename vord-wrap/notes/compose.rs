@@ -2,7 +2,7 @@
 
 use vord::clock::{MINUTE, Millis};
 use vord::config::teamwork::{Manual, Scope};
-use vord::teamwork::{Guidance, Told, fingerprint};
+use vord::record::{Guidance, Told, fingerprint};
 
 use super::blocks;
 use super::situation::Situation;

@@ -9,10 +9,9 @@ use vord::agents::notes::Stage;
 use vord::clock::{Moment, span};
 use vord::config::teamwork::Guard as Mode;
 use vord::json::text;
-use vord::record::Record;
-use vord::session::Session;
-use vord::store::Store;
-use vord::teamwork::{self, Edit};
+use vord::record::{Edit, Record};
+use vord::store::{Session, Store};
+use vord::teamwork;
 
 use super::blocks::{path_end, quoted};
 use super::situation::{Peer, Sections};

@@ -14,10 +14,10 @@ use serde_json::Value;
 use vord::agents::Agent;
 use vord::clock::Moment;
 use vord::json::text;
-use vord::record::{Record, is_identifier};
-use vord::teamwork::Told;
+use vord::record::{Record, Told};
+use vord::text::is_identifier;
 
-use crate::live::Settings;
+use crate::settings::Settings;
 use guard::{Collision, Guard};
 use recall::Strays;
 use situation::Situation;

@@ -1,7 +1,7 @@
 //! What a conversation already knows, read from the notes in its own transcript.
 
-use vord::record::is_identifier;
-use vord::teamwork::{Guidance, Told, fingerprint};
+use vord::record::{Guidance, Told, fingerprint};
+use vord::text::is_identifier;
 
 use super::blocks::{
     self, ALONE, BOARD, GUIDANCE, GUIDANCE_WITHDRAWN, MANUAL, PEER_CHANGES, PEER_LIST, RULES,

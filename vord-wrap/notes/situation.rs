@@ -4,12 +4,12 @@ use serde::Deserialize;
 use vord::agents::notes::Channel;
 use vord::clock::{Millis, Moment};
 use vord::config::teamwork::{self as config, Scope, Teamwork};
-use vord::config::{Config, document};
+use vord::config::{Config, document, working_rules};
 use vord::git::Place;
-use vord::record::Record;
+use vord::record::{Record, Told};
 use vord::store::Store;
-use vord::teamwork::board::Board;
-use vord::teamwork::{self, Told, working_rules};
+use vord::store::board::Board;
+use vord::teamwork;
 
 /// The config without its screen rules, whose patterns are slow to compile.
 #[derive(Default, Deserialize)]

@@ -4,8 +4,8 @@ use vord::agents::notes::{Channel, Unit};
 use vord::clock::{MINUTE, Millis};
 use vord::config::document;
 use vord::git::Place;
-use vord::teamwork::Told;
-use vord::teamwork::board::{Assignee, Board, Item};
+use vord::record::Told;
+use vord::store::board::{Assignee, Board, Item};
 
 use super::situation::{Peer, Sections, Situation};
 use super::{blocks, compose, recall};

@@ -1,6 +1,5 @@
 //! Records the agent's output and resizes, never keys. This part only fills a buffer; a thread writes it.
 
-mod launch;
 mod pruning;
 mod writer;
 
@@ -8,13 +7,11 @@ use std::sync::mpsc::{SyncSender, TrySendError};
 use std::thread::JoinHandle;
 
 use vord::clock::{MINUTE, Millis, Moment, SECOND};
-use vord::history::recording::{Frame, SEGMENT_BYTES, SnapshotKind};
-use vord::history::{Recording, Snapshot};
-use vord::record::{Kind, Record};
+use vord::record::{Kind, Record, Recording};
+use vord::recording::{Frame, SEGMENT_BYTES, Snapshot, SnapshotKind};
 use vord::screen::{Emulator, Size};
 
-use crate::live::Settings;
-pub use launch::{carry_over, note_launch};
+use crate::settings::Settings;
 pub use pruning::clean_up;
 use writer::Batch;
 

@@ -6,15 +6,16 @@ use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use vord::clock::DAY;
-use vord::history::recording;
-use vord::store::{Store, disk};
+use vord::disk;
+use vord::recording;
+use vord::store::Store;
 
-use crate::live::Settings;
+use crate::settings::Settings;
 
 /// Runs on a thread of its own after start-up, which the wrapper's exit may cut short.
 pub fn clean_up(settings: &Settings) {
     let store = &settings.store;
-    let marker = store.root().join("cache/pruned");
+    let marker = store.cache_file("pruned");
     let age = marker
         .metadata()
         .and_then(|file| file.modified())
@@ -60,7 +61,7 @@ impl Trimmer {
 }
 
 fn prune(store: &Store, arguments: &[&str]) {
-    let Ok(history) = vord::cli::sibling("vord-history") else {
+    let Ok(history) = vord::env::sibling("vord-history") else {
         return;
     };
     let mut command = Command::new(history);

@@ -8,11 +8,11 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread::JoinHandle;
 
 use anyhow::{Context, Result};
-use vord::history::recording::{self, HEADER, OUTPUT};
-use vord::store::disk;
+use vord::disk;
+use vord::recording::{self, HEADER, OUTPUT};
 
 use super::pruning::Trimmer;
-use crate::live::Settings;
+use crate::settings::Settings;
 use crate::warnings::warn;
 
 /// About 768 KiB when they are full.
@@ -37,7 +37,7 @@ struct Writer {
 pub fn start(settings: &Settings, id: &str) -> Option<(SyncSender<Batch>, JoinHandle<()>)> {
     let (outbox, inbox) = mpsc::sync_channel::<Batch>(BATCHES_WAITING);
     let (folder, limits) = (
-        recording::directory(&settings.store).join(id),
+        settings.store.recordings_directory().join(id),
         settings.config.history.clone(),
     );
     let store = settings.store.clone();

@@ -27,12 +27,15 @@ pub struct Job {
 impl Job {
     pub fn copy_input(&self) {
         let mut buffer = [0; 4096];
+        let mut keys = vord::keys::Keys::default();
         while let Some(bytes) = read(io::stdin().as_fd(), &mut buffer) {
             let read_at = Moment::now();
             if (&*self.master).write_all(bytes).is_err() {
                 return;
             }
-            self.live.input(bytes, read_at);
+            for input in keys.read(bytes, read_at) {
+                self.live.input(input, read_at);
+            }
         }
         self.pass_on(SIGHUP);
     }

@@ -17,7 +17,8 @@ use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGKILL, SIGTTOU};
 
 use crate::child::{Child, Exit};
-use crate::{program, signals};
+use crate::launch::program;
+use crate::signals;
 
 const FLAG: &str = "--lead-session";
 /// After a hang-up, an agent has this long to save its work.

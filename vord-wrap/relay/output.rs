@@ -28,7 +28,7 @@ const MAX_TRICKLE: Duration = Duration::from_millis(500);
 
 impl Announcement {
     pub fn of(tracker: &Tracker, now: Moment) -> Self {
-        let status = tracker.known.facts.status(now);
+        let status = tracker.record.facts.status(now);
         let Some(subject) = tracker
             .subject()
             .filter(|_| status.state != State::Starting)
@@ -36,8 +36,7 @@ impl Announcement {
             return Self::default();
         };
         let marks = subject
-            .agent
-            .and_then(|agent| agent.title_marks())
+            .title_marks
             .filter(|_| !tracker.terminal_reads_reports());
         let mark = marks.map_or("", |[working, resting]| {
             if status.raw_state == State::Working {
@@ -47,7 +46,7 @@ impl Announcement {
             }
         });
         Self {
-            report: Some(report::outward(subject.app(), &status)),
+            report: Some(report::outward(&subject.app, &status)),
             mark,
         }
     }

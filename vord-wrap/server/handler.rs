@@ -87,7 +87,7 @@ impl Handler {
     fn is_agent(&self, parent: u32) -> bool {
         let (pinned, agent) = {
             let state = self.live.lock();
-            (state.hook_parent, state.record.pid)
+            (state.hook_parent, state.tracker.record.pid)
         };
         // A quick agent's first hook can come before its pid is known. It descends from the wrapper all the same.
         let root = agent.unwrap_or_else(std::process::id);
@@ -114,7 +114,7 @@ impl Handler {
         let mut notes = self.notes.lock().unwrap_or_else(PoisonError::into_inner);
         let mut record = self.live.lock().snapshot();
         let answer = step(&mut notes, &mut record);
-        self.live.lock().record.teamwork = record.teamwork;
+        self.live.lock().tracker.record.teamwork = record.teamwork;
         answer
     }
 

@@ -10,7 +10,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use vord::store::{Store, disk};
+use vord::disk;
+use vord::store::Store;
 
 use crate::live::Live;
 use crate::notes::Notes;

@@ -23,10 +23,10 @@ impl Cwd {
     pub fn follow(&mut self, live: &Live, relay: Option<&Handle>) -> bool {
         let (now, foreground) = (Moment::now(), relay.and_then(Handle::foreground));
         let mut state = live.lock();
-        let Some(pid) = state.record.pid else {
+        let Some(pid) = state.tracker.record.pid else {
             return false;
         };
-        let is_host = state.record.kind != Kind::Agent;
+        let is_host = state.tracker.record.kind != Kind::Agent;
         if std::mem::replace(&mut self.foreground, foreground) != foreground && is_host {
             state
                 .tracker
@@ -46,7 +46,7 @@ impl Cwd {
             vord::os::working_directory(pid).filter(|path| std::env::set_current_dir(path).is_ok())
         {
             let place = Place::of(&directory);
-            live.lock().record.place = place;
+            live.lock().tracker.record.place = place;
         }
         true
     }
@@ -56,7 +56,7 @@ impl Cwd {
         let interval = if was_active {
             WHILE_ACTIVE
         } else {
-            vord::cli::variable("TMUX").map(|_| UNDER_TMUX)?
+            vord::env::variable("TMUX").map(|_| UNDER_TMUX)?
         };
         Some((self.looked + interval).since(now))
     }

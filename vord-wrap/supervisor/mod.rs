@@ -2,7 +2,6 @@
 //! The relay never waits for it, so a slow or full disk does not reach the agent.
 
 mod cwd;
-mod files;
 mod publisher;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,24 +12,25 @@ use std::time::Duration;
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
+use vord::agents::{self, Follower};
 use vord::clock::{Millis, Moment, SECOND};
 use vord::control::Request;
+use vord::disk;
 use vord::record::{Kind, Record};
-use vord::session::Session;
 use vord::status::{Event, Source};
-use vord::store::{Lease, disk};
-use vord::tracker::{Guests, Profile, Tracker};
+use vord::store::{Lease, Session};
+use vord::tracker::{Guests, Tracker};
 
 use crate::alerts::Alerts;
 use crate::child::Exit;
-use crate::live::{Live, Settings, State};
+use crate::live::{Live, State};
 use crate::notes::Notes;
 use crate::recorder::{self, Recorder};
 use crate::relay::{Announcement, Handle, window};
 use crate::server::Server;
+use crate::settings::Settings;
 use crate::warnings::warn;
 use cwd::Cwd;
-use files::Files;
 use publisher::Publisher;
 
 /// The exit waits this long for the last record; after that the session reads as interrupted.
@@ -52,7 +52,7 @@ pub struct Supervisor {
     inbox: Receiver<Message>,
     server: Option<Server>,
     publisher: Publisher,
-    files: Files,
+    files: Follower,
     cwd: Cwd,
     alerts: Alerts,
     relay: Option<Handle>,
@@ -72,20 +72,13 @@ impl Running {
 impl Supervisor {
     pub fn new(settings: Arc<Settings>, lease: Lease, record: Record) -> Self {
         let (config, size) = (&settings.config, window::size());
-        let guests = (record.kind != Kind::Agent).then(|| Guests::new(config));
-        let mut tracker = Tracker::new(
-            Profile::new(&record.command, config),
-            guests,
-            size,
-            TimeZone::system(),
-            record.facts.started,
-        );
-        (tracker.known.about, tracker.known.facts.had_turn) =
-            (record.about.clone(), record.facts.had_turn);
+        let guests =
+            (record.kind != Kind::Agent).then(|| Guests::new(agents::guest_profiles(config)));
         let (id, (sender, inbox)) = (record.id.clone(), mpsc::channel());
+        let profile = agents::profile(&record.command, config);
+        let tracker = Tracker::new(record, profile, guests, size, TimeZone::system());
         let state = State {
             tracker,
-            record,
             recorder: None,
             hook_parent: None,
             has_news: true,
@@ -99,10 +92,10 @@ impl Supervisor {
             Notes::new(settings.clone()),
         );
         let server = server.map_err(|error| warn(format!("{error:#}"))).ok();
-        live.lock().record.socket = server
+        live.lock().tracker.record.socket = server
             .as_ref()
             .map(|server| server.path.to_string_lossy().into_owned());
-        let (files, alerts) = (Files::new(settings.agent), Alerts::new(settings.clone()));
+        let (files, alerts) = (Follower::new(settings.agent), Alerts::new(settings.clone()));
         let publisher = Publisher::new(lease);
         Self {
             settings,
@@ -134,7 +127,7 @@ impl Supervisor {
     }
 
     pub fn start(mut self, pid: Option<u32>, relay: Option<Handle>) -> Running {
-        (self.live.lock().record.pid, self.relay) = (pid, relay);
+        (self.live.lock().tracker.record.pid, self.relay) = (pid, relay);
         let running = Running(self.live.clone());
         std::thread::spawn(move || self.run());
         running
@@ -174,7 +167,7 @@ impl Supervisor {
             state.supervisor_wakes = Millis::MAX;
             std::mem::take(&mut state.has_news)
         };
-        self.files.read(&self.live, has_news);
+        self.read_files(has_news);
         if self.cwd.follow(&self.live, self.relay.as_ref()) {
             self.repair();
         }
@@ -193,8 +186,8 @@ impl Supervisor {
         let dues = [
             tracker.next_tick(now),
             recorder_due,
-            self.files.due(&tracker.known.facts, now),
-            self.cwd.due(&tracker.known.facts, now),
+            self.files.due(&tracker.record.facts, now),
+            self.cwd.due(&tracker.record.facts, now),
         ];
         let rest = dues.into_iter().flatten().fold(HEARTBEAT, Millis::min);
         state.supervisor_wakes = state.supervisor_wakes.min((now + rest).awake);
@@ -210,11 +203,18 @@ impl Supervisor {
         rest
     }
 
+    fn read_files(&mut self, has_news: bool) {
+        let mut state = self.live.lock();
+        if let Some(pid) = state.hook_parent.or(state.tracker.record.pid) {
+            self.files.read(&mut state.tracker, pid, has_news);
+        }
+    }
+
     fn apply(&mut self, request: Request) -> Result<()> {
         let mut state = self.live.lock();
         let mut record = state.snapshot();
         request.apply(&mut record, Moment::now())?;
-        (state.tracker.known.facts, state.record) = (record.facts.clone(), record.clone());
+        state.tracker.record = record.clone();
         drop(state);
         self.publisher.publish(record, Moment::now());
         Ok(())
@@ -233,15 +233,15 @@ impl Supervisor {
     }
 
     fn close(mut self, exit: Exit) {
-        self.files.read(&self.live, true);
+        self.read_files(true);
         let (now, mut state) = (Moment::now(), self.live.lock());
-        let ending = exit.ending(&state.record);
+        let ending = exit.ending(&state.tracker.record);
         state.tracker.apply(
             Event::Exited(ending, Some(exit.code())),
             Source::Process,
             now,
         );
-        let (mut record, advice) = (
+        let (record, advice) = (
             Record {
                 socket: None,
                 ..state.snapshot()
@@ -255,7 +255,7 @@ impl Supervisor {
         drop((state, self.server.take()));
         self.alerts
             .observe(&Session::new(record.clone(), true, now), None);
-        vord::history::redact(&mut record);
+
         let marker = self
             .settings
             .store

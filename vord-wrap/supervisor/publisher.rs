@@ -66,10 +66,13 @@ impl Publisher {
         if self
             .transitions
             .last()
-            .is_none_or(|last| (last.1, last.2) != (status.state, status.reason))
+            .is_none_or(|last| (last.state, last.reason) != (status.state, status.reason))
         {
-            self.transitions
-                .push(Transition(now.wall, status.state, status.reason));
+            self.transitions.push(Transition {
+                at: now.wall,
+                state: status.state,
+                reason: status.reason,
+            });
             self.transitions
                 .drain(..self.transitions.len().saturating_sub(TRANSITIONS_KEPT));
         }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::agents::conversations::{
-    Conversations, Flag, Grammar, Keep, Origin, Resumption, Speech, Takes, entries, records_with,
+    Conversations, Grammar, Keep, Origin, Resumption, Speech, Takes, entries, records_with,
 };
 use crate::json::{self, text};
+use crate::record::Flag;
 
 const MODE: &str = "--permission-mode";
 const MODES: [&str; 7] = [

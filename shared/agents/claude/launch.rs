@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 
 use crate::agents::arguments::Outline;
 use crate::agents::{HOOK_SCRIPT, Invocation, Wiring, plugin_directory};
-use crate::store::{Store, disk};
+use crate::disk;
+use crate::store::Store;
 
 const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PostToolUseFailure \
     Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact Elicitation ElicitationResult";

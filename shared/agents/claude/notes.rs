@@ -9,7 +9,7 @@ use crate::agents::Trail;
 use crate::agents::notes::{Channel, Notes, Stretch, Unit, search};
 use crate::clock::{Millis, Moment, SECOND};
 use crate::json::{self, text};
-use crate::record::is_identifier;
+use crate::text::is_identifier;
 
 /// How far the hook's account of the last answer's time may be from the transcript's.
 const TOLERANCE: Millis = 3 * SECOND;

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::clock::UnixTime;
 use crate::json::{self, text};
 use crate::report::Report;
 use crate::status::{Ask, Event, Failure, Outcome, Source, Work, WorkerKind};
@@ -172,7 +173,7 @@ impl Adapter for ClaudeAdapter {
             "assistant" if record["isApiErrorMessage"] != true => context.about.answered(&said()),
             "assistant" if !is_history => {
                 let failure = match (
-                    record["quotaLimits"]["resetsAt"].as_i64(),
+                    record["quotaLimits"]["resetsAt"].as_i64().map(UnixTime),
                     text(record, "apiError"),
                 ) {
                     (Some(reset), "usage_limit_reached") => Failure::Limit(Some(reset)),

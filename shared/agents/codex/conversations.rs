@@ -6,10 +6,10 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::agents::conversations::{
-    Conversations, Flag, Grammar, Keep, Origin, Resumption, Speech, Takes, entries, records,
-    records_with,
+    Conversations, Grammar, Keep, Origin, Resumption, Speech, Takes, entries, records, records_with,
 };
 use crate::json::{self, text};
+use crate::record::Flag;
 
 const SANDBOX: &str = "--sandbox";
 const APPROVAL: &str = "--ask-for-approval";
@@ -199,6 +199,6 @@ fn last_modes(transcript: &Path) -> (Option<String>, Option<String>) {
     };
     let approval = settings["approval_policy"]
         .as_str()
-        .filter(|policy| crate::record::is_identifier(policy));
+        .filter(|policy| crate::text::is_identifier(policy));
     (sandbox.map(str::to_owned), approval.map(str::to_owned))
 }

@@ -10,7 +10,7 @@ use toml_edit::DocumentMut;
 
 use crate::agents::arguments::Outline;
 use crate::agents::{Agent, HOOK_SCRIPT, Invocation, Wiring};
-use crate::store::disk;
+use crate::disk;
 
 const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse PreCompact PostCompact \
     SubagentStart SubagentStop Stop Interrupt";
@@ -85,7 +85,7 @@ fn path_override(wiring: &Wiring) -> Option<String> {
         .find(|(name, _)| *name == "PATH")
         .map(|(_, path)| path.clone());
     let path = extended
-        .or_else(|| crate::cli::variable("PATH"))?
+        .or_else(|| crate::env::variable("PATH"))?
         .into_string()
         .ok()?;
     Some(format!("{PATH_KEY}={}", toml_edit::Value::from(path)))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::clock::UnixTime;
 use crate::json::{self, text};
 use crate::status::{Event, Failure, Outcome, Work, WorkerKind};
 use crate::tracker::{Context, Line};
@@ -184,7 +185,7 @@ fn failure(error: &Value, context: &Context) -> Failure {
 }
 
 /// `None` without a reading; else when the last used-up window resets, if one is.
-fn quota(limits: &Value) -> Option<Option<i64>> {
+fn quota(limits: &Value) -> Option<Option<UnixTime>> {
     let windows: Vec<&Value> = [&limits["primary"], &limits["secondary"]]
         .into_iter()
         .filter(|window| window.is_object())
@@ -198,7 +199,7 @@ fn quota(limits: &Value) -> Option<Option<i64>> {
         (_, true) => Some(None),
         _ => full
             .iter()
-            .filter_map(|window| window["resets_at"].as_i64())
+            .filter_map(|window| window["resets_at"].as_i64().map(UnixTime))
             .max()
             .map(Some),
     }

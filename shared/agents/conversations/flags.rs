@@ -3,9 +3,8 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use super::may_hold_secret;
+use crate::record::Flag;
 
 /// Every status reader parses the record that holds the flags.
 const MAX_BYTES: usize = 16 * 1024;
@@ -44,41 +43,12 @@ pub enum Keep {
 #[derive(Clone, Copy)]
 pub struct Grammar(pub &'static [(Takes, Keep, &'static str)]);
 
-/// A name, then its values.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Flag(pub Vec<String>);
-
 #[derive(Default)]
 pub struct Lasting {
     pub flags: Vec<Flag>,
     /// Flags that may restrict the agent but cannot be stored: the unknown, the secret, the huge.
     pub withheld: Vec<String>,
     pub workplace: Option<String>,
-}
-
-impl Flag {
-    pub fn new(name: &str, value: &str) -> Self {
-        Self(vec![name.to_owned(), value.to_owned()])
-    }
-
-    pub fn name(&self) -> &str {
-        self.0.first().map_or("", String::as_str)
-    }
-
-    pub fn value(&self) -> &str {
-        self.0.get(1).map_or("", String::as_str)
-    }
-
-    /// As arguments. A value that looks like a flag is joined to its name.
-    pub fn words(self) -> Vec<String> {
-        match &self.0[..] {
-            [name, values @ ..] if values.iter().any(|value| value.starts_with('-')) => values
-                .iter()
-                .map(|value| format!("{name}={value}"))
-                .collect(),
-            _ => self.0,
-        }
-    }
 }
 
 impl Grammar {

@@ -10,10 +10,11 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
-pub use flags::{Flag, Grammar, Keep, Lasting, Takes};
+pub use flags::{Grammar, Keep, Lasting, Takes};
 pub use secrets::may_hold_secret;
 
 use crate::clock::Millis;
+use crate::record::Flag;
 
 /// Longer lines hold files and images, not what someone said.
 const MAX_LINE_BYTES: u64 = 8 << 20;

@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use crate::agents::conversations::{
-    Conversations, Flag, Grammar, Keep, Origin, Resumption, Speech, Takes, entries,
+    Conversations, Grammar, Keep, Origin, Resumption, Speech, Takes, entries,
 };
 use crate::json::{self, text};
+use crate::record::Flag;
 
 const TRANSCRIPT: &str = "agents/main/wire.jsonl";
 /// Kimi restores its modes and its agent profile itself. A mode flag could only grant more, and it refuses the others.

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 
 use crate::agents::arguments::Outline;
 use crate::agents::{HOOK_SCRIPT, Invocation, plugin_directory};
-use crate::store::{Store, disk};
+use crate::disk;
+use crate::store::Store;
 
 const EVENTS: &str = "SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PermissionRequest \
     PermissionResult Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact PostCompact";

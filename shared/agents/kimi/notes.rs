@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::agents::Trail;
 use crate::agents::notes::{Channel, NoteTrigger, Notes, Stretch, Unit, search};
 use crate::json::{self, text};
-use crate::record::is_identifier;
+use crate::text::is_identifier;
 
 impl Notes for super::Kimi {
     fn channel(&self) -> Channel {

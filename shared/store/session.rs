@@ -108,7 +108,7 @@ impl Session {
                     "id": worker.id,
                     "kind": worker.kind,
                     "title": worker.title,
-                    "started_at": worker.started.seconds(),
+                    "started_at": worker.started.unix_time(),
                     "responding": worker.is_responding(self.read_at),
                 })
             });
@@ -120,7 +120,7 @@ impl Session {
             "reason": status.reason,
             "light": self.light(),
             "since": status.since / SECOND,
-            "started_at": record.facts.started.seconds(),
+            "started_at": record.facts.started.unix_time(),
             "title": record.title(),
             "name": record.name,
             "detail": status.detail,

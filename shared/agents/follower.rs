@@ -6,13 +6,11 @@ use std::fs;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
+use super::{Agent, File, Trail};
+use crate::clock::{Millis, Moment, SECOND};
+use crate::status::Facts;
+use crate::tracker::{Line, Tracker};
 use serde_json::Value;
-use vord::agents::{Agent, File, Trail};
-use vord::clock::{Millis, Moment, SECOND};
-use vord::status::Facts;
-use vord::tracker::Line;
-
-use crate::live::Live;
 
 const SOONEST: Millis = 15;
 const SEARCH_EVERY: Millis = 250;
@@ -21,7 +19,7 @@ const BACKLOG: u64 = 512 * 1024;
 /// Longer lines hold a tool's output or a whole request, and never a change of state.
 const MAX_LINE_BYTES: u64 = 4 * 1024 * 1024;
 
-pub struct Files {
+pub struct Follower {
     agent: Option<(&'static dyn Agent, PathBuf)>,
     current: Vec<File>,
     searched: Moment,
@@ -40,7 +38,7 @@ struct Tail {
     skips: bool,
 }
 
-impl Files {
+impl Follower {
     pub fn new(agent: Option<&'static dyn Agent>) -> Self {
         let agent = agent.map(|agent| (agent, agent.account_directory()));
         Self {
@@ -62,19 +60,15 @@ impl Files {
         })
     }
 
-    pub fn read(&mut self, live: &Live, has_news: bool) {
+    pub fn read(&mut self, tracker: &mut Tracker, pid: u32, has_news: bool) {
         let Some((agent, account)) = &self.agent else {
             return;
         };
         let now = Moment::now();
         let before = self.current.clone();
         if has_news || now.since(self.searched) >= SEARCH_EVERY {
-            let state = live.lock();
-            let Some(pid) = state.hook_parent.or(state.record.pid) else {
-                return;
-            };
-            let conversation = state.tracker.known.about.conversation.clone();
-            drop(state);
+            let conversation = tracker.record.about.conversation.clone();
+
             let known: Vec<PathBuf> = self.tails.keys().cloned().collect();
             self.current = agent.files(&Trail {
                 account,
@@ -94,7 +88,7 @@ impl Files {
                     };
                     let backlog = !self.tails.contains_key(path) || !before.contains(file);
                     let each = |record: Value| {
-                        live.lock().tracker.line(
+                        tracker.line(
                             &Line {
                                 path,
                                 record: &record,
@@ -114,9 +108,9 @@ impl Files {
                     let _ = fs::File::open(path)
                         .and_then(|file| file.take(MAX_LINE_BYTES).read_to_end(&mut content));
                     if self.documents.get(path) != Some(&content)
-                        && let Some(value) = vord::json::parse(&content)
+                        && let Some(value) = crate::json::parse(&content)
                     {
-                        live.lock().tracker.document(path, &value, Moment::now());
+                        tracker.document(path, &value, Moment::now());
                         self.documents.insert(path.clone(), content);
                     }
                 }
@@ -154,7 +148,7 @@ impl Tail {
             }
             self.offset += size;
             if !std::mem::replace(&mut self.skips, !is_whole) && is_whole {
-                vord::json::parse(&line).map(&mut each);
+                crate::json::parse(&line).map(&mut each);
             }
             if is_new && self.offset + BACKLOG < length {
                 (self.offset, self.skips) = (reader.seek(SeekFrom::Start(length - BACKLOG))?, true);

@@ -1,11 +1,20 @@
 //! What is stored of a session. Every release must read what an earlier one wrote: add fields, never change one.
 
+mod about;
+mod launch;
+mod ledger;
+mod terminal;
+
 use serde::{Deserialize, Serialize};
 
-use crate::clock::Moment;
+pub use about::About;
+pub use launch::{Account, Flag, Launch, Loss, Recording};
+pub use ledger::{EDIT_COUNTS, Edit, Guidance, Ledger, Told, fingerprint};
+pub use terminal::Terminal;
+
+use crate::clock::{Millis, Moment};
 use crate::git::Place;
 use crate::status::{Facts, Reason, State};
-use crate::text::excerpt;
 
 pub const FORMAT: u32 = 1;
 
@@ -45,11 +54,11 @@ pub struct Record {
     #[serde(default)]
     pub transitions: Vec<Transition>,
     #[serde(default)]
-    pub terminal: crate::terminal::Terminal,
+    pub terminal: Terminal,
     #[serde(default)]
-    pub teamwork: crate::teamwork::Ledger,
+    pub teamwork: Ledger,
     #[serde(default)]
-    pub launch: crate::history::Launch,
+    pub launch: Launch,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,70 +73,28 @@ pub enum Kind {
     Command,
 }
 
-/// Wall-clock milliseconds, and what the session became then.
+/// A change of state. It is stored as a list of its three fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Transition(pub i64, pub State, pub Option<Reason>);
-
-/// What the agent's signals tell beyond its state.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct About {
-    /// The agent that now runs inside a wrapped shell or `ssh`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub guest: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub conversation: Option<String>,
-    /// Conversations that the session has left, oldest first.
-    pub earlier: Vec<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub title: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub first_prompt: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub last_answer: Option<String>,
-    /// The permission mode, in the agent's own words.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub mode: Option<String>,
+#[serde(from = "StoredTransition", into = "StoredTransition")]
+pub struct Transition {
+    /// On the wall clock.
+    pub at: Millis,
+    pub state: State,
+    pub reason: Option<Reason>,
 }
 
-impl About {
-    /// Follows the agent into a conversation. An id ends up in paths and commands, so an odd one is ignored.
-    pub fn enter(&mut self, id: &str) {
-        if !is_identifier(id) || self.conversation.as_deref() == Some(id) {
-            return;
-        }
-        self.earlier.retain(|earlier| earlier != id);
-        if let Some(left) = self.conversation.replace(id.to_owned()) {
-            self.earlier.push(left);
-            self.earlier.drain(..self.earlier.len().saturating_sub(200));
-            (self.title, self.first_prompt, self.last_answer) = (None, None, None);
-        }
-    }
+type StoredTransition = (Millis, State, Option<Reason>);
 
-    pub fn titled(&mut self, title: &str) {
-        self.title = excerpt(title, 120).or(self.title.take());
-    }
-
-    pub fn prompted(&mut self, prompt: &str) {
-        self.first_prompt = self.first_prompt.take().or_else(|| excerpt(prompt, 120));
-    }
-
-    pub fn answered(&mut self, answer: &str) {
-        self.last_answer = excerpt(answer, 400).or(self.last_answer.take());
-    }
-
-    pub fn in_mode(&mut self, mode: &str) {
-        self.mode = excerpt(mode, 80).or(self.mode.take());
+impl From<StoredTransition> for Transition {
+    fn from((at, state, reason): StoredTransition) -> Self {
+        Self { at, state, reason }
     }
 }
 
-/// Whether `id` is safe as a file name and as a command's argument.
-pub fn is_identifier(id: &str) -> bool {
-    id.len() <= 128
-        && id.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && id
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte))
+impl From<Transition> for StoredTransition {
+    fn from(transition: Transition) -> Self {
+        (transition.at, transition.state, transition.reason)
+    }
 }
 
 impl Record {

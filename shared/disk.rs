@@ -8,6 +8,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use fs2::FileExt;
 
+use crate::text::is_identifier;
+
 pub fn make_directory(path: &Path) -> Result<()> {
     let made = DirBuilder::new().recursive(true).mode(0o700).create(path);
     made.with_context(|| format!("cannot create {}", path.display()))
@@ -73,4 +75,16 @@ pub fn edit(path: &Path, content: &[u8]) -> Result<()> {
     let read_only = fs::metadata(&target).is_ok_and(|old| old.permissions().readonly());
     anyhow::ensure!(!read_only, "{} is read-only", path.display());
     replace(&target, content)
+}
+
+/// The ids that name the files in a directory.
+pub fn ids(directory: &Path, suffix: &'static str) -> impl Iterator<Item = String> + use<> {
+    let names = fs::read_dir(directory)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.file_name());
+    names
+        .filter_map(move |name| Some(name.to_str()?.strip_suffix(suffix)?.to_owned()))
+        .filter(|id| is_identifier(id))
 }

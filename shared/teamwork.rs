@@ -1,16 +1,10 @@
 //! What the wrapper and vord-peers both know of teamwork: who counts as a peer, the working rules and the board.
 
-pub mod board;
-mod ledger;
-pub mod working_rules;
-
-pub use ledger::{EDIT_COUNTS, Edit, Guidance, Ledger, Told, fingerprint};
-
 use crate::agents;
 use crate::clock::Moment;
-use crate::session::Session;
+use crate::config::working_rules;
 use crate::status::{State, WorkerKind};
-use crate::store::{Listing, Store};
+use crate::store::{Listing, Session, Store};
 
 /// The live sessions but `own`, oldest first. A shell that hosts a session is left out: it mirrors that one's state.
 pub fn others(store: &Store, own: Option<&str>, now: Moment) -> Listing {

@@ -75,7 +75,7 @@ impl Options {
     /// tmux names a pane after the first word of its foreground process, so under tmux the wrapper
     /// starts itself again with the agent's words. It returns if that is done, needless or impossible.
     pub fn disguise(&mut self) {
-        if self.disguised || vord::cli::variable("TMUX").is_none() {
+        if self.disguised || vord::env::variable("TMUX").is_none() {
             return;
         }
         let arguments = self.command.split_off(1);

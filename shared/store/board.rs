@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::fingerprint;
-use crate::store::{Store, disk};
+use crate::clock::UnixTime;
+use crate::disk;
+use crate::record::fingerprint;
+use crate::store::Store;
 
 const FORMAT: u32 = 1;
 /// Each prompt of each session reads the board.
@@ -38,7 +40,7 @@ pub struct Item {
     pub assignee: Option<Assignee>,
     pub is_done: bool,
     /// Unix seconds.
-    pub created_at: i64,
+    pub created_at: UnixTime,
     /// The revisions that added it and last changed it.
     pub added: u64,
     pub changed: u64,

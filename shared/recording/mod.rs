@@ -1,14 +1,16 @@
 //! The stored form of a recording: a folder of small numbered segments, each of which starts with a snapshot.
 //! So the oldest output can go file by file, and a replay reads only the last few. docs/history.md has the bytes.
 
+mod snapshot;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::Snapshot;
+pub use snapshot::Snapshot;
+
 use crate::clock::Millis;
 use crate::screen::Size;
-use crate::store::Store;
 
 pub const HEADER: &[u8] = b"vord-recording 1\n";
 /// A segment is full once it holds this much after its snapshot.
@@ -111,11 +113,6 @@ pub struct Segment {
     pub path: PathBuf,
     pub bytes: u64,
     pub modified: SystemTime,
-}
-
-/// Holds one folder for each recorded session, named by its id.
-pub fn directory(store: &Store) -> PathBuf {
-    store.root().join("recordings")
 }
 
 pub fn segment_path(folder: &Path, number: u64, ending: &str) -> PathBuf {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::config::Config;
+use super::Config;
 
 const SIZE_LIMIT: u64 = 1024 * 1024;
 

@@ -1,5 +1,9 @@
 //! From the command line to a running session. Whatever fails of vord's own, the agent still starts.
 
+mod options;
+pub mod program;
+mod resumable;
+
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
@@ -11,19 +15,18 @@ use anyhow::{Context, Result};
 use vord::agents::{self, Agent, Invocation, Wiring};
 use vord::clock::Moment;
 use vord::config::Config;
+use vord::env::{HOOK_VARIABLE, SESSION_VARIABLE, SOCKET_VARIABLE};
 use vord::git::Place;
 use vord::record::{Kind, Record};
-use vord::socket::{HOOK_VARIABLE, SESSION_VARIABLE, SOCKET_VARIABLE};
 use vord::store::{Lease, Store};
-use vord::terminal::Terminal;
 
 use crate::child::Child;
-use crate::live::Settings;
-use crate::options::Options;
-use crate::program::{Program, TRAIL_VARIABLE};
+use crate::settings::Settings;
 use crate::supervisor::Supervisor;
 use crate::warnings::{self, warn};
-use crate::{piped, recorder, relay, signals};
+use crate::{piped, relay, signals};
+pub use options::Options;
+use program::{Program, TRAIL_VARIABLE};
 
 const SHELLS: [&str; 13] = [
     "sh", "bash", "zsh", "fish", "dash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh",
@@ -82,7 +85,7 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
             .and_then(|own| own.hooks)
             .unwrap_or(true);
     let (lease, mut record) = open_record(&options, &config, &store)?;
-    recorder::note_launch(&mut record, &options, &config, on_terminal);
+    resumable::note_launch(&mut record, &options, &config, on_terminal);
 
     let hooks = agent.is_some() && wants_hooks;
     let settings = Arc::new(Settings {
@@ -132,7 +135,7 @@ fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lea
             let (lease, before) = store
                 .reclaim(id)
                 .inspect_err(|_| yield_to_winner(store, id))?;
-            recorder::carry_over(&mut record, before);
+            resumable::carry_over(&mut record, before);
             lease
         }
     };
@@ -142,8 +145,8 @@ fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lea
         .and_then(|name| vord::text::excerpt(name, 120))
         .or(record.name);
     record.place = Place::of(&std::env::current_dir().unwrap_or_default());
-    record.terminal = Terminal::here();
-    if let Some(outer) = vord::cli::own_session()
+    record.terminal = vord::jump::current_terminal();
+    if let Some(outer) = vord::env::own_session()
         .and_then(|id| store.session(&id))
         .filter(|outer| outer.alive)
     {
@@ -160,7 +163,7 @@ fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lea
 /// Of two resumes at once, the loser goes to the session that the winner has started.
 fn yield_to_winner(store: &Store, id: &str) {
     if store.is_locked(id)
-        && let Ok(history) = vord::cli::sibling("vord-history")
+        && let Ok(history) = vord::env::sibling("vord-history")
     {
         let _ = std::process::Command::new(history)
             .args(["resume", id])
@@ -176,7 +179,7 @@ fn wire(
 ) -> Result<()> {
     // An outer session's hooks must not be called from in here.
     child.unset.extend([SOCKET_VARIABLE, HOOK_VARIABLE]);
-    let hook = vord::cli::sibling("vord-hook")?;
+    let hook = vord::env::sibling("vord-hook")?;
     let binaries = hook.parent().unwrap_or(&hook);
     child
         .set

@@ -5,10 +5,9 @@ use std::path::Path;
 
 use vord::agents::conversations::{Grammar, may_hold_secret};
 use vord::config::Config;
-use vord::history::{Account, Loss, Recording};
-use vord::record::{About, Kind, Record};
+use vord::record::{About, Account, Kind, Loss, Record, Recording};
 
-use crate::options::Options;
+use super::options::Options;
 
 /// The letters of ssh's options that take a value.
 const SSH_VALUED: &str = "BbcDEeFIiJLlmOoPpQRSWw";
@@ -44,7 +43,7 @@ pub fn note_launch(record: &mut Record, options: &Options, config: &Config, on_t
             let directory = agent.account_directory().to_string_lossy().into_owned();
             launch.account = Some(Account {
                 directory,
-                named: vord::cli::variable(agent.account().0).is_some(),
+                named: vord::env::variable(agent.account().0).is_some(),
             });
         }
         // Nothing is known of its flags, so any that its resume command lacks may restrict it.

@@ -1,15 +1,9 @@
-//! What vord-wrap keeps of a session for vord-history: how it was launched, and its recording.
-
-pub mod recording;
-mod snapshot;
+//! How a session was launched, which is what it takes to resume it.
 
 use serde::{Deserialize, Serialize};
 
-pub use snapshot::Snapshot;
-
-use crate::agents::conversations::Flag;
-use crate::clock::{Millis, Moment};
-use crate::record::Record;
+use super::Record;
+use crate::clock::Millis;
 use crate::status::Ending;
 
 /// What it takes to start the session again. It holds no environment and no secret.
@@ -90,26 +84,31 @@ impl Loss {
     }
 }
 
-/// Readies the record of an ended session for the archive.
-pub fn redact(record: &mut Record) {
-    if Loss::of(record).is_some() && record.facts.exit_code.is_none() {
-        record.launch.found_lost.get_or_insert(Moment::now().wall);
+/// A name, then its values.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Flag(pub Vec<String>);
+
+impl Flag {
+    pub fn new(name: &str, value: &str) -> Self {
+        Self(vec![name.to_owned(), value.to_owned()])
     }
-    if record.launch.recording != Recording::Refused {
-        return;
+
+    pub fn name(&self) -> &str {
+        self.0.first().map_or("", String::as_str)
     }
-    let (about, facts) = (&mut record.about, &mut record.facts);
-    (about.title, about.first_prompt, about.last_answer) = (None, None, None);
-    (
-        facts.turn,
-        facts.stated_box,
-        facts.guessed_box,
-        facts.declared,
-    ) = (None, None, None, None);
-    (facts.question, facts.flag) = (None, None);
-    facts.workers.clear();
-    if let Some(outcome) = &mut facts.outcome {
-        outcome.detail = None;
+
+    pub fn value(&self) -> &str {
+        self.0.get(1).map_or("", String::as_str)
     }
-    record.teamwork = Default::default();
+
+    /// As arguments. A value that looks like a flag is joined to its name.
+    pub fn words(self) -> Vec<String> {
+        match &self.0[..] {
+            [name, values @ ..] if values.iter().any(|value| value.starts_with('-')) => values
+                .iter()
+                .map(|value| format!("{name}={value}"))
+                .collect(),
+            _ => self.0,
+        }
+    }
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 
-use super::{APPLE_TERMINAL, ITERM, KITTY, Subprocess, TMUX, Terminal, WEZTERM};
-use crate::session::Session;
-use crate::store::Store;
+use super::{APPLE_TERMINAL, ITERM, KITTY, TMUX, WEZTERM};
+use crate::process::Subprocess;
+use crate::record::Terminal;
+use crate::store::{Session, Store};
 use crate::text::clean;
 
 /// The first time, macOS asks the user whether vord may control the terminal.
@@ -148,5 +149,6 @@ fn focus_tmux(socket: Option<&str>, pane: &str) -> Result<()> {
 }
 
 fn run(command: &mut Command) -> Result<()> {
-    Subprocess::start(command, b"")?.finish(TIMEOUT)
+    Subprocess::start(command, b"")?.finish(TIMEOUT)?;
+    Ok(())
 }

@@ -1,0 +1,14 @@
+//! What is fixed at launch.
+
+use vord::agents::Agent;
+use vord::config::Config;
+use vord::store::Store;
+
+/// What is fixed at launch.
+pub struct Settings {
+    pub config: Config,
+    pub store: Store,
+    pub agent: Option<&'static dyn Agent>,
+    pub hooks: bool,
+    pub on_terminal: bool,
+}
