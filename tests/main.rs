@@ -1,5 +1,7 @@
 //! The one integration binary. It needs no agent: stubs and recordings stand in for them.
 
+#![allow(clippy::unwrap_used, reason = "a panic is how this code fails")]
+
 mod fuzz;
 mod harness;
 mod history;

@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench budgets [-- relay commands footprint history]`
 
+#![allow(clippy::unwrap_used, reason = "a panic is how this code fails")]
+
 mod agent;
 mod commands;
 mod footprint;

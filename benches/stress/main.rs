@@ -2,6 +2,8 @@
 //!
 //! `cargo bench --bench stress`
 
+#![allow(clippy::unwrap_used, reason = "a panic is how this code fails")]
+
 mod agent;
 #[path = "../lab/mod.rs"]
 mod lab;

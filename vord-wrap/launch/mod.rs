@@ -3,19 +3,18 @@
 mod options;
 pub mod program;
 mod resumable;
+mod wiring;
 
-use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use vord::agents::{self, Agent, Invocation, Wiring};
+use anyhow::Result;
+use vord::agents::{self, Invocation};
 use vord::clock::Moment;
 use vord::config::Config;
-use vord::env::{HOOK_VARIABLE, SESSION_VARIABLE, SOCKET_VARIABLE};
+use vord::env::SESSION_VARIABLE;
 use vord::git::Place;
 use vord::record::{Kind, Record};
 use vord::store::{Lease, Store};
@@ -97,7 +96,7 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
     });
     child.set.push((SESSION_VARIABLE, record.id.clone().into()));
     let supervisor = Supervisor::new(settings.clone(), lease, record);
-    let wired = wire(&mut child, &settings, agent, supervisor.socket());
+    let wired = wiring::wire(&mut child, &settings, agent, supervisor.socket());
     // Half-wired is better than nothing for a new session, but a resume promises the whole.
     if let Err(error) = wired {
         if options.continues.is_some() {
@@ -169,51 +168,4 @@ fn yield_to_winner(store: &Store, id: &str) {
             .args(["resume", id])
             .exec();
     }
-}
-
-fn wire(
-    child: &mut Child,
-    settings: &Settings,
-    agent: Option<&dyn Agent>,
-    socket: Option<PathBuf>,
-) -> Result<()> {
-    // An outer session's hooks must not be called from in here.
-    child.unset.extend([SOCKET_VARIABLE, HOOK_VARIABLE]);
-    let hook = vord::env::sibling("vord-hook")?;
-    let binaries = hook.parent().unwrap_or(&hook);
-    child
-        .set
-        .extend(path_with(binaries).map(|path| ("PATH", path)));
-    let Some(agent) = agent else { return Ok(()) };
-    let socket = socket.filter(|_| settings.hooks && hook.exists());
-    let added = agent.wire(&Wiring {
-        program: &child.program,
-        arguments: &child.words[1..],
-        store: &settings.store,
-        hooks: socket.is_some(),
-        binaries,
-        environment: &child.set,
-    })?;
-    child.words.splice(1..1, added);
-    if settings.hooks {
-        anyhow::ensure!(hook.exists(), "{} is missing", hook.display());
-        child.set.extend([
-            (
-                SOCKET_VARIABLE,
-                socket.context("there is no socket")?.into(),
-            ),
-            (HOOK_VARIABLE, hook.into()),
-        ]);
-    }
-    Ok(())
-}
-
-/// At the end, so that it hides nothing of the user's.
-fn path_with(binaries: &Path) -> Option<OsString> {
-    let mut path: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
-    if path.iter().any(|directory| directory == binaries) {
-        return None;
-    }
-    path.push(binaries.to_owned());
-    std::env::join_paths(path).ok()
 }
