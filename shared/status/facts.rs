@@ -24,6 +24,10 @@ pub struct Facts {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ready: Option<Moment>,
     pub had_turn: bool,
+    /// How many turns have begun.
+    pub turn_count: u64,
+    /// How many boxes have opened.
+    pub box_count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turn: Option<Fact<Work>>,
     /// How the last turn ended.
@@ -76,6 +80,7 @@ pub struct Facts {
 pub(super) struct Memory {
     pub active: Moment,
     pub has_stalled: bool,
+    pub box_witnesses: super::boxes::Witnesses,
     pub typed: bool,
     pub queued: Option<Moment>,
     pub flagged: Moment,
@@ -124,6 +129,16 @@ impl Facts {
 
     pub fn open_box(&self) -> Option<&Fact<Ask>> {
         self.stated_box.as_ref().or(self.guessed_box.as_ref())
+    }
+
+    /// The serial number of the running turn, else of the last one. The first turn is 1.
+    pub fn turn_serial(&self) -> Option<u64> {
+        (self.turn_count > 0).then_some(self.turn_count)
+    }
+
+    /// The serial number of the open box. It changes whenever another box may have taken its place.
+    pub fn box_serial(&self) -> Option<u64> {
+        (self.box_count > 0 && self.open_box().is_some()).then_some(self.box_count)
     }
 
     pub fn last_outcome(&self) -> Option<Outcome> {

@@ -1,7 +1,7 @@
 //! How each event changes the facts. Events repeat and overtake each other, so every step is idempotent.
 
 use super::timers::GRACE;
-use super::{Ask, Declaration, Ending, Event, Fact, Facts, Outcome, Source, Work};
+use super::{Declaration, Ending, Event, Fact, Facts, Outcome, Source, Work};
 use crate::clock::Moment;
 
 impl Facts {
@@ -87,6 +87,8 @@ impl Facts {
                     started: self.started,
                     ready: Some(now),
                     had_turn: self.had_turn,
+                    turn_count: self.turn_count,
+                    box_count: self.box_count,
                     parked: self.parked,
                     focused: self.focused,
                     terminating: self.terminating,
@@ -96,22 +98,6 @@ impl Facts {
             }
             Event::Exited(ending, code) => self.exit(evidence.of(ending, None), code),
             Event::Tick => self.tick(now),
-        }
-    }
-
-    fn open(&mut self, next: Fact<Ask>) {
-        self.ready = self.ready.or(Some(next.at));
-        let slot = if next.source == Source::Screen {
-            &mut self.guessed_box
-        } else {
-            &mut self.stated_box
-        };
-        match slot {
-            // Told again, the wait goes on.
-            Some(open) if open.what == next.what => {
-                open.detail = next.detail.or(open.detail.take())
-            }
-            _ => *slot = Some(next),
         }
     }
 

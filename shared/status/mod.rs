@@ -1,6 +1,7 @@
 //! The status machine. Events and a clock become facts, and facts reduce to a state.
 //! Nothing here does I/O or knows an agent by name.
 
+mod boxes;
 mod event;
 mod facts;
 mod machine;

@@ -30,6 +30,7 @@ impl Facts {
             }
             return;
         }
+        self.turn_count += 1;
         if std::mem::take(&mut self.memory.typed) {
             self.declared = None;
         }

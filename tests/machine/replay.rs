@@ -317,3 +317,23 @@ fn clearing_leads_through_ready_to_a_second_conversation() {
         );
     }
 }
+
+#[test]
+fn each_box_and_each_turn_has_one_serial_number() {
+    let expected = [
+        ("claude/permission_twice", 1, 2),
+        ("claude/permission_approved_no_reports", 1, 1),
+        ("claude/limit_then_works", 2, 0),
+        ("kimi/permission_approved", 1, 1),
+        ("kimi/queued_prompt", 2, 0),
+        // The first box is the review of vord's hooks.
+        ("codex/permission_approved", 1, 2),
+    ];
+    for (name, turns, boxes) in expected {
+        let recording = RECORDINGS.iter().find(|known| known.name == name).unwrap();
+        let facts = replay(recording, EVERYTHING).1.tracker.record.facts;
+        assert_eq!(facts.turn_serial(), Some(turns), "{name}");
+        assert_eq!(facts.box_count, boxes, "{name}");
+        assert_eq!(facts.box_serial(), None, "{name}");
+    }
+}
