@@ -51,11 +51,14 @@ impl Place {
 
     /// The last part of the project's path.
     pub fn project_name(&self) -> &str {
-        self.project
-            .rsplit('/')
-            .find(|part| !part.is_empty())
-            .unwrap_or("/")
+        project_name(&self.project)
     }
+}
+
+/// What a project is called, given its path.
+pub fn project_name(project: &str) -> &str {
+    let mut parts = project.rsplit('/');
+    parts.find(|part| !part.is_empty()).unwrap_or("/")
 }
 
 fn git_directory(root: &Path) -> Option<PathBuf> {

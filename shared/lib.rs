@@ -48,6 +48,8 @@ pub mod status;
 #[doc(hidden)]
 pub mod store;
 #[doc(hidden)]
+pub mod summary;
+#[doc(hidden)]
 pub mod teamwork;
 #[doc(hidden)]
 pub mod text;

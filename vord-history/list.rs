@@ -121,10 +121,11 @@ fn write_json(out: &mut impl Write, sessions: &[Session], matches: &[String]) ->
         .map(|session| is_replay_only(session, &mut transcripts))
         .collect();
     let text = |index: usize| {
-        let (session, mut json) = (&sessions[index], sessions[index].to_json());
+        let (session, mut json) = (
+            &sessions[index],
+            serde_json::json!(vord::summary::Summary::of(&sessions[index])),
+        );
         let record = &session.record;
-        json["ended_at"] = serde_json::json!(session.ended_at().map(Moment::unix_time));
-        json["exit_code"] = record.facts.exit_code.into();
         json["marked_done"] = record.marked_done.into();
         json["earlier_conversations"] = record.about.earlier.clone().into();
         json["replay_only"] = replay_only[index].into();

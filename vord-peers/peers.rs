@@ -93,7 +93,10 @@ fn files(session: &Session) -> Vec<&str> {
 }
 
 fn to_json(session: &Session, here: &Place) -> Value {
-    let (mut row, place) = (session.to_json(), &session.record.place);
+    let (mut row, place) = (
+        json!(vord::summary::Summary::of(session)),
+        &session.record.place,
+    );
     row["relevant"] = json!(place.project == here.project);
     row["same_checkout"] = json!(place.checkout == here.checkout);
     row["files"] = json!(files(session));

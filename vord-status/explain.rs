@@ -234,5 +234,5 @@ fn report(session: &Session, evidence: &[Evidence]) -> String {
 fn to_json(session: &Session, evidence: &[Evidence]) -> Value {
     let change = |Transition { at, state, reason }: &Transition| json!({"at": at / SECOND, "state": state, "reason": reason});
     let transitions: Vec<Value> = session.record.transitions.iter().map(change).collect();
-    json!({"version": 1, "session": session.to_json(), "facts": evidence, "transitions": transitions})
+    json!({"version": 1, "session": vord::summary::Summary::of(session), "facts": evidence, "transitions": transitions})
 }

@@ -1,10 +1,8 @@
-//! A session as a reader sees it at one moment, and its public JSON form.
+//! A session as a reader sees it at one moment.
 
 use std::cmp::Ordering;
 
-use serde_json::{Value, json};
-
-use crate::clock::{DAY, MINUTE, Millis, Moment, SECOND};
+use crate::clock::{DAY, MINUTE, Millis, Moment};
 use crate::record::{Kind, Record};
 use crate::status::{Bucket, Ending, Event, Light, Source, State, Status};
 
@@ -94,50 +92,6 @@ impl Session {
             State::Starting => 8,
             _ => 9,
         }
-    }
-
-    pub fn to_json(&self) -> Value {
-        let (record, status) = (&self.record, &self.status);
-        let workers = record
-            .facts
-            .workers
-            .iter()
-            .filter(|worker| self.alive && worker.counts)
-            .map(|worker| {
-                json!({
-                    "id": worker.id,
-                    "kind": worker.kind,
-                    "title": worker.title,
-                    "started_at": worker.started.unix_time(),
-                    "responding": worker.is_responding(self.read_at),
-                })
-            });
-        json!({
-            "id": record.id,
-            "agent": record.agent(),
-            "state": status.state,
-            "raw_state": status.raw_state,
-            "reason": status.reason,
-            "light": self.light(),
-            "since": status.since / SECOND,
-            "started_at": record.facts.started.unix_time(),
-            "title": record.title(),
-            "name": record.name,
-            "detail": status.detail,
-            "cwd": record.place.cwd,
-            "project": record.place.project,
-            "branch": record.place.branch,
-            "pid": record.pid,
-            "conversation": record.about.conversation,
-            "mode": record.about.mode,
-            "parent": record.parent,
-            "unread": status.unread,
-            "flag": record.facts.flag,
-            "question_pending": self.alive && record.facts.question.is_some(),
-            "stale": self.is_stale(),
-            "resets_at": status.resets_at,
-            "workers": workers.collect::<Vec<Value>>(),
-        })
     }
 }
 

@@ -118,7 +118,10 @@ fn to_json(overview: &Overview) -> Value {
     };
     let sessions: Vec<&Session> = overview.sessions().collect();
     let mut all = json!({"version": 1, "light": overall_light(overview.sessions()), "counts": counts(&sessions)});
-    all["sessions"] = sessions.iter().map(|session| session.to_json()).collect();
+    all["sessions"] = sessions
+        .iter()
+        .map(|session| json!(vord::summary::Summary::of(session)))
+        .collect();
     if overview.groups.iter().all(|group| group.name.is_some()) {
         let group = |Group { name, sessions }: &Group| {
             let ids: Vec<&str> = sessions.iter().map(|session| &*session.record.id).collect();

@@ -53,7 +53,13 @@ impl Channels {
             if Arc::strong_count(&self.running) > MAX_RUNNING {
                 return;
             }
-            let (input, started) = (format!("{}\n", session.to_json()), started.clone());
+            let (input, started) = (
+                format!(
+                    "{}\n",
+                    serde_json::json!(vord::summary::Summary::of(session))
+                ),
+                started.clone(),
+            );
             let (running, on_terminal) = (self.running.clone(), self.settings.on_terminal);
             let _ = std::thread::Builder::new().spawn(move || {
                 let subprocess = Subprocess::start(&mut command, input.as_bytes());
