@@ -1,8 +1,27 @@
 //! Titles, branches, prompts and paths are untrusted. Clean them, cut them, and escape them last.
 
+use std::path::Path;
+
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// One line without control characters or marks that reorder text; each run of white space becomes one space.
+/// Whether a character acts on a terminal, reorders the text around it, or carries words that only
+/// a model can see. The joiners stay, since scripts and emoji need them.
+fn is_unsafe(c: char) -> bool {
+    let reorders = matches!(
+        c,
+        '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}'
+    );
+    let breaks_line = matches!(c, '\u{2028}' | '\u{2029}');
+    let is_invisible = matches!(
+        c,
+        '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{feff}' | '\u{fff9}'..='\u{fffb}'
+    );
+    // The tags mirror ASCII, and the supplement's variation selectors can spell any byte.
+    let hides_text = matches!(c, '\u{e0000}'..='\u{e007f}' | '\u{e0100}'..='\u{e01ef}');
+    c.is_control() || reorders || breaks_line || is_invisible || hides_text
+}
+
+/// One line without unsafe characters; each run of white space becomes one space.
 pub fn clean(text: &str) -> String {
     let is_plain =
         |word: &str| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic());
@@ -13,10 +32,35 @@ pub fn clean(text: &str) -> String {
     }
 }
 
-/// The start of `text`, cleaned: at most `most` characters, however long the text is.
-pub fn excerpt(text: &str, most: usize) -> Option<String> {
+/// Without unsafe characters, but with its lines, tabs and spaces as they are.
+pub fn clean_lines(text: &str) -> String {
+    let is_kept = |&c: &char| matches!(c, '\n' | '\t') || !is_unsafe(c);
+    text.chars().filter(is_kept).collect()
+}
+
+/// For a message: one line, with each unsafe character spelled out as `\n` or `\u{202e}`, so that
+/// the user can still tell what is meant.
+pub fn spell_out(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for c in text.chars() {
+        if is_unsafe(c) {
+            line.extend(c.escape_default());
+        } else {
+            line.push(c);
+        }
+    }
+    line
+}
+
+/// A path for a message. See [`spell_out`].
+pub fn show_path(path: impl AsRef<Path>) -> String {
+    spell_out(&path.as_ref().to_string_lossy())
+}
+
+/// The start of `text`, cleaned: at most `max_chars` characters, however long the text is.
+pub fn excerpt(text: &str, max_chars: usize) -> Option<String> {
     let mut characters = clean_characters(text);
-    let mut kept: String = characters.by_ref().take(most).collect();
+    let mut kept: String = characters.by_ref().take(max_chars).collect();
     if characters.next().is_some() {
         kept.pop();
         kept.push('…');
@@ -25,14 +69,10 @@ pub fn excerpt(text: &str, most: usize) -> Option<String> {
 }
 
 fn clean_characters(text: &str) -> impl Iterator<Item = char> {
-    let unsafe_mark = |c: &char| {
-        c.is_control()
-            || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
-    };
-    let words = text
-        .split_whitespace()
-        .flat_map(|word| [' '].into_iter().chain(word.chars()));
-    words.skip(1).filter(move |c| !unsafe_mark(c))
+    let words = text.split_whitespace();
+    let visible_words = words.filter(|word| !word.chars().all(is_unsafe));
+    let spaced = visible_words.flat_map(|word| std::iter::once(' ').chain(word.chars()));
+    spaced.skip(1).filter(|&c| !is_unsafe(c))
 }
 
 /// The columns that cleaned text takes.
@@ -46,17 +86,24 @@ pub fn fit(text: &str, columns: usize) -> String {
     if text.width() <= columns {
         return text;
     }
-    let mut used = 0;
-    let end = text.char_indices().find(|(_, c)| {
-        used += c.width().unwrap_or(0);
-        used >= columns
-    });
-    text.truncate(end.map_or(text.len(), |(at, _)| at));
-    // An emoji sequence can be wider than the sum of its characters.
-    while text.width() >= columns && text.pop().is_some() {}
-    if columns > 0 {
-        text.push('…');
+    if columns == 0 {
+        return String::new();
     }
+    let mut used = 0;
+    let mut end = 0;
+    for c in text.chars() {
+        used += c.width().unwrap_or(0);
+        if used >= columns {
+            break;
+        }
+        end += c.len_utf8();
+    }
+    text.truncate(end);
+    // An emoji sequence can be wider than the sum of its characters.
+    while text.width() >= columns {
+        text.pop();
+    }
+    text.push('…');
     text
 }
 
@@ -120,6 +167,22 @@ mod tests {
     #[test]
     fn controls_and_reordering_marks_are_removed() {
         assert_eq!(clean(" a\x1b[31m\r\n b\u{9b}\u{202e}\t"), "a[31m b");
+    }
+
+    #[test]
+    fn invisible_characters_reach_no_target_but_joiners_do() {
+        let hidden = "a\u{200f}\u{61c}\u{200e} \u{e0041}\u{e007f} b\u{200b}\u{e0100}";
+        assert_eq!(escape(hidden, Target::Tmux), "a b");
+        assert_eq!(escape(hidden, Target::Model), "\"a b\"");
+        assert_eq!(clean_lines("a\u{e0041}\r\n\tb"), "a\n\tb");
+        for kept in ["👩\u{200d}💻", "می\u{200c}خواهم"] {
+            assert_eq!(clean(kept), kept);
+        }
+    }
+
+    #[test]
+    fn a_path_stays_on_its_line_and_can_be_recognised() {
+        assert_eq!(show_path("/é  x\ny\u{202e}"), r"/é  x\ny\u{202e}");
     }
 
     #[test]

@@ -42,9 +42,11 @@ pub fn sessions(store: &Store, filter: &Filter) -> Vec<Session> {
         .iter()
         .any(is_unscrubbed)
     {
-        let _ = store.lock_archive().and_then(|_archive| store.gather());
+        let _ = store.lock_archive().map(|_archive| store.sweep_locked());
     }
-    let mut sessions = vord::cli::sessions(PROGRAM, store.everything(Moment::now()));
+    let listing = store.everything(Moment::now());
+    vord::logging::OrLog::or_log(store.repair(&listing.damaged), "repair a record");
+    let mut sessions = vord::cli::sessions(PROGRAM, listing);
     if let Some(directory) = &filter.project {
         let project = Place::of(&std::path::absolute(directory).unwrap_or_default()).project;
         sessions.retain(|session| session.record.place.project == project);

@@ -1,11 +1,9 @@
 //! Removing sessions. Only entries of the state directory's own folders go, and never through a symlink.
 
 use std::cmp::Reverse;
-use std::fs;
-use std::io::{self, ErrorKind, Write};
-use std::path::Path;
+use std::io::{self, Write};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use vord::clock::{DAY, Millis, Moment};
 use vord::config::history::History;
 use vord::disk::ids;
@@ -17,12 +15,12 @@ use crate::{PROGRAM, trim};
 
 pub fn delete(store: &Store, queries: &[String]) -> Result<()> {
     // A damaged record answers to no lookup, and can be deleted by its full id.
-    let id = |query: &String| match is_identifier(query) && has_record(store, query) {
+    let id = |query: &String| match is_identifier(query) && store.has_record(query) {
         true => Ok(query.clone()),
         false => store.find(Some(query)).map(|session| session.record.id),
     };
     let chosen: Vec<String> = queries.iter().map(id).collect::<Result<_>>()?;
-    refuse_symlinks(store)?;
+    store.refuse_symlinks()?;
     let _archive = store.lock_archive()?;
     for id in &chosen {
         ensure!(
@@ -30,9 +28,8 @@ pub fn delete(store: &Store, queries: &[String]) -> Result<()> {
             "session {id} is running; end it first"
         );
     }
-    // On a full disk this fails, and deleting must not.
-    let _ = store.gather();
-    chosen.iter().try_for_each(|id| remove(store, id))
+    store.sweep_locked();
+    chosen.iter().try_for_each(|id| store.remove(id))
 }
 
 pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
@@ -41,7 +38,7 @@ pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
         !limits.is_in_doubt,
         "nothing was removed; correct the config first"
     );
-    refuse_symlinks(store)?;
+    store.refuse_symlinks()?;
     let (mut report, verb): (Vec<String>, &str) =
         (Vec::new(), if dry_run { "Would remove" } else { "Removed" });
     let mut gone: Vec<String> = Vec::new();
@@ -60,7 +57,7 @@ pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
             }
         }
         for id in ids(&store.recordings_directory(), "") {
-            let is_orphan = || !store.is_locked(&id) && !has_record(store, &id);
+            let is_orphan = || !store.is_locked(&id) && !store.has_record(&id);
             if is_orphan() && (dry_run || remove_if(store, &id, is_orphan)?) {
                 report.push(format!("{verb} recording {id}, which has no session."));
                 gone.push(id);
@@ -102,60 +99,11 @@ fn expired(store: &Store, limits: &History) -> Vec<Session> {
         .collect()
 }
 
-/// The live one first: a record moves from there to the archive.
-fn has_record(store: &Store, id: &str) -> bool {
-    [store.live_file(id), store.archive_file(id)]
-        .iter()
-        .any(|path| path.symlink_metadata().is_ok())
-}
-
 fn remove_if(store: &Store, id: &str, still_holds: impl Fn() -> bool) -> Result<bool> {
     let _archive = store.lock_archive()?;
     if store.is_locked(id) || !still_holds() {
         Ok(false)
     } else {
-        remove(store, id).map(|()| true)
+        store.remove(id).map(|()| true)
     }
-}
-
-/// The record goes last, so that a removal that fails half way can be tried again.
-fn remove(store: &Store, id: &str) -> Result<()> {
-    let paths = [
-        store.recordings_directory().join(id),
-        store.listed_directory().join(id),
-        store.live_file(id),
-        store.archive_file(id),
-    ];
-    paths.iter().try_for_each(|path| unlink(path))
-}
-
-/// A symlink goes itself, and what it names stays.
-pub fn unlink(path: &Path) -> Result<()> {
-    let removed = path.symlink_metadata().and_then(|file| {
-        if file.is_dir() {
-            fs::remove_dir_all(path)
-        } else {
-            fs::remove_file(path)
-        }
-    });
-    match removed {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        other => other.with_context(|| format!("cannot remove {}", path.display())),
-    }
-}
-
-fn refuse_symlinks(store: &Store) -> Result<()> {
-    for folder in [
-        store.recordings_directory(),
-        store.archive_directory(),
-        store.live_directory(),
-        store.listed_directory(),
-    ] {
-        ensure!(
-            !folder.is_symlink(),
-            "{} is a symlink, and vord removes nothing through one; to move the state, set VORD_STATE_DIR",
-            folder.display()
-        );
-    }
-    Ok(())
 }

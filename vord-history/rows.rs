@@ -83,6 +83,7 @@ pub fn rows(sessions: &[Session]) -> Vec<String> {
 fn ending(session: &Session) -> String {
     let facts = &session.record.facts;
     match (facts.end.as_ref().map(|end| end.what), facts.exit_code) {
+        _ if session.record.placeholder => "record lost".to_owned(),
         (None, _) => "running".to_owned(),
         (Some(Ending::Interrupted), _) => "interrupted".to_owned(),
         (Some(Ending::Crashed), code) => {

@@ -7,7 +7,6 @@ use vord::disk::{self, ids};
 use vord::recording::{self, LAST_SCREEN, Segment};
 use vord::store::Store;
 
-use crate::prune::unlink;
 use crate::replay::Replay;
 
 /// The last screen is drawn in these last segments, which therefore go together.
@@ -40,7 +39,7 @@ pub fn run(store: &Store, cap: u64, gone: &[String], dry_run: bool) -> Result<u6
         let left = match id {
             Some(id) => reduce(store, id, segments, dry_run)?,
             None if dry_run => Some(0),
-            None => unlink(&segments[0].path).map(|()| Some(0))?,
+            None => disk::remove(&segments[0].path).map(|()| Some(0))?,
         };
         freed += left.map_or(0, |left| size(segments).saturating_sub(left));
     }
@@ -67,7 +66,7 @@ fn reduce(store: &Store, id: &str, ending: &[Segment], dry_run: bool) -> Result<
         ending
             .iter()
             .filter(|segment| segment.path != last.path.with_extension(LAST_SCREEN))
-            .try_for_each(|segment| unlink(&segment.path))?;
+            .try_for_each(|segment| disk::remove(&segment.path))?;
     }
     Ok(Some(screen.len() as u64))
 }

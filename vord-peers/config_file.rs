@@ -1,6 +1,5 @@
 //! Changes the user's config file, keeping its comments, order, line ends, permissions and symlink.
 
-use std::fs::File;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
@@ -16,9 +15,7 @@ pub fn change<T>(section: &str, change: impl FnOnce(&mut Item) -> Result<T>) -> 
     let attempt = || -> Result<T> {
         let directory = path.parent().unwrap_or(&path);
         disk::make_directory(directory)?;
-        // Locking the directory leaves no file of ours among the user's.
-        let lock = File::open(directory)?;
-        fs2::FileExt::lock_exclusive(&lock)?;
+        let _lock = disk::lock_directory(directory, disk::LOCK_TIMEOUT)?;
         let before = match std::fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => String::new(),
             text => text?,

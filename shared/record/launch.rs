@@ -77,7 +77,7 @@ impl Loss {
             .end
             .as_ref()
             .filter(|end| end.what == Ending::Interrupted)?;
-        (!record.launch.piped && record.parent.is_none()).then_some(Self {
+        (!record.launch.piped && record.parent.is_none() && !record.placeholder).then_some(Self {
             last_alive: end.at.wall,
             started: record.facts.started.wall,
         })

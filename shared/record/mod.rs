@@ -50,6 +50,9 @@ pub struct Record {
     pub dismissed: bool,
     #[serde(default)]
     pub marked_done: bool,
+    /// It stands in for a record that was damaged, and tells nothing but the id.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub placeholder: bool,
     /// The latest changes of state, oldest first.
     #[serde(default)]
     pub transitions: Vec<Transition>,

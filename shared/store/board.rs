@@ -1,15 +1,15 @@
 //! One project's list of to-dos and of questions that can wait.
 
 use std::io::ErrorKind;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::Store;
+use super::compatible::{self, Format};
 use crate::clock::UnixTime;
 use crate::disk;
-use crate::record::fingerprint;
-use crate::store::Store;
+use crate::text::show_path;
 
 const FORMAT: u32 = 1;
 /// Each prompt of each session reads the board.
@@ -18,6 +18,7 @@ const MAX_OPEN: usize = 500;
 const MAX_DONE: usize = 200;
 pub const MAX_TITLE_CHARS: usize = 120;
 
+/// A project's board, as it is stored.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Board {
     pub version: u32,
@@ -30,6 +31,7 @@ pub struct Board {
     pub items: Vec<Item>,
 }
 
+/// A to-do or a question.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Item {
@@ -39,13 +41,14 @@ pub struct Item {
     pub why: Option<String>,
     pub assignee: Option<Assignee>,
     pub is_done: bool,
-    /// Unix seconds.
     pub created_at: UnixTime,
-    /// The revisions that added it and last changed it.
+    /// The revision that added it.
     pub added: u64,
+    /// The revision that last changed it.
     pub changed: u64,
 }
 
+/// Whose an item is.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Assignee {
     /// `None` stands for the user.
@@ -53,30 +56,13 @@ pub struct Assignee {
     pub name: String,
 }
 
+impl Format for Board {}
+
 impl Board {
     /// Takes no lock and writes nothing.
     pub fn read(store: &Store, project: &str) -> Result<Self> {
-        let path = file(store, project);
-        let load = || -> Result<Self> {
-            let board: Self = match std::fs::read_to_string(&path) {
-                Err(error) if error.kind() == ErrorKind::NotFound => {
-                    return Ok(Self {
-                        version: FORMAT,
-                        project: project.to_owned(),
-                        ..Self::default()
-                    });
-                }
-                text => serde_json::from_str(&text?)?,
-            };
-            ensure!(
-                board.version <= FORMAT,
-                "its format {} needs a newer vord",
-                board.version
-            );
-            ensure!(board.project == project, "it belongs to {}", board.project);
-            Ok(board)
-        };
-        load().with_context(|| format!("cannot read the board {}", path.display()))
+        let (board, _text) = Self::read_with_text(store, project)?;
+        Ok(board)
     }
 
     /// Stores the change only if it succeeds. A board that cannot be read is left as it is.
@@ -85,16 +71,64 @@ impl Board {
         project: &str,
         change: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let path = file(store, project);
-        let _lock = disk::lock(&path.with_extension("lock")).context(
-            "the board cannot be changed from here; if this is a sandbox, run the command outside it",
+        let lock_path = store.board_lock_file(project);
+        let lock_file = disk::open(&lock_path).context(
+            "the board cannot be changed from here; \
+             if this is a sandbox, run the command outside it",
         )?;
-        let mut board = Self::read(store, project)?;
+        let _lock = disk::wait_for_lock(lock_file, &lock_path, disk::LOCK_TIMEOUT)?;
+        let (mut board, old_text) = Self::read_with_text(store, project)?;
         let outcome = change(&mut board)?;
-        disk::replace(&path, &serde_json::to_vec(&board)?)?;
+        let content = match old_text {
+            Some(old_text) => compatible::rewrite(&old_text, &board)?,
+            None => serde_json::to_vec(&board)?,
+        };
+        disk::replace_durably(&store.board_file(project), &content)?;
         Ok(outcome)
     }
 
+    /// The board, and the text of its file if it has one.
+    fn read_with_text(store: &Store, project: &str) -> Result<(Self, Option<String>)> {
+        let path = store.board_file(project);
+        let unreadable = || format!("cannot read the board {}", show_path(&path));
+        let text = match std::fs::read_to_string(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                return Ok((Self::new(project), None));
+            }
+            text => text.with_context(unreadable)?,
+        };
+        // A power cut can leave an empty file, which holds nothing that a new board could destroy.
+        if text.is_empty() {
+            return Ok((Self::new(project), None));
+        }
+        let board = Self::parse(&text, project).with_context(unreadable)?;
+        Ok((board, Some(text)))
+    }
+
+    fn new(project: &str) -> Self {
+        Self {
+            version: FORMAT,
+            project: project.to_owned(),
+            ..Self::default()
+        }
+    }
+
+    fn parse(text: &str, project: &str) -> Result<Self> {
+        let board: Self = compatible::parse(text)?.value;
+        ensure!(
+            board.version <= FORMAT,
+            "its format {} needs a newer vord",
+            board.version
+        );
+        ensure!(
+            board.project == project,
+            "it belongs to {}",
+            show_path(&board.project)
+        );
+        Ok(board)
+    }
+
+    /// The items that are not done.
     pub fn open(&self) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(|item| !item.is_done)
     }
@@ -105,7 +139,8 @@ impl Board {
             self.open().count() < MAX_OPEN,
             "the board holds {MAX_OPEN} open items at most; finish some first"
         );
-        (self.revision, self.last_number) = (self.revision + 1, self.last_number + 1);
+        self.revision += 1;
+        self.last_number += 1;
         self.items.push(Item {
             number: self.last_number,
             added: self.revision,
@@ -115,40 +150,27 @@ impl Board {
         Ok(self.last_number)
     }
 
+    /// Changes an open item.
     pub fn amend(&mut self, number: u64, change: impl FnOnce(&mut Item)) -> Result<()> {
-        let item = self
-            .items
-            .iter_mut()
-            .find(|item| item.number == number && !item.is_done);
+        let mut items = self.items.iter_mut();
+        let item = items.find(|item| item.number == number && !item.is_done);
         let item = item.with_context(|| {
             format!("no open item has the number {number}; `vord-peers board` lists them")
         })?;
         change(item);
         self.revision += 1;
         item.changed = self.revision;
-        let done = || {
-            self.items
-                .iter()
-                .filter(|item| item.is_done)
-                .map(|item| item.changed)
-        };
-        if let Some(oldest) = done().min().filter(|_| done().count() > MAX_DONE) {
+        self.forget_oldest_done();
+        Ok(())
+    }
+
+    fn forget_oldest_done(&mut self) {
+        let done = self.items.iter().filter(|item| item.is_done);
+        if done.clone().count() > MAX_DONE
+            && let Some(oldest) = done.map(|item| item.changed).min()
+        {
             self.items.retain(|item| item.changed != oldest);
             self.forgotten = oldest;
         }
-        Ok(())
     }
-}
-
-fn file(store: &Store, project: &str) -> PathBuf {
-    let name: String = project
-        .rsplit('/')
-        .take(1)
-        .flat_map(str::chars)
-        .filter(char::is_ascii_alphanumeric)
-        .take(40)
-        .collect();
-    store
-        .root()
-        .join(format!("boards/{name}-{:08x}.json", fingerprint(project)))
 }

@@ -1,45 +1,40 @@
-//! Reading sessions. It writes nothing and needs no socket or pid, so it works inside an agent's sandbox.
+//! Reading sessions. It writes nothing and needs no socket or pid, so it works inside an agent's
+//! sandbox.
 
 use std::collections::HashSet;
-use std::fs::{self, File};
-use std::io::{ErrorKind, Read};
-use std::path::Path;
+use std::fs;
+use std::io::ErrorKind;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use fs2::FileExt;
+use anyhow::Result;
 
-use super::{Session, Store};
+use super::record_file::{self, Damaged};
+use super::{RECORD_SUFFIX, Session, Store};
 use crate::clock::{DAY, Moment};
-use crate::disk::ids;
+use crate::disk::{self, ids};
 use crate::parallel;
-use crate::record::{FORMAT, Record};
-use crate::text::is_identifier;
+use crate::text::{is_identifier, show_path};
 
 /// So many archived records are worth a thread.
 const BATCH: usize = 256;
-/// Far more than a wrapper writes. A larger file reads as cut off.
-const MAX_RECORD_BYTES: u64 = 8 * 1024 * 1024;
 
+/// The sessions that could be read, and what could not.
 #[derive(Default)]
 pub struct Listing {
     pub sessions: Vec<Session>,
-    /// One for each record that could not be read.
+    /// One for each record or directory that could not be read.
     pub warnings: Vec<String>,
+    /// The ids of the records that are not JSON at all, for [`Store::repair`].
+    pub damaged: Vec<String>,
 }
 
 impl Store {
-    /// The probe is shared, since exclusive ones would see each other and take the dead for alive.
-    pub fn is_locked(&self, id: &str) -> bool {
-        File::open(self.lock_file(id)).is_ok_and(|file| FileExt::try_lock_shared(&file).is_err())
-    }
-
     /// One session by its full id, live or ended.
     pub fn session(&self, id: &str) -> Option<Session> {
-        is_identifier(id)
-            .then(|| self.load(id, Moment::now()).ok())
-            .flatten()
-            .flatten()
+        if !is_identifier(id) {
+            return None;
+        }
+        self.load(id, Moment::now()).ok()?
     }
 
     /// The sessions whose wrappers run.
@@ -53,27 +48,18 @@ impl Store {
     pub fn listed(&self, all: bool, now: Moment) -> Listing {
         let mut listing = self.unarchived(now);
         if all {
-            let day = Duration::from_millis(DAY as u64);
-            let age = |id: &String| {
-                fs::metadata(self.archive_file(id))
-                    .ok()?
-                    .modified()
-                    .ok()?
-                    .elapsed()
-                    .ok()
-            };
-            let recent = ids(&self.archive_directory(), ".json")
-                .filter(|id| age(id).is_none_or(|age| age < day));
-            self.add_archived(&mut listing, recent, now);
+            self.add_archived(&mut listing, self.archived_in_last_day(), now);
         } else {
             self.add_archived(&mut listing, ids(&self.listed_directory(), ""), now);
         }
+        // A shell mirrors the session that runs in it, which would then count twice.
         let alive = listing.sessions.iter().filter(|session| session.alive);
         let hosts: HashSet<String> = alive
             .filter_map(|session| session.record.host.clone())
             .collect();
         listing.sessions.retain(|session| match session.ended_at() {
-            Some(ended) => session.is_listed() || all && now.wall.saturating_sub(ended.wall) < DAY,
+            Some(ended) if all && now.wall.saturating_sub(ended.wall) < DAY => true,
+            Some(_) => session.is_listed(),
             None => !hosts.contains(&session.record.id),
         });
         listing.sessions.sort_by(Session::by_urgency);
@@ -83,7 +69,8 @@ impl Store {
     /// Every session there is.
     pub fn everything(&self, now: Moment) -> Listing {
         let mut listing = self.unarchived(now);
-        self.add_archived(&mut listing, ids(&self.archive_directory(), ".json"), now);
+        let archived = ids(&self.archive_directory(), RECORD_SUFFIX);
+        self.add_archived(&mut listing, archived, now);
         listing
     }
 
@@ -91,89 +78,89 @@ impl Store {
     pub fn unarchived(&self, now: Moment) -> Listing {
         let mut listing = Listing::default();
         let directory = self.live_directory();
-        if let Some(error) = fs::metadata(&directory)
-            .err()
-            .filter(|error| error.kind() != ErrorKind::NotFound)
-        {
-            listing
-                .warnings
-                .push(format!("cannot read {}: {error}", directory.display()));
-        }
+        let entries = match fs::read_dir(&directory) {
+            Ok(entries) => entries.flatten(),
+            Err(error) if error.kind() == ErrorKind::NotFound => return listing,
+            Err(error) => {
+                let warning = format!("cannot read {}: {error}", show_path(&directory));
+                listing.warnings.push(warning);
+                return listing;
+            }
+        };
         // A record that is renamed during the scan can come up twice.
-        for id in ids(&directory, ".json").collect::<HashSet<String>>() {
-            listing.add(self.load(&id, now));
+        let ids: HashSet<String> = entries
+            .filter_map(|entry| disk::id_of(&entry, RECORD_SUFFIX))
+            .collect();
+        for id in &ids {
+            listing.add(id, self.load(id, now));
         }
         listing
     }
 
-    fn add_archived(&self, listing: &mut Listing, ids: impl Iterator<Item = String>, now: Moment) {
-        let known: HashSet<String> = listing
-            .sessions
-            .iter()
-            .map(|session| session.record.id.clone())
-            .collect();
-        let ids: Vec<String> = ids.filter(|id| !known.contains(id)).collect();
-        let batches: Vec<&[String]> = ids.chunks(BATCH).collect();
-        let load = |id: &String| {
-            read(&self.archive_file(id), id).map(|found| Some(Session::new(found?, false, now)))
-        };
-        listing.sessions.reserve(ids.len());
-        let loaded = parallel::map(batches.len(), |index| {
-            batches[index].iter().map(load).collect::<Vec<_>>()
-        });
-        loaded
-            .into_iter()
-            .flatten()
-            .for_each(|session| listing.add(session));
-    }
-
-    /// Whether another unarchived record holds any of these strings. Far cheaper than parsing them all.
+    /// Whether another unarchived record holds any of these strings. Far cheaper than parsing them.
     pub fn others_mention(&self, own_id: &str, strings: &[String]) -> bool {
         let quoted: Vec<String> = strings
             .iter()
-            .map(|text| serde_json::Value::from(&**text).to_string())
+            .map(|text| serde_json::Value::from(text.as_str()).to_string())
             .collect();
-        let others = ids(&self.live_directory(), ".json").filter(|id| id != own_id);
+        let others = ids(&self.live_directory(), RECORD_SUFFIX).filter(|id| id != own_id);
         let mut records = others.filter_map(|id| fs::read_to_string(self.live_file(&id)).ok());
         records.any(|record| quoted.iter().any(|text| record.contains(text)))
     }
 
-    fn load(&self, id: &str, now: Moment) -> Result<Option<Session>> {
-        // The lock first: a wrapper writes its last record before it lets go, so an ordinary exit never reads as a loss.
-        let locked = self.is_locked(id);
-        Ok(match read(&self.live_file(id), id)? {
-            Some(record) => Some(Session::new(record, locked || self.is_locked(id), now)),
-            None => {
-                read(&self.archive_file(id), id)?.map(|record| Session::new(record, false, now))
-            }
-        })
+    fn archived_in_last_day(&self) -> impl Iterator<Item = String> {
+        let day = Duration::from_millis(DAY as u64);
+        let archived = ids(&self.archive_directory(), RECORD_SUFFIX);
+        archived.filter(move |id| disk::age(&self.archive_file(id)).is_none_or(|age| age < day))
+    }
+
+    fn add_archived(&self, listing: &mut Listing, ids: impl Iterator<Item = String>, now: Moment) {
+        let sessions = listing.sessions.iter();
+        let known: HashSet<&str> = sessions.map(|session| session.record.id.as_str()).collect();
+        let ids: Vec<String> = ids.filter(|id| !known.contains(id.as_str())).collect();
+        let batches: Vec<&[String]> = ids.chunks(BATCH).collect();
+        let loaded: Vec<Vec<_>> = parallel::map(batches.len(), |index| {
+            let batch = batches[index].iter();
+            batch.map(|id| self.load_archived(id, now)).collect()
+        });
+        listing.sessions.reserve(ids.len());
+        for (id, session) in ids.iter().zip(loaded.into_iter().flatten()) {
+            listing.add(id, session);
+        }
+    }
+
+    pub(super) fn load(&self, id: &str, now: Moment) -> Result<Option<Session>> {
+        // The lock is probed before the read: a wrapper writes its last record before it lets go,
+        // so an ordinary exit never reads as a loss.
+        let was_locked = self.is_locked(id);
+        let Some(stored) = record_file::read_live(&self.live_file(id), id)? else {
+            return self.load_archived(id, now);
+        };
+        // And after it: a session may have been resumed in between.
+        let is_locked = was_locked || self.is_locked(id);
+        let is_unreliable = stored.is_unreliable();
+        Ok(Some(Session {
+            is_unreliable,
+            ..Session::new(stored.record, is_locked, now)
+        }))
+    }
+
+    fn load_archived(&self, id: &str, now: Moment) -> Result<Option<Session>> {
+        let stored = record_file::read(&self.archive_file(id), id)?;
+        Ok(stored.map(|stored| Session::new(stored.record, false, now)))
     }
 }
 
 impl Listing {
-    fn add(&mut self, loaded: Result<Option<Session>>) {
+    fn add(&mut self, id: &str, loaded: Result<Option<Session>>) {
         match loaded {
             Ok(session) => self.sessions.extend(session),
-            Err(error) => self.warnings.push(format!("{error:#}")),
+            Err(error) => {
+                self.warnings.push(format!("{error:#}"));
+                if error.is::<Damaged>() {
+                    self.damaged.push(id.to_owned());
+                }
+            }
         }
     }
-}
-
-fn read(path: &Path, id: &str) -> Result<Option<Record>> {
-    let parse = || -> Result<Option<Record>> {
-        let mut text = String::with_capacity(8 * 1024);
-        match File::open(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-            file => file?.take(MAX_RECORD_BYTES).read_to_string(&mut text)?,
-        };
-        let record: Record = serde_json::from_str(&text)?;
-        ensure!(
-            record.version <= FORMAT,
-            "its format {} needs a newer vord",
-            record.version
-        );
-        ensure!(record.id == id, "it names another session");
-        Ok(Some(record))
-    };
-    parse().with_context(|| format!("skipped the record {}", path.display()))
 }

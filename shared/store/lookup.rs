@@ -1,10 +1,14 @@
 //! Which session a command's SESSION argument means.
 
+use std::cmp::Reverse;
+
 use anyhow::{Context, Result, bail};
 
+use super::archive::placeholder;
+use super::record_file::Damaged;
 use super::{Session, Store};
 use crate::clock::Moment;
-use crate::text::fit;
+use crate::text::{fit, is_identifier, spell_out};
 
 const MAX_CHOICES: usize = 20;
 
@@ -15,66 +19,76 @@ impl Store {
         let query = query
             .or(own.as_deref())
             .context("name a session: this is not inside a wrapped one")?;
-        if let Some(session) = self.session(query) {
+        let now = Moment::now();
+        if let Some(session) = self.find_by_id(query, now)? {
             return Ok(session);
         }
-        // A name is reused over time, and then means the session that is on show.
-        let shown = self.listed(false, Moment::now()).sessions;
-        if shown.iter().any(|session| answers_to(session, query)) {
-            return choose(shown, query);
+        // A name is reused over time, and then means the session that is listed.
+        let listed = self.listed(false, now).sessions;
+        if listed.iter().any(|session| answers_to(session, query)) {
+            return choose(listed, query);
         }
-        choose(self.everything(Moment::now()).sessions, query)
+        choose(self.everything(now).sessions, query)
+    }
+
+    /// An ended session whose record is damaged is found too, since its recording may be whole.
+    fn find_by_id(&self, id: &str, now: Moment) -> Result<Option<Session>> {
+        if !is_identifier(id) {
+            return Ok(None);
+        }
+        match self.load(id, now) {
+            Err(error) if error.is::<Damaged>() && !self.is_locked(id) => {
+                let record = placeholder(id, &self.recording_folder(id));
+                Ok(Some(Session::new(record, false, now)))
+            }
+            loaded => loaded,
+        }
     }
 }
 
-/// The one session that an id, a name or the start of an id means; else an error that lists the choices.
-pub fn choose(mut sessions: Vec<Session>, query: &str) -> Result<Session> {
-    let named = |session: &Session| {
-        session.record.id == query || session.record.name.as_deref() == Some(query)
+/// The one session that an id, a name or the start of an id means. The error lists the choices.
+pub fn choose(sessions: Vec<Session>, query: &str) -> Result<Session> {
+    let has_exact_match = sessions.iter().any(|session| is_called(session, query));
+    let fits = if has_exact_match {
+        is_called
+    } else {
+        answers_to
     };
-    let exact = sessions.iter().any(named);
-    let mut found: Vec<Session> = sessions
-        .extract_if(.., |session| {
-            if exact {
-                named(session)
-            } else {
-                answers_to(session, query)
-            }
-        })
-        .collect();
+    let (mut found, others): (Vec<Session>, Vec<Session>) = sessions
+        .into_iter()
+        .partition(|session| fits(session, query));
+    let query = spell_out(query);
     match found.len() {
         1 => Ok(found.remove(0)),
-        0 if sessions.is_empty() => bail!("no session is called '{query}': there are none"),
+        0 if others.is_empty() => bail!("no session is called '{query}': there are none"),
         0 => bail!(
             "no session is called '{query}'; choose from:{}",
-            choices(sessions)
+            choices(others)
         ),
         _ => bail!("'{query}' fits several sessions:{}", choices(found)),
     }
 }
 
-fn answers_to(session: &Session, query: &str) -> bool {
-    !query.is_empty()
-        && (session.record.id.starts_with(query) || session.record.name.as_deref() == Some(query))
+fn is_called(session: &Session, query: &str) -> bool {
+    session.record.id == query || session.record.name.as_deref() == Some(query)
 }
 
+fn answers_to(session: &Session, query: &str) -> bool {
+    let starts_id = !query.is_empty() && session.record.id.starts_with(query);
+    starts_id || is_called(session, query)
+}
+
+/// One indented line for each, the live and the recent first.
 fn choices(mut sessions: Vec<Session>) -> String {
-    sessions
-        .sort_by_key(|session| std::cmp::Reverse((session.alive, session.record.refreshed.wall)));
-    let line = |Session { record, .. }: &Session| {
-        format!(
-            "\n  {}  {}  {}",
-            record.id,
-            fit(record.agent(), 12),
-            fit(record.title().unwrap_or_default(), 50)
-        )
-    };
-    let more = (sessions.len() > MAX_CHOICES)
-        .then(|| format!("\n  and {} more", sessions.len() - MAX_CHOICES));
-    sessions
-        .iter()
-        .take(MAX_CHOICES)
-        .map(line)
-        .chain(more)
-        .collect()
+    sessions.sort_by_key(|session| Reverse((session.alive, session.record.refreshed.wall)));
+    let mut lines = String::new();
+    for Session { record, .. } in sessions.iter().take(MAX_CHOICES) {
+        let agent = fit(record.agent(), 12);
+        let title = fit(record.title().unwrap_or_default(), 50);
+        lines += &format!("\n  {}  {agent}  {title}", record.id);
+    }
+    if sessions.len() > MAX_CHOICES {
+        lines += &format!("\n  and {} more", sessions.len() - MAX_CHOICES);
+    }
+    lines
 }

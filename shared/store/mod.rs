@@ -1,23 +1,38 @@
-//! The state directory. Its layout is in docs/formats.md.
+//! The state directory: every path in it, and how its files are read and changed. Its layout is in
+//! docs/formats.md.
 
 mod archive;
 pub mod board;
+pub mod compatible;
 mod lease;
 mod listing;
 mod lookup;
+mod record_file;
+mod removal;
 mod session;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use fs2::FileExt;
 
 pub use lease::Lease;
 pub use listing::Listing;
 pub use lookup::choose;
 pub use session::{Session, overall_light};
 
+use crate::disk;
 use crate::env::variable;
+use crate::record::fingerprint;
 
+/// The environment variable that moves the state directory.
+pub const STATE_VARIABLE: &str = "VORD_STATE_DIR";
+const RECORD_SUFFIX: &str = ".json";
+const LOCK_SUFFIX: &str = ".lock";
+const SOCKET_SUFFIX: &str = ".sock";
+
+/// A state directory, which need not exist yet.
 #[derive(Clone, Debug)]
 pub struct Store {
     root: PathBuf,
@@ -26,10 +41,12 @@ pub struct Store {
 impl Store {
     /// Status bars do not see a shell's XDG variables, so those are not consulted.
     pub fn locate() -> Result<Self> {
-        let root = variable("VORD_STATE_DIR")
-            .map(PathBuf::from)
-            .or_else(|| Some(std::env::home_dir()?.join(".local/state/vord")))
-            .context("there is no home directory; set VORD_STATE_DIR")?;
+        let root = match variable(STATE_VARIABLE) {
+            Some(path) => PathBuf::from(path),
+            None => std::env::home_dir()
+                .context("there is no home directory; set VORD_STATE_DIR")?
+                .join(".local/state/vord"),
+        };
         Ok(Self::at(&std::path::absolute(root)?))
     }
 
@@ -39,52 +56,123 @@ impl Store {
         }
     }
 
+    /// For showing, and for passing on as [`STATE_VARIABLE`]. Paths below it have methods here.
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// Whether a wrapper holds the session. The probe is shared, since exclusive ones would see
+    /// each other and take the dead for alive.
+    pub fn is_locked(&self, id: &str) -> bool {
+        File::open(self.lock_file(id)).is_ok_and(|file| FileExt::try_lock_shared(&file).is_err())
+    }
+
+    /// Held by whoever changes a record or a recording that has no wrapper.
+    pub fn lock_archive(&self) -> Result<File> {
+        disk::lock(&self.archive_lock_file())
     }
 
     pub fn live_directory(&self) -> PathBuf {
         self.root.join("live")
     }
 
+    pub fn live_file(&self, id: &str) -> PathBuf {
+        self.root.join(format!("live/{id}{RECORD_SUFFIX}"))
+    }
+
+    pub fn socket_file(&self, id: &str) -> PathBuf {
+        self.root.join(format!("live/{id}{SOCKET_SUFFIX}"))
+    }
+
+    /// Never replaced, unlike the record: a file renamed over a locked one looks unlocked.
+    fn lock_file(&self, id: &str) -> PathBuf {
+        self.root.join(format!("live/{id}{LOCK_SUFFIX}"))
+    }
+
     pub fn archive_directory(&self) -> PathBuf {
         self.root.join("archive")
     }
 
-    /// Holds an empty file for each ended session that is still listed, so that the light never reads the archive.
+    pub fn archive_file(&self, id: &str) -> PathBuf {
+        self.root.join(format!("archive/{id}{RECORD_SUFFIX}"))
+    }
+
+    /// What was left of a damaged record when it was replaced.
+    fn damaged_file(&self, id: &str) -> PathBuf {
+        self.root.join(format!("archive/{id}.damaged"))
+    }
+
+    fn archive_lock_file(&self) -> PathBuf {
+        self.root.join("archive.lock")
+    }
+
+    /// Holds an empty file for each ended session that is still listed, so that the light never
+    /// reads the archive.
     pub fn listed_directory(&self) -> PathBuf {
         self.root.join("listed")
     }
 
-    /// Holds one folder for each recorded session, named by its id.
+    fn listed_marker(&self, id: &str) -> PathBuf {
+        self.listed_directory().join(id)
+    }
+
     pub fn recordings_directory(&self) -> PathBuf {
         self.root.join("recordings")
     }
 
-    /// Holds a folder for each agent whose hooks come as a plugin.
+    /// Holds the segments of one session's recording.
+    pub fn recording_folder(&self, id: &str) -> PathBuf {
+        self.recordings_directory().join(id)
+    }
+
     pub fn plugins_directory(&self) -> PathBuf {
         self.root.join("plugins")
+    }
+
+    /// For an agent whose hooks come as a plugin.
+    pub fn plugin_folder(&self, agent: &str) -> PathBuf {
+        self.plugins_directory().join(agent)
+    }
+
+    /// Named after the project's folder, with a checksum of its whole path.
+    fn board_file(&self, project: &str) -> PathBuf {
+        let folder = project.rsplit('/').next().unwrap_or_default();
+        let letters = folder.chars().filter(char::is_ascii_alphanumeric);
+        let name: String = letters.take(40).collect();
+        let checksum = fingerprint(project);
+        self.root.join(format!("boards/{name}-{checksum:08x}.json"))
+    }
+
+    fn board_lock_file(&self, project: &str) -> PathBuf {
+        self.board_file(project).with_extension("lock")
+    }
+
+    /// Its time tells when history was last pruned.
+    pub fn pruned_marker(&self) -> PathBuf {
+        self.cache_file("pruned")
+    }
+
+    /// Exists once the user has been advised about this agent's hooks.
+    pub fn advised_marker(&self, agent: &str) -> PathBuf {
+        self.cache_file(&format!("advised-{agent}"))
+    }
+
+    /// The limits that have been alerted of.
+    pub fn alerts_file(&self) -> PathBuf {
+        self.cache_file("alerts.json")
+    }
+
+    pub fn alerts_lock_file(&self) -> PathBuf {
+        self.cache_file("alerts.lock")
+    }
+
+    /// What was learned by running one build of an agent.
+    pub fn probe_file(&self, agent: &str, build: &str) -> PathBuf {
+        self.cache_file(&format!("{agent}-{build}"))
     }
 
     /// A file that vord can do without.
     pub fn cache_file(&self, name: &str) -> PathBuf {
         self.root.join("cache").join(name)
-    }
-
-    pub fn live_file(&self, id: &str) -> PathBuf {
-        self.root.join(format!("live/{id}.json"))
-    }
-
-    pub fn archive_file(&self, id: &str) -> PathBuf {
-        self.root.join(format!("archive/{id}.json"))
-    }
-
-    pub fn socket_file(&self, id: &str) -> PathBuf {
-        self.root.join(format!("live/{id}.sock"))
-    }
-
-    /// Never replaced, unlike the record: a file renamed over a locked one looks unlocked.
-    fn lock_file(&self, id: &str) -> PathBuf {
-        self.root.join(format!("live/{id}.lock"))
     }
 }

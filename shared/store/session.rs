@@ -16,6 +16,8 @@ pub struct Session {
     pub alive: bool,
     pub status: Status,
     pub read_at: Moment,
+    /// Its wrapper cannot write the record, or its state rests on a value of a later release.
+    pub is_unreliable: bool,
 }
 
 impl Session {
@@ -31,6 +33,7 @@ impl Session {
             status: record.facts.status(now),
             record,
             read_at: now,
+            is_unreliable: false,
         }
     }
 
@@ -54,10 +57,12 @@ impl Session {
         self.read_at.wall.saturating_sub(ended.wall) < stays
     }
 
-    /// A working record that its wrapper no longer refreshes.
+    /// Whether the state may be out of date: the record is unreliable, or says "working" and is
+    /// no longer refreshed.
     pub fn is_stale(&self) -> bool {
-        self.status.state == State::Working
-            && self.read_at.since(self.record.refreshed) >= STALE_AFTER
+        let is_overdue = self.status.state == State::Working
+            && self.read_at.since(self.record.refreshed) >= STALE_AFTER;
+        self.alive && (self.is_unreliable || is_overdue)
     }
 
     /// The one test of who needs the user: counts, `jump` and alerts all go through it.

@@ -7,6 +7,7 @@ mod recording;
 mod replay;
 mod restore;
 mod resume;
+mod storage;
 
 use std::path::PathBuf;
 

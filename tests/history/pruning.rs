@@ -42,7 +42,7 @@ fn only_what_is_both_old_and_outside_the_newest_goes_and_never_what_is_done_park
         [false, true, true, false]
     );
     refused(&world, &["delete", "b-young", "live"], "is running");
-    assert_eq!(ids(&world, &[]).len(), 4);
+    assert!(ids(&world, &[]).contains(&"b-young".to_owned()));
 }
 
 #[test]

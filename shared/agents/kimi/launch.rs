@@ -1,7 +1,6 @@
 //! No flag adds hooks to Kimi, so vord keeps one entry in its plugin registry. The hooks are silent outside vord-wrap.
 
 use std::ffi::OsString;
-use std::fs::File;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -11,6 +10,7 @@ use serde_json::{Value, json};
 use crate::agents::arguments::Outline;
 use crate::agents::{HOOK_SCRIPT, Invocation, plugin_directory};
 use crate::disk;
+use crate::logging::OrLog;
 use crate::store::Store;
 
 const EVENTS: &str = "SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PermissionRequest \
@@ -70,9 +70,9 @@ pub fn unregister(account: &Path) -> Result<Vec<String>> {
 /// Tells whether the registry changed. One that cannot be read is left as it is.
 fn change_registry(account: &Path, change: impl FnOnce(&mut Vec<Value>)) -> Result<bool> {
     let path = account.join(REGISTRY);
-    // Locking the directory leaves no file of ours behind. Without a lock, launches at once still write the same.
-    let directory = File::open(account.join("plugins"))?;
-    let _ = fs2::FileExt::lock_exclusive(&directory);
+    // Without the lock, launches at once still write the same.
+    let _lock = disk::lock_directory(&account.join("plugins"), std::time::Duration::from_secs(2))
+        .or_log("lock Kimi's registry");
     let mut registry: Value = match std::fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => {
             Ok(json!({"version": 1, "plugins": []}))
