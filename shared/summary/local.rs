@@ -21,6 +21,7 @@ impl Summary {
             detail: status.detail.clone(),
             cwd: record.place.cwd.clone(),
             project: record.place.project.clone(),
+            project_name: Some(record.place.project_name().to_owned()),
             branch: record.place.branch.clone(),
             pid: record.pid,
             conversation: record.about.conversation.clone(),

@@ -42,6 +42,8 @@ pub struct Summary {
     pub cwd: String,
     /// The path that all worktrees of one repository share.
     pub project: String,
+    /// What the project is called. The first release did not print it.
+    pub project_name: Option<String>,
     pub branch: Option<String>,
     pub pid: Option<u32>,
     pub conversation: Option<String>,
@@ -148,7 +150,8 @@ impl Summary {
     }
 
     pub fn project_name(&self) -> &str {
-        crate::git::project_name(&self.project)
+        let name = self.project_name.as_deref();
+        name.unwrap_or_else(|| crate::git::project_name(&self.project))
     }
 
     /// Drops all that was taken from the conversation: prompts, answers, questions and commands.

@@ -2,6 +2,7 @@
 
 mod board;
 mod guard;
+mod layouts;
 mod listing;
 mod notes;
 mod recall;
