@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use vord::clock::Moment;
 use vord::control::Request;
+use vord::jump::Outcome;
 use vord::status::Declaration;
 use vord::store::{Session, Store};
 
@@ -83,15 +84,14 @@ pub fn rename(store: &Store, query: Option<&str>, name: String) -> Result<()> {
     Request::Rename(Some(name)).send(store, &store.find(query)?)
 }
 
-/// Returns what to tell the user, if anything.
-pub fn jump(store: &Store, query: Option<&str>) -> Result<String> {
+pub fn jump(store: &Store, query: Option<&str>) -> Result<Outcome> {
     let session = match query {
         Some(_) => store.find(query)?,
         None => {
             let mut owed = vord::cli::sessions(crate::PROGRAM, store.listed(false, Moment::now()));
             owed.retain(Session::is_owed_attention);
             if owed.is_empty() {
-                return Ok("no session needs you".to_owned());
+                return Ok(Outcome::Stayed("no session needs you".to_owned()));
             }
             owed.swap_remove(next(&owed))
         }

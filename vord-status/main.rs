@@ -53,14 +53,12 @@ fn run(
         None if watch => watch::run(&store, &Selection::new(scope, &store)?, &output),
         None => show(&store, &Selection::new(scope, &store)?, &output),
         Some(Action::Wait(options)) => return wait::run(&store, &options),
-        Some(Action::Jump { session }) => {
-            actions::jump(&store, session.as_deref()).and_then(|sentence| {
-                if sentence.is_empty() {
-                    Ok(())
-                } else {
-                    print(&(sentence + "\n"))
-                }
-            })
+        Some(Action::Jump { session, strict }) => {
+            match actions::jump(&store, session.as_deref())?.message() {
+                None => Ok(()),
+                Some(sentence) if strict => Err(anyhow::anyhow!(sentence)),
+                Some(sentence) => print(&(sentence + "\n")),
+            }
         }
         Some(Action::Explain(options)) => explain::run(&store, &options),
         Some(Action::Set(options)) => actions::declare(&store, options),

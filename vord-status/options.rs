@@ -72,6 +72,9 @@ pub enum Action {
     Jump {
         /// Without one, the next session that is owed attention
         session: Option<String>,
+        /// Exit 1 unless a session has been brought to the front
+        #[arg(long)]
+        strict: bool,
     },
     /// Show why a session has its state, or how an error text is read
     Explain(explain::Options),

@@ -33,8 +33,10 @@ pub enum Job {
 
 pub fn run(store: &Store, job: Job) -> Result<()> {
     let Job::Feed { scope, output } = job else {
-        let message =
-            crate::actions::jump(store, None).unwrap_or_else(|error| format!("{error:#}"));
+        let message = match crate::actions::jump(store, None) {
+            Ok(outcome) => outcome.message().unwrap_or_default(),
+            Err(error) => format!("{error:#}"),
+        };
         // A message also goes through strftime.
         let shown = format!(
             "vord: {} ",

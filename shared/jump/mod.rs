@@ -1,56 +1,116 @@
 //! Where a session's terminal is, and taking the user there.
+//!
+//! A jump works from the inside out: the pane of a multiplexer, then the tab of the terminal that
+//! its client runs in, then that terminal's window on the desktop.
 
-mod focus;
+mod desktop;
+mod identify;
+mod location;
+mod terminals;
+mod tmux;
+mod zellij;
 
-pub use focus::jump;
+use anyhow::{Result, bail, ensure};
 
-use crate::record::Terminal;
+pub use identify::{current_terminal, tmux_socket};
 
-const TMUX: &str = Terminal::TMUX;
-const WEZTERM: &str = "WezTerm";
-const KITTY: &str = "kitty";
-const ITERM: &str = "iTerm.app";
-const APPLE_TERMINAL: &str = "Apple_Terminal";
+use crate::logging::OrLog;
+use crate::store::Session;
+use crate::text::clean;
+use identify::Program;
+use location::Location;
+use terminals::Selected;
 
-/// Read from the environment alone: a process would slow every launch.
-pub fn current_terminal() -> Terminal {
-    let read = |name: &str| crate::env::variable(name)?.into_string().ok();
-    // A terminal passes on the variables of the one that it was started from, so the names that each
-    // sets afresh decide. kitty sets only TERM.
-    let program = if read("TMUX_PANE").is_some() {
-        Some(TMUX.to_owned())
-    } else if read("TERM").is_some_and(|term| term == "xterm-kitty") {
-        Some(KITTY.to_owned())
-    } else {
-        read("TERM_PROGRAM")
-    };
-    let (pane, socket) = match program.as_deref() {
-        Some(TMUX) => (read("TMUX_PANE"), tmux_socket()),
-        Some(WEZTERM) => (read("WEZTERM_PANE"), read("WEZTERM_UNIX_SOCKET")),
-        Some(KITTY) => (read("KITTY_WINDOW_ID"), read("KITTY_LISTEN_ON")),
-        // The part before the colon is the tab's position, which changes.
-        Some(ITERM) => (
-            read("ITERM_SESSION_ID").and_then(|id| Some(id.rsplit(':').next()?.to_owned())),
-            None,
-        ),
-        _ => (None, None),
-    };
-    let tty = rustix::termios::ttyname(std::io::stdin(), Vec::new()).ok();
-    Terminal {
-        program,
-        pane,
-        socket,
-        tty: tty.and_then(|name| name.into_string().ok()),
+/// A tmux client may run in a pane of its own server, so the way out can be a circle.
+const MAX_MULTIPLEXERS: usize = 4;
+
+/// How a jump ended.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// The session is in front.
+    Arrived,
+    /// It is not, and this sentence tells the user where it is and why.
+    Stayed(String),
+}
+
+impl Outcome {
+    /// What to tell the user, if anything.
+    pub fn message(self) -> Option<String> {
+        match self {
+            Self::Arrived => None,
+            Self::Stayed(sentence) => Some(sentence),
+        }
     }
 }
 
-/// The server that this process runs under. `TMUX` holds its socket, its pid and a session's number.
-pub fn tmux_socket() -> Option<String> {
-    Some(
-        crate::env::variable("TMUX")?
-            .to_str()?
-            .rsplitn(3, ',')
-            .last()?
-            .to_owned(),
-    )
+/// Brings the session to the front. Only a session that has ended is an error.
+pub fn jump(session: &Session) -> Result<Outcome> {
+    let record = &session.record;
+    ensure!(
+        session.alive,
+        "session {0} has ended; `vord-history resume {0}` continues it",
+        record.id
+    );
+    let location = Location::of_session(session);
+    let cause = match show(&location, 0) {
+        Ok(true) => return Ok(Outcome::Arrived),
+        Ok(false) => String::new(),
+        Err(error) => format!(" ({error:#})"),
+    };
+    let terminal = location.terminal.describe();
+    let sentence = format!(
+        "session {} runs in {}, in {}{cause}",
+        record.id,
+        terminal.as_deref().unwrap_or("no terminal"),
+        record.place.cwd
+    );
+    Ok(Outcome::Stayed(clean(&sentence)))
+}
+
+/// False if there is nothing to ask: neither a remote control nor a desktop, as over ssh.
+fn show(location: &Location, depth: usize) -> Result<bool> {
+    ensure!(depth < MAX_MULTIPLEXERS, "its clients run in each other");
+    let client = match location.program() {
+        Some(Program::Tmux) => Ok(tmux::select(location)?),
+        Some(Program::Zellij) => {
+            zellij::select(location)?;
+            zellij::client(location)
+        }
+        _ => return show_terminal(location),
+    };
+    let around = client.and_then(|client| show(&client, depth + 1));
+    if location.shares_multiplexer_with(&current_terminal()) {
+        // The user typed the command there, so that window is in front as it is.
+        around.or_log("raise the window around a multiplexer");
+    } else if let Err(error) = around {
+        bail!("its pane is selected, but not the terminal around it: {error:#}");
+    }
+    Ok(true)
+}
+
+fn show_terminal(location: &Location) -> Result<bool> {
+    let selected = terminals::select(location);
+    if matches!(selected, Ok(Selected::TabAndWindow)) {
+        return Ok(true);
+    }
+    // Also when the tab cannot be selected, the right window is a step closer.
+    let raised = desktop::raise(location);
+    match selected? {
+        Selected::TabAndWindow => {}
+        Selected::TabAndPerhapsWindow => {
+            raised.or_log("raise a window");
+        }
+        Selected::Tab => {
+            raised?;
+        }
+        Selected::Nothing => {
+            if !raised? {
+                return Ok(false);
+            }
+            if let Some(program) = &location.terminal.program {
+                bail!("{program} is in front, but vord cannot select a tab in it");
+            }
+        }
+    }
+    Ok(true)
 }

@@ -43,3 +43,14 @@ pub fn parent(pid: u32) -> Option<u32> {
         .parse()
         .ok()
 }
+
+/// The start of the name of its executable, unless it has renamed itself.
+pub fn process_name(pid: u32) -> Option<String> {
+    let name = fs::read_to_string(format!("/proc/{pid}/comm")).ok()?;
+    Some(name.trim_end().to_owned())
+}
+
+/// The variables that it was started with, each as `NAME=value` and a NUL.
+pub fn environment_block(pid: u32) -> Option<Vec<u8>> {
+    fs::read(format!("/proc/{pid}/environ")).ok()
+}

@@ -119,3 +119,32 @@ fn path(characters: &[c_char]) -> PathBuf {
     )
     .into()
 }
+
+/// The start of the name of its executable.
+pub fn process_name(pid: u32) -> Option<String> {
+    // SAFETY: this is the flavor's struct.
+    let info: libc::proc_bsdinfo = unsafe { describe(pid, libc::PROC_PIDTBSDINFO) }?;
+    path(&info.pbi_comm).into_os_string().into_string().ok()
+}
+
+/// The variables that it was started with, each as `NAME=value` and a NUL. The kernel leaves out
+/// those of Apple's own programs, such as /bin/zsh.
+pub fn environment_block(pid: u32) -> Option<Vec<u8>> {
+    let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as c_int];
+    let mut query = |buffer: *mut u8, mut size: usize| {
+        let nothing = std::ptr::null_mut();
+        // SAFETY: `buffer` is null, which asks for the size, or has `size` bytes.
+        let result =
+            unsafe { libc::sysctl(name.as_mut_ptr(), 3, buffer.cast(), &mut size, nothing, 0) };
+        (result == 0).then_some(size)
+    };
+    let mut buffer = vec![0; query(std::ptr::null_mut(), 0)?];
+    let filled = query(buffer.as_mut_ptr(), buffer.len())?;
+
+    // The number of arguments, the executable's path, padding, the arguments, the variables.
+    let (count, strings) = buffer.get(..filled)?.split_first_chunk()?;
+    let arguments = strings.split_inclusive(|&byte| byte == 0).skip(1);
+    let arguments = arguments.skip_while(|string| *string == [0]);
+    let variables = arguments.skip(u32::from_ne_bytes(*count) as usize);
+    Some(variables.flatten().copied().collect())
+}

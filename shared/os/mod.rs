@@ -4,7 +4,9 @@
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
 
-pub use system::{awake, children, open_files, parent, working_directory};
+pub use system::{awake, children, open_files, parent, process_name, working_directory};
+
+use std::collections::BTreeMap;
 
 /// Far more than a launcher starts. An agent's tools may start thousands.
 const MAX_DESCENDANTS: usize = 256;
@@ -24,4 +26,22 @@ pub fn process_group(pid: u32) -> Option<u32> {
     // rustix rejects group 0, which a process has whose leader is outside its pid namespace.
     // SAFETY: getpgid takes no pointer.
     u32::try_from(unsafe { libc::getpgid(pid as i32) }).ok()
+}
+
+/// The process that leads the session of `pid`, as a rule a terminal's first shell.
+pub fn session_leader(pid: u32) -> Option<u32> {
+    // SAFETY: getsid takes no pointer.
+    u32::try_from(unsafe { libc::getsid(pid as i32) }).ok()
+}
+
+/// The variables that a process was started with. It is empty where the system does not tell.
+pub fn environment(pid: u32) -> BTreeMap<String, String> {
+    let block = system::environment_block(pid).unwrap_or_default();
+    let mut variables = BTreeMap::new();
+    for entry in String::from_utf8_lossy(&block).split('\0') {
+        if let Some((name, value)) = entry.split_once('=') {
+            variables.insert(name.to_owned(), value.to_owned());
+        }
+    }
+    variables
 }

@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Terminal {
-    /// The innermost multiplexer or terminal, as `TERM_PROGRAM` names it.
+    /// The innermost multiplexer or terminal, as a rule by its name in `TERM_PROGRAM`.
     pub program: Option<String>,
     /// The program's id for the pane, window or tab.
     pub pane: Option<String>,
-    /// Where the program takes commands.
+    /// Where the program takes commands: a socket, or the name of a Zellij session.
     pub socket: Option<String>,
     pub tty: Option<String>,
 }
@@ -25,18 +25,17 @@ impl Terminal {
 
     /// Such as `tmux pane %3 on /dev/pts/4`.
     pub fn describe(&self) -> Option<String> {
-        let pane = self.pane.as_ref().map(|pane| format!("pane {pane}"));
-        let tty = self.tty.as_ref().map(|tty| format!("on {tty}"));
-        let program = self
-            .program
-            .clone()
-            .or_else(|| tty.as_ref().map(|_| "a terminal".to_owned()))?;
-        Some(
-            [Some(program), pane, tty]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<String>>()
-                .join(" "),
-        )
+        let mut text = match (&self.program, &self.tty) {
+            (Some(program), _) => program.clone(),
+            (None, Some(_)) => "a terminal".to_owned(),
+            (None, None) => return None,
+        };
+        if let Some(pane) = &self.pane {
+            text += &format!(" pane {pane}");
+        }
+        if let Some(tty) = &self.tty {
+            text += &format!(" on {tty}");
+        }
+        Some(text)
     }
 }

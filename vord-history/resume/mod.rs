@@ -85,8 +85,11 @@ fn jump(session: &Session, args: &ResumeArgs) -> Result<()> {
     let went =
         vord::jump::jump(session).with_context(|| format!("session {id} is still running"))?;
     warn(&format!(
-        "session {id} is still running, so it was not started again\n{went}"
+        "session {id} is still running, so it was not started again"
     ));
+    if let Some(sentence) = went.message() {
+        warn(&sentence);
+    }
     Ok(())
 }
 

@@ -86,7 +86,9 @@ fn press(store: &Store, scene: &mut Scene, key: KeyCode) -> Result<String> {
         KeyCode::End | KeyCode::Char('G') => scene.step(isize::MAX),
         KeyCode::Char(' ') => scene.peeks = !scene.peeks,
         KeyCode::Enter => {
-            return scene.selected().map_or(Ok(String::new()), vord::jump::jump);
+            if let Some(session) = scene.selected() {
+                return Ok(vord::jump::jump(session)?.message().unwrap_or_default());
+            }
         }
         KeyCode::Char(letter @ ('p' | 's' | 'd')) => {
             // The row is about to move, and the same key again should undo it, not hit its neighbour.
