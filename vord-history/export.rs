@@ -2,18 +2,37 @@
 
 use std::io::{self, BufWriter, Write};
 
-use anyhow::{Context, Result, ensure};
-use serde_json::json;
-use vord::clock::{Millis, SECOND};
-use vord::recording::{self, Frame, SnapshotKind};
+use anyhow::{Result, bail};
+use serde::Serialize;
+use vord::clock::{Millis, SECOND, UnixTime};
+use vord::escapes::unfinished_character;
+use vord::record::Record;
+use vord::recording::{self, Frame, Snapshot, SnapshotKind};
 use vord::screen::Size;
-use vord::store::{Session, Store};
+use vord::store::Store;
+use vord::text::clean;
 
-/// A player skips the rest of a longer pause, in seconds.
-const MAX_PAUSE: u32 = 2;
+use crate::replay;
 
-struct Cast<W: Write> {
-    out: W,
+/// A player skips the rest of a longer pause.
+const MAX_PAUSE_SECONDS: u32 = 2;
+/// Goes to the main screen, resets the pen and the scroll region, and clears.
+const RESET: &[u8] = b"\x1b[?1049l\x1b[m\x1b[r\x1b[H\x1b[J";
+
+/// An asciicast's first line.
+#[derive(Serialize)]
+struct Header {
+    version: u32,
+    width: u16,
+    height: u16,
+    timestamp: UnixTime,
+    idle_time_limit: u32,
+    title: String,
+}
+
+/// An asciicast that is being written.
+struct Cast {
+    out: BufWriter<io::Stdout>,
     began: Millis,
     now: Millis,
     size: Size,
@@ -21,88 +40,91 @@ struct Cast<W: Write> {
     unfinished: Vec<u8>,
 }
 
-pub fn run(store: &Store, session: &Session) -> Result<()> {
-    let mut cast: Option<Cast<BufWriter<io::Stdout>>> = None;
-    for segment in crate::replay::segments(store, &session.record)? {
-        let stored = std::fs::read(&segment.path)
-            .with_context(|| format!("cannot read {}", segment.path.display()))?;
-        for (at, frame) in recording::frames(&stored) {
-            match (&mut cast, frame) {
-                (None, Frame::Snapshot(_, snapshot)) => {
-                    let (mut out, (height, width)) =
-                        (BufWriter::new(io::stdout()), snapshot.size.usable());
-                    let header = json!({
-                        "version": 2, "width": width, "height": height, "timestamp": at / SECOND,
-                        "idle_time_limit": MAX_PAUSE, "title": vord::text::clean(session.record.title().unwrap_or_default()),
-                    });
-                    writeln!(out, "{header}")?;
-                    let first = Cast {
-                        out,
-                        began: at,
-                        now: at,
-                        size: snapshot.size,
-                        unfinished: Vec::new(),
-                    };
-                    cast.insert(first).output(at, &snapshot.paint(false))?;
-                }
-                (None, _) | (_, Frame::Snapshot(SnapshotKind::Routine, _)) => {}
-                (Some(cast), Frame::Output(bytes)) => cast.output(at, bytes)?,
-                (Some(cast), Frame::Resize(size)) => cast.resize(at, size)?,
-                (Some(cast), Frame::Snapshot(_, snapshot)) => {
-                    cast.resize(at, snapshot.size)?;
-                    cast.unfinished.clear();
-                    cast.output(
-                        at,
-                        &[
-                            b"\x1b[?1049l\x1b[m\x1b[r\x1b[H\x1b[J",
-                            &snapshot.paint(false)[..],
-                        ]
-                        .concat(),
-                    )?;
-                }
+pub fn run(store: &Store, record: &Record) -> Result<()> {
+    let mut cast: Option<Cast> = None;
+    for segment in replay::segments(store, record)? {
+        let Some(bytes) = replay::read_segment(&segment)? else {
+            continue;
+        };
+        for (at, frame) in recording::frames(&bytes) {
+            if let Some(cast) = &mut cast {
+                cast.add(at, frame)?;
+            } else if let Frame::Snapshot(_, snapshot) = frame {
+                cast = Some(Cast::start(record, at, &snapshot)?);
             }
         }
     }
-    ensure!(
-        cast.is_some(),
-        "no part of the recording of session {} can be read",
-        session.record.id
-    );
-    Ok(cast.map_or(Ok(()), |mut cast| cast.out.flush())?)
+    match cast {
+        Some(mut cast) => Ok(cast.out.flush()?),
+        None => bail!(
+            "no part of the recording of session {} can be read",
+            record.id
+        ),
+    }
 }
 
-impl<W: Write> Cast<W> {
-    fn output(&mut self, at: Millis, bytes: &[u8]) -> Result<()> {
-        let mut bytes = [&self.unfinished, bytes].concat();
-        let cut = bytes
-            .utf8_chunks()
-            .last()
-            .map_or(0, |chunk| chunk.invalid().len());
-        self.unfinished = bytes.split_off(bytes.len() - cut);
-        if bytes.is_empty() {
-            Ok(())
-        } else {
-            self.event(at, "o", &String::from_utf8_lossy(&bytes))
-        }
+impl Cast {
+    fn start(record: &Record, at: Millis, snapshot: &Snapshot) -> io::Result<Self> {
+        let mut cast = Self {
+            out: BufWriter::new(io::stdout()),
+            began: at,
+            now: at,
+            size: snapshot.size,
+            unfinished: Vec::new(),
+        };
+        let (rows, columns) = snapshot.size.usable();
+        cast.write_line(&Header {
+            version: 2,
+            width: columns.get(),
+            height: rows.get(),
+            timestamp: UnixTime::from_wall(at),
+            idle_time_limit: MAX_PAUSE_SECONDS,
+            title: clean(record.title().unwrap_or_default()),
+        })?;
+        cast.output(&snapshot.paint(false))?;
+        Ok(cast)
     }
 
-    fn resize(&mut self, at: Millis, size: Size) -> Result<()> {
-        let (rows, columns) = size.usable();
-        if std::mem::replace(&mut self.size, size) == size {
-            Ok(())
-        } else {
-            self.event(at, "r", &format!("{columns}x{rows}"))
-        }
-    }
-
-    /// The wall clock can step back, and a cast's time must not.
-    fn event(&mut self, at: Millis, code: &str, data: &str) -> Result<()> {
+    fn add(&mut self, at: Millis, frame: Frame) -> io::Result<()> {
+        // The wall clock can step back, and a cast's time must not.
         self.now = self.now.max(at);
+        match frame {
+            Frame::Output(bytes) => self.output(bytes),
+            Frame::Resize(size) => self.resize(size),
+            Frame::Snapshot(SnapshotKind::Routine, _) => Ok(()),
+            Frame::Snapshot(SnapshotKind::Start | SnapshotKind::Gap, snapshot) => {
+                self.resize(snapshot.size)?;
+                self.unfinished.clear();
+                self.output(&[RESET, &snapshot.paint(false)].concat())
+            }
+        }
+    }
+
+    fn output(&mut self, bytes: &[u8]) -> io::Result<()> {
+        let mut bytes = [&self.unfinished, bytes].concat();
+        self.unfinished = bytes.split_off(bytes.len() - unfinished_character(&bytes));
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        self.event("o", &String::from_utf8_lossy(&bytes))
+    }
+
+    fn resize(&mut self, size: Size) -> io::Result<()> {
+        if size == self.size {
+            return Ok(());
+        }
+        self.size = size;
+        let (rows, columns) = size.usable();
+        self.event("r", &format!("{columns}x{rows}"))
+    }
+
+    fn event(&mut self, code: &str, data: &str) -> io::Result<()> {
         let seconds = self.now.saturating_sub(self.began) as f64 / SECOND as f64;
-        Ok(writeln!(
-            self.out,
-            "{}",
-            serde_json::to_string(&(seconds, code, data))?
-        )?)
+        self.write_line(&(seconds, code, data))
+    }
+
+    fn write_line(&mut self, value: &impl Serialize) -> io::Result<()> {
+        serde_json::to_writer(&mut self.out, value)?;
+        writeln!(self.out)
     }
 }

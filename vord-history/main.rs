@@ -1,8 +1,12 @@
 //! Lists, searches, replays and resumes the sessions that have ended.
 
+mod catalog;
+mod delete;
+mod entry;
 mod export;
 mod list;
 mod options;
+mod pick;
 mod prune;
 mod replay;
 mod restore;
@@ -12,6 +16,7 @@ mod search;
 mod transcripts;
 mod trim;
 mod tui;
+mod view;
 
 use std::process::ExitCode;
 
@@ -26,31 +31,23 @@ const PROGRAM: &str = "vord-history";
 fn main() -> ExitCode {
     vord::cli::start(PROGRAM);
     let cli: Cli = vord::cli::parse();
-    vord::cli::finish(
-        PROGRAM,
-        run(cli.action.unwrap_or(Action::List(cli.filter))).map(|()| ExitCode::SUCCESS),
-    )
+    let action = cli.action.unwrap_or(Action::List(cli.filter));
+    vord::cli::finish(PROGRAM, run(action).map(|()| ExitCode::SUCCESS))
 }
 
 fn run(action: Action) -> Result<()> {
     let store = Store::locate()?;
+    let find = |query: Option<String>| store.find(query.as_deref());
     match action {
         Action::List(filter) => list::run(&store, &filter),
         Action::Search { text, filter } => search::run(&store, &text.join(" "), &filter),
-        Action::View { session, text } => {
-            replay::view(&store, &store.find(session.as_deref())?, text)
-        }
-        Action::Export { session } => export::run(&store, &store.find(session.as_deref())?),
-        Action::Resume(args) => resume::run(&store, &args),
+        Action::View { session, text } => view::run(&store, &find(session)?.record, text),
+        Action::Export { session } => export::run(&store, &find(session)?.record),
+        Action::Resume(args) => pick::run(&store, &args),
         Action::Restore { all } => restore::run(&store, all),
-        Action::Done { session, undo } => {
-            Request::MarkDone(!undo).send(&store, &store.find(session.as_deref())?)
-        }
-        Action::Delete { sessions } => prune::delete(&store, &sessions),
-        Action::Prune {
-            dry_run,
-            recordings,
-        } => prune::run(&store, dry_run, recordings),
+        Action::Done { session, undo } => Request::MarkDone(!undo).send(&store, &find(session)?),
+        Action::Delete { sessions } => delete::run(&store, &sessions),
+        Action::Prune(args) => prune::run(&store, &args),
     }
 }
 

@@ -30,6 +30,9 @@ pub struct Cli {
     pub filter: Filter,
 }
 
+// Doc comments on these types would show in `--help`, so they have plain ones.
+
+// What to do.
 #[derive(Subcommand)]
 pub enum Action {
     /// Ended sessions and those marked done, newest first; on a terminal, a picker (the default)
@@ -73,16 +76,10 @@ pub enum Action {
         sessions: Vec<String>,
     },
     /// Remove old sessions, and trim the recordings to their cap
-    Prune {
-        /// Only say what would go
-        #[arg(long)]
-        dry_run: bool,
-        /// Only trim the recordings. For vord-wrap
-        #[arg(long, hide = true)]
-        recordings: bool,
-    },
+    Prune(PruneArgs),
 }
 
+// Which sessions are listed, and how.
 #[derive(Args, Default)]
 pub struct Filter {
     /// Only this directory's project, with all its worktrees
@@ -93,6 +90,18 @@ pub struct Filter {
     pub json: bool,
 }
 
+// What a prune may do.
+#[derive(Args)]
+pub struct PruneArgs {
+    /// Only say what would go
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Only trim the recordings. For vord-wrap
+    #[arg(long, hide = true)]
+    pub recordings: bool,
+}
+
+// Which session is resumed, and how.
 #[derive(Args, Default)]
 pub struct ResumeArgs {
     /// Without one, a picker opens

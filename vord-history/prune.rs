@@ -1,109 +1,132 @@
-//! Removing sessions. Only entries of the state directory's own folders go, and never through a symlink.
+//! `vord-history prune`: removes what the user's limits no longer keep.
 
-use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
 use vord::clock::{DAY, Millis, Moment};
 use vord::config::history::History;
-use vord::disk::ids;
+use vord::logging::OrLog;
 use vord::store::{Session, Store};
-use vord::text::{fit, is_identifier};
+use vord::text::fit;
 
-use crate::list::last_active;
-use crate::{PROGRAM, trim};
+use crate::options::PruneArgs;
+use crate::{PROGRAM, catalog, trim};
 
-pub fn delete(store: &Store, queries: &[String]) -> Result<()> {
-    // A damaged record answers to no lookup, and can be deleted by its full id.
-    let id = |query: &String| match is_identifier(query) && store.has_record(query) {
-        true => Ok(query.clone()),
-        false => store.find(Some(query)).map(|session| session.record.id),
-    };
-    let chosen: Vec<String> = queries.iter().map(id).collect::<Result<_>>()?;
-    store.refuse_symlinks()?;
-    let _archive = store.lock_archive()?;
-    for id in &chosen {
-        ensure!(
-            !store.is_locked(id),
-            "session {id} is running; end it first"
-        );
-    }
-    store.sweep_locked();
-    chosen.iter().try_for_each(|id| store.remove(id))
+const MEBIBYTE: f64 = 1024.0 * 1024.0;
+
+/// One prune, and what it has removed so far.
+struct Pruning<'a> {
+    store: &'a Store,
+    dry_run: bool,
+    removed_ids: HashSet<String>,
+    /// For the report.
+    descriptions: Vec<String>,
 }
 
-pub fn run(store: &Store, dry_run: bool, recordings_only: bool) -> Result<()> {
+pub fn run(store: &Store, args: &PruneArgs) -> Result<()> {
     let limits = vord::cli::load_config(PROGRAM).history;
     ensure!(
         !limits.is_in_doubt,
         "nothing was removed; correct the config first"
     );
     store.refuse_symlinks()?;
-    let (mut report, verb): (Vec<String>, &str) =
-        (Vec::new(), if dry_run { "Would remove" } else { "Removed" });
-    let mut gone: Vec<String> = Vec::new();
-    if !recordings_only {
-        for Session { record, .. } in expired(store, &limits) {
-            // The lock is taken for each, so that a resume need not wait for them all.
+    let mut pruning = Pruning {
+        store,
+        dry_run: args.dry_run,
+        removed_ids: HashSet::new(),
+        descriptions: Vec::new(),
+    };
+    if !args.recordings {
+        pruning.remove_expired(&limits)?;
+        pruning.remove_orphans()?;
+    }
+    pruning.trim(limits.max_total_mib.bytes())?;
+    Ok(pruning.report()?)
+}
+
+impl Pruning<'_> {
+    fn remove_expired(&mut self, limits: &History) -> Result<()> {
+        let store = self.store;
+        let listing = store.everything(Moment::now());
+        if !self.dry_run {
+            store.repair(&listing.damaged).or_log("repair a record");
+        }
+        let mut ended = vord::cli::sessions(PROGRAM, listing);
+        ended.retain(|session| !session.alive);
+        catalog::sort_newest_first(&mut ended);
+        for session in ended.iter().skip(limits.keep_sessions as usize) {
+            if !has_expired(session, limits) {
+                continue;
+            }
+            let record = &session.record;
+            let title = fit(record.title().unwrap_or(record.agent()), 50);
+            let description = format!("session {} ({title})", record.id);
+            // It may have been resumed or marked since it was listed.
             let is_unchanged = || {
                 store
                     .session(&record.id)
-                    .is_some_and(|now| now.record == record)
+                    .is_some_and(|now| now.record == *record)
             };
-            if dry_run || remove_if(store, &record.id, is_unchanged)? {
-                let title = fit(record.title().unwrap_or(record.agent()), 50);
-                report.push(format!("{verb} session {} ({title}).", record.id));
-                gone.push(record.id);
-            }
+            self.remove_if(&record.id, description, is_unchanged)?;
         }
-        for id in ids(&store.recordings_directory(), "") {
+        Ok(())
+    }
+
+    fn remove_orphans(&mut self) -> Result<()> {
+        let store = self.store;
+        for id in store.recorded_ids() {
             let is_orphan = || !store.is_locked(&id) && !store.has_record(&id);
-            if is_orphan() && (dry_run || remove_if(store, &id, is_orphan)?) {
-                report.push(format!("{verb} recording {id}, which has no session."));
-                gone.push(id);
+            if is_orphan() {
+                let description = format!("recording {id}, which has no session");
+                self.remove_if(&id, description, is_orphan)?;
             }
         }
+        Ok(())
     }
-    let freed = trim::run(store, limits.max_total_mib.bytes(), &gone, dry_run)?;
-    if freed > 0 {
-        report.push(format!(
-            "{verb} {:.1} MiB of the oldest output.",
-            freed as f64 / f64::from(1 << 20)
-        ));
-    }
-    Ok(writeln!(
-        io::stdout(),
-        "{}",
-        if report.is_empty() {
-            "Nothing to prune.".to_owned()
-        } else {
-            report.join("\n")
+
+    /// The lock is taken for each session, so that a resume need not wait for them all.
+    fn remove_if(&mut self, id: &str, description: String, holds: impl Fn() -> bool) -> Result<()> {
+        if !self.dry_run {
+            let _archive = self.store.lock_archive()?;
+            if self.store.is_locked(id) || !holds() {
+                return Ok(());
+            }
+            self.store.remove(id)?;
         }
-    )?)
-}
-
-fn expired(store: &Store, limits: &History) -> Vec<Session> {
-    let now = Moment::now();
-    let mut sessions = vord::cli::sessions(PROGRAM, store.everything(now));
-    sessions.retain(|session| !session.alive);
-    sessions.sort_by_cached_key(|session| Reverse(last_active(session)));
-    let is_old = |session: &Session| {
-        now.wall.saturating_sub(last_active(session)) > Millis::from(limits.keep_days) * DAY
-    };
-    let is_kept =
-        |session: &Session| session.record.marked_done || session.record.facts.parked.is_some();
-    sessions
-        .into_iter()
-        .skip(limits.keep_sessions as usize)
-        .filter(|session| is_old(session) && !is_kept(session))
-        .collect()
-}
-
-fn remove_if(store: &Store, id: &str, still_holds: impl Fn() -> bool) -> Result<bool> {
-    let _archive = store.lock_archive()?;
-    if store.is_locked(id) || !still_holds() {
-        Ok(false)
-    } else {
-        store.remove(id).map(|()| true)
+        self.removed_ids.insert(id.to_owned());
+        self.descriptions.push(description);
+        Ok(())
     }
+
+    fn trim(&mut self, max_bytes: u64) -> Result<()> {
+        let freed = trim::run(self.store, max_bytes, &self.removed_ids, self.dry_run)?;
+        if freed > 0 {
+            let mebibytes = freed as f64 / MEBIBYTE;
+            let description = format!("{mebibytes:.1} MiB of the oldest output");
+            self.descriptions.push(description);
+        }
+        Ok(())
+    }
+
+    fn report(&self) -> io::Result<()> {
+        let mut out = io::stdout().lock();
+        if self.descriptions.is_empty() {
+            return writeln!(out, "Nothing to prune.");
+        }
+        let verb = if self.dry_run {
+            "Would remove"
+        } else {
+            "Removed"
+        };
+        for description in &self.descriptions {
+            writeln!(out, "{verb} {description}.")?;
+        }
+        Ok(())
+    }
+}
+
+fn has_expired(session: &Session, limits: &History) -> bool {
+    let is_kept = session.record.marked_done || session.record.facts.parked.is_some();
+    !is_kept && session.inactive_for() > Millis::from(limits.keep_days) * DAY
 }

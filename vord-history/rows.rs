@@ -3,107 +3,98 @@
 use std::collections::HashMap;
 
 use vord::clock::span;
-use vord::record::Kind;
-use vord::status::Ending;
-use vord::store::Session;
+use vord::status::{Reason, State};
+use vord::summary::Summary;
 use vord::text::{clean, fit, pad, width};
 
-use crate::list::last_active;
-use crate::transcripts::Transcripts;
+use crate::entry::Entry;
 
-/// Room for the title, the agent, the project and the branch.
-const WIDEST: [usize; 4] = [44, 10, 20, 24];
+/// The title, the agent, the project and the branch.
+type Cells = [String; 4];
 
-pub fn rows(sessions: &[Session]) -> Vec<String> {
-    let cells = |Session { record, .. }: &Session| {
-        let title = format!(
-            "{}{}",
-            if record.parent.is_some() { "↳ " } else { "" },
-            record.title().unwrap_or("-")
-        );
-        let texts = [
-            &title,
-            record.agent(),
-            record.place.project_name(),
-            record.place.branch.as_deref().unwrap_or("-"),
-        ];
-        std::array::from_fn(|column| fit(texts[column], WIDEST[column]))
-    };
-    let table: Vec<[String; 4]> = sessions.iter().map(cells).collect();
-    let widths: [usize; 4] = std::array::from_fn(|column| {
-        table
-            .iter()
-            .map(|row| width(&row[column]))
-            .max()
-            .unwrap_or(0)
-    });
-    let titles: HashMap<&str, Option<&str>> = sessions
-        .iter()
-        .map(|session| (session.record.id.as_str(), session.record.title()))
-        .collect();
-    let mut transcripts = Transcripts::default();
-    let row = |(session, cells): (&Session, &[String; 4])| {
-        let (record, age) = (
-            &session.record,
-            span(session.read_at.wall.saturating_sub(last_active(session))),
-        );
-        let mut row = record.id.clone();
-        for (cell, room) in cells.iter().zip(widths) {
-            row.extend(
-                ["  ", cell]
-                    .into_iter()
-                    .chain(std::iter::repeat_n(" ", room - width(cell))),
-            );
-        }
-        row += &format!("  {}  {}", pad(&format!("{age} ago"), 11), ending(session));
-        let marks = [
-            (record.marked_done, ", done"),
-            (is_replay_only(session, &mut transcripts), ", replay only"),
-            (record.launch.unrestorable.is_some(), ", unrestorable"),
-        ];
-        row.extend(
-            marks
-                .into_iter()
-                .filter(|(holds, _)| *holds)
-                .map(|(_, mark)| mark),
-        );
-        if let Some(parent) = &record.parent {
-            let title = titles
-                .get(parent.as_str())
-                .copied()
-                .flatten()
-                .map(|title| format!(" ({})", fit(title, 30)));
-            row += &format!(", child of {}{}", clean(parent), title.unwrap_or_default());
-        }
-        row
-    };
-    sessions.iter().zip(&table).map(row).collect()
-}
+const AGE_COLUMNS: usize = 11;
 
-fn ending(session: &Session) -> String {
-    let facts = &session.record.facts;
-    match (facts.end.as_ref().map(|end| end.what), facts.exit_code) {
-        _ if session.record.placeholder => "record lost".to_owned(),
-        (None, _) => "running".to_owned(),
-        (Some(Ending::Interrupted), _) => "interrupted".to_owned(),
-        (Some(Ending::Crashed), code) => {
-            code.map_or("crashed".to_owned(), |code| format!("crashed ({code})"))
+pub fn rows(entries: &[Entry]) -> Vec<String> {
+    let table: Vec<Cells> = entries.iter().map(|entry| cells(&entry.summary)).collect();
+    let mut widths = [0; 4];
+    for cells in &table {
+        for (widest, cell) in widths.iter_mut().zip(cells) {
+            *widest = width(cell).max(*widest);
         }
-        (Some(Ending::Quit), None | Some(0)) => "exited".to_owned(),
-        (Some(Ending::Quit), Some(code)) => format!("exited ({code})"),
     }
+    let titles = titles_by_id(entries);
+    let mut rows: Vec<String> = Vec::with_capacity(entries.len());
+    for (entry, cells) in entries.iter().zip(&table) {
+        let mut row = entry.summary.id.clone();
+        for (cell, columns) in cells.iter().zip(widths) {
+            row += "  ";
+            row += cell;
+            row.extend(std::iter::repeat_n(' ', columns - width(cell)));
+        }
+        let age = pad(&format!("{} ago", span(entry.age)), AGE_COLUMNS);
+        row += &format!("  {age}  {}", remarks(entry, &titles).join(", "));
+        rows.push(row);
+    }
+    rows
 }
 
-pub fn is_replay_only(session: &Session, transcripts: &mut Transcripts) -> bool {
-    let record = &session.record;
-    match (record.kind, &record.about.conversation) {
-        _ if session.alive => false,
-        (Kind::Agent, Some(id)) => transcripts.of(record).is_some_and(|held| {
-            let is_unused = record.about.first_prompt.is_none() && !record.about.earlier.is_empty();
-            !(held.contains_key(id)
-                || is_unused && record.about.earlier.iter().any(|id| held.contains_key(id)))
-        }),
-        (Kind::Agent, None) => !record.facts.had_turn,
-        _ => record.launch.restart.is_none(),
+fn cells(summary: &Summary) -> Cells {
+    let title = summary.title.as_deref().unwrap_or("-");
+    let child_mark = if summary.parent.is_some() { "↳ " } else { "" };
+    [
+        fit(&format!("{child_mark}{title}"), 44),
+        fit(&summary.agent, 10),
+        fit(summary.project_name(), 20),
+        fit(summary.branch.as_deref().unwrap_or("-"), 24),
+    ]
+}
+
+fn titles_by_id(entries: &[Entry]) -> HashMap<&str, &str> {
+    let summaries = entries.iter().map(|entry| &entry.summary);
+    summaries
+        .filter_map(|summary| Some((summary.id.as_str(), summary.title.as_deref()?)))
+        .collect()
+}
+
+/// How it ended, its marks, and its parent.
+fn remarks(entry: &Entry, titles: &HashMap<&str, &str>) -> Vec<String> {
+    let mut remarks = vec![ending(entry)];
+    if entry.marked_done {
+        remarks.push("done".to_owned());
+    }
+    if entry.replay_only {
+        remarks.push("replay only".to_owned());
+    }
+    if entry.unrestorable.is_some() {
+        remarks.push("unrestorable".to_owned());
+    }
+    if let Some(parent) = &entry.summary.parent {
+        remarks.push(match titles.get(parent.as_str()) {
+            Some(title) => format!("child of {} ({})", clean(parent), fit(title, 30)),
+            None => format!("child of {}", clean(parent)),
+        });
+    }
+    remarks
+}
+
+fn ending(entry: &Entry) -> String {
+    let summary = &entry.summary;
+    if entry.record_lost {
+        return "record lost".to_owned();
+    }
+    if summary.is_alive() {
+        return "running".to_owned();
+    }
+    if summary.state == State::Interrupted {
+        return "interrupted".to_owned();
+    }
+    let how = if summary.has_reason(Reason::Crashed) {
+        "crashed"
+    } else {
+        "exited"
+    };
+    match summary.exit_code {
+        None | Some(0) => how.to_owned(),
+        Some(code) => format!("{how} ({code})"),
     }
 }

@@ -1,72 +1,122 @@
-//! Keeps all recordings together under their cap. The oldest output goes first, and a last screen stays.
+//! Keeps all recordings together under their cap. The oldest output goes first, and each session's
+//! last screen stays.
 
 use std::collections::HashSet;
 
 use anyhow::Result;
-use vord::disk::{self, ids};
+use vord::disk;
 use vord::recording::{self, LAST_SCREEN, Segment};
 use vord::store::Store;
 
 use crate::replay::Replay;
 
-/// The last screen is drawn in these last segments, which therefore go together.
-const ENDING: usize = 2;
+/// The last screen is drawn in so many last segments, which therefore go together.
+const ENDING_SEGMENTS: usize = 2;
 
-/// Returns how many bytes went. The recordings in `gone` do not count.
-pub fn run(store: &Store, cap: u64, gone: &[String], dry_run: bool) -> Result<u64> {
-    let (directory, gone): (_, HashSet<&String>) =
-        (store.recordings_directory(), gone.iter().collect());
-    // Each piece is one segment, or with its session's id, an ending.
-    let mut pieces: Vec<(Vec<Segment>, Option<String>)> = Vec::new();
-    for id in ids(&directory, "").filter(|id| !gone.contains(id)) {
-        let mut segments = recording::segments(&directory.join(&id));
-        let ending = segments.split_off(segments.len().saturating_sub(ENDING));
-        pieces.extend(
-            segments
-                .into_iter()
-                .map(|segment| (vec![segment], None))
-                .chain([(ending, Some(id))]),
-        );
-    }
-    pieces.sort_by_key(|(segments, _)| segments.last().map(|last| (last.modified, last.number)));
-    let size = |segments: &[Segment]| segments.iter().map(|segment| segment.bytes).sum::<u64>();
-    let (total, mut freed): (u64, u64) =
-        (pieces.iter().map(|(segments, _)| size(segments)).sum(), 0);
-    for (segments, id) in &pieces {
-        if total - freed <= cap {
+/// A part of a recording that goes as a whole.
+enum Piece {
+    /// It is removed.
+    Output(Segment),
+    /// It gives way to the last screen.
+    Ending { id: String, segments: Vec<Segment> },
+}
+
+/// Returns how many bytes went. The recordings of `removed_ids` do not count.
+pub fn run(
+    store: &Store,
+    max_bytes: u64,
+    removed_ids: &HashSet<String>,
+    dry_run: bool,
+) -> Result<u64> {
+    let pieces = oldest_first(store, removed_ids);
+    let total: u64 = pieces.iter().map(Piece::bytes).sum();
+    let mut freed = 0;
+    for piece in &pieces {
+        if total - freed <= max_bytes {
             break;
         }
-        let left = match id {
-            Some(id) => reduce(store, id, segments, dry_run)?,
-            None if dry_run => Some(0),
-            None => disk::remove(&segments[0].path).map(|()| Some(0))?,
-        };
-        freed += left.map_or(0, |left| size(segments).saturating_sub(left));
+        match piece {
+            Piece::Output(segment) => {
+                if !dry_run {
+                    disk::remove(&segment.path)?;
+                }
+                freed += segment.bytes;
+            }
+            Piece::Ending { id, segments } => {
+                if let Some(left) = keep_last_screen(store, id, segments, dry_run)? {
+                    freed += piece.bytes().saturating_sub(left);
+                }
+            }
+        }
     }
     Ok(freed)
 }
 
-/// Replaces the ending of a session that is over by its last screen. Returns the size of that.
-fn reduce(store: &Store, id: &str, ending: &[Segment], dry_run: bool) -> Result<Option<u64>> {
-    let Some(last) = ending
-        .last()
-        .filter(|last| last.path.extension().is_some_and(|end| end != LAST_SCREEN))
-    else {
+fn oldest_first(store: &Store, removed_ids: &HashSet<String>) -> Vec<Piece> {
+    let mut pieces: Vec<Piece> = Vec::new();
+    for id in store.recorded_ids().filter(|id| !removed_ids.contains(id)) {
+        let mut output = recording::segments(&store.recording_folder(&id));
+        let segments = output.split_off(output.len().saturating_sub(ENDING_SEGMENTS));
+        pieces.extend(output.into_iter().map(Piece::Output));
+        pieces.push(Piece::Ending { id, segments });
+    }
+    pieces.sort_by_key(|piece| {
+        let last = piece.segments().last()?;
+        Some((last.modified, last.number))
+    });
+    pieces
+}
+
+impl Piece {
+    fn segments(&self) -> &[Segment] {
+        match self {
+            Self::Output(segment) => std::slice::from_ref(segment),
+            Self::Ending { segments, .. } => segments,
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        self.segments().iter().map(|segment| segment.bytes).sum()
+    }
+}
+
+/// Replaces the ending of a session that is over by its last screen, and returns the size of that.
+/// `None` if the ending stays as it is.
+fn keep_last_screen(
+    store: &Store,
+    id: &str,
+    ending: &[Segment],
+    dry_run: bool,
+) -> Result<Option<u64>> {
+    let Some(last) = ending.last() else {
         return Ok(None);
     };
-    let _archive = (!dry_run).then(|| store.lock_archive()).transpose()?;
-    let session = store.session(id).filter(|_| !store.is_locked(id));
-    let replay = session.and_then(|session| Replay::of(ending, session.record.kind).ok());
-    let Some(Replay { ending: screen, .. }) = replay.filter(|replay| !replay.ending.is_empty())
-    else {
+    let target = last.path.with_extension(LAST_SCREEN);
+    if last.path == target {
+        return Ok(None);
+    }
+    // The lock keeps the session from being resumed meanwhile.
+    let _archive = if dry_run {
+        None
+    } else {
+        Some(store.lock_archive()?)
+    };
+    let Some(screen) = last_screen(store, id, ending) else {
         return Ok(None);
     };
     if !dry_run {
-        disk::replace(&last.path.with_extension(LAST_SCREEN), &screen)?;
-        ending
-            .iter()
-            .filter(|segment| segment.path != last.path.with_extension(LAST_SCREEN))
-            .try_for_each(|segment| disk::remove(&segment.path))?;
+        disk::replace(&target, &screen)?;
+        for segment in ending.iter().filter(|segment| segment.path != target) {
+            disk::remove(&segment.path)?;
+        }
     }
     Ok(Some(screen.len() as u64))
+}
+
+fn last_screen(store: &Store, id: &str, ending: &[Segment]) -> Option<Vec<u8>> {
+    if store.is_locked(id) {
+        return None;
+    }
+    let kind = store.session(id)?.record.kind;
+    Replay::of(ending, kind).ok()?.last_screen
 }

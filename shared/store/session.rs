@@ -41,6 +41,16 @@ impl Session {
         self.record.facts.end.as_ref().map(|end| end.at)
     }
 
+    /// When it ended, or else when its record was last written, on the wall clock.
+    pub fn last_active(&self) -> Millis {
+        self.ended_at().unwrap_or(self.record.refreshed).wall
+    }
+
+    /// The time since [`Self::last_active`].
+    pub fn inactive_for(&self) -> Millis {
+        self.read_at.wall.saturating_sub(self.last_active())
+    }
+
     /// Whether `vord-status` shows it without `--all`.
     pub fn is_listed(&self) -> bool {
         let Some(ended) = self.ended_at() else {

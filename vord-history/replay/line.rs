@@ -1,98 +1,106 @@
 //! One row of a replay, at a small part of the memory that the emulator's cells take.
 
 use ratatui::style::{Color, Modifier, Style};
+use vord::text::{clean, is_unsafe};
 
+/// A row of text with its colours.
 #[derive(Clone, Default)]
 pub struct Line {
     pub text: String,
-    /// Where in the text each style starts.
-    pub styles: Vec<(usize, Style)>,
+    styles: Vec<StyleChange>,
     /// The next line goes on with this one.
     pub wraps: bool,
 }
 
+#[derive(Clone)]
+struct StyleChange {
+    /// Where in the text it starts, in bytes.
+    offset: usize,
+    style: Style,
+}
+
 impl Line {
     pub fn plain(text: &str) -> Self {
-        Self {
-            text: vord::text::clean(text),
-            styles: vec![(0, Style::new())],
-            wraps: false,
-        }
+        let mut line = Self::default();
+        line.push(&clean(text), Style::new());
+        line
     }
 
     /// The visible rows, without the blank ones at the bottom.
     pub fn all_of(screen: &vt100::Screen) -> Vec<Self> {
-        let mut lines: Vec<Self> = (0..screen.size().0.get())
-            .map(|row| Self::of(screen, row))
-            .collect();
-        lines.truncate(
-            lines
-                .iter()
-                .rposition(|line| !line.text.trim().is_empty())
-                .map_or(0, |last| last + 1),
-        );
+        let (rows, _columns) = screen.size();
+        let mut lines: Vec<Self> = (0..rows.get()).map(|row| Self::of(screen, row)).collect();
+        while lines.last().is_some_and(Self::is_blank) {
+            lines.pop();
+        }
         lines
     }
 
     pub fn of(screen: &vt100::Screen, row: u16) -> Self {
+        let (_rows, columns) = screen.size();
+        let cells = (0..columns.get()).filter_map(|column| screen.cell(row, column));
+        let used = cells.clone().rev().skip_while(|cell| is_unused(cell));
         let mut line = Self {
             wraps: screen.row_wrapped(row),
             ..Self::default()
         };
-        let cells = (0..screen.size().1.get()).filter_map(|column| screen.cell(row, column));
-        let shows =
-            |cell: &vt100::Cell| cell.has_contents() || cell.bgcolor() != vt100::Color::Default;
-        let used = cells.clone().rev().skip_while(|cell| !shows(cell)).count();
-        for cell in cells.take(used).filter(|cell| !cell.is_wide_continuation()) {
-            let style = style(cell);
-            if line.styles.last().is_none_or(|(_, last)| *last != style) {
-                line.styles.push((line.text.len(), style));
+        for cell in cells.take(used.count()) {
+            if cell.is_wide_continuation() {
+                continue;
             }
             let contents = if cell.has_contents() {
                 cell.contents()
             } else {
                 " "
             };
-            line.text
-                .extend(contents.chars().filter(|c| !c.is_control()));
+            line.push(contents, style(cell));
         }
         line
     }
 
-    pub fn runs(&self) -> impl Iterator<Item = (&str, Style)> {
-        let ends = self
-            .styles
-            .iter()
-            .skip(1)
-            .map(|(start, _)| *start)
-            .chain([self.text.len()]);
-        self.styles
-            .iter()
-            .zip(ends)
-            .map(|(&(start, style), end)| (&self.text[start..end], style))
+    pub fn is_blank(&self) -> bool {
+        self.text.trim().is_empty()
+    }
+
+    /// The text, in pieces of one style each.
+    pub fn spans(&self) -> impl Iterator<Item = (&str, Style)> {
+        self.styles.iter().enumerate().map(|(index, change)| {
+            let next = self.styles.get(index + 1);
+            let end = next.map_or(self.text.len(), |next| next.offset);
+            (&self.text[change.offset..end], change.style)
+        })
+    }
+
+    fn push(&mut self, text: &str, style: Style) {
+        if self.styles.last().is_none_or(|last| last.style != style) {
+            let offset = self.text.len();
+            self.styles.push(StyleChange { offset, style });
+        }
+        self.text.extend(text.chars().filter(|&c| !is_unsafe(c)));
     }
 }
 
+fn is_unused(cell: &vt100::Cell) -> bool {
+    !cell.has_contents() && cell.bgcolor() == vt100::Color::Default
+}
+
 fn style(cell: &vt100::Cell) -> Style {
-    let colour = |colour: vt100::Color| match colour {
-        vt100::Color::Default => Color::Reset,
-        vt100::Color::Idx(index) => Color::Indexed(index),
-        vt100::Color::Rgb(red, green, blue) => Color::Rgb(red, green, blue),
-    };
-    let modifiers = [
-        (cell.bold(), Modifier::BOLD),
-        (cell.dim(), Modifier::DIM),
-        (cell.italic(), Modifier::ITALIC),
-        (cell.underline(), Modifier::UNDERLINED),
-        (cell.inverse(), Modifier::REVERSED),
-    ];
-    let modifier: Modifier = modifiers
-        .into_iter()
-        .filter(|(is_on, _)| *is_on)
-        .map(|(_, modifier)| modifier)
-        .collect();
+    let mut modifier = Modifier::empty();
+    modifier.set(Modifier::BOLD, cell.bold());
+    modifier.set(Modifier::DIM, cell.dim());
+    modifier.set(Modifier::ITALIC, cell.italic());
+    modifier.set(Modifier::UNDERLINED, cell.underline());
+    modifier.set(Modifier::REVERSED, cell.inverse());
     Style::new()
         .fg(colour(cell.fgcolor()))
         .bg(colour(cell.bgcolor()))
         .add_modifier(modifier)
+}
+
+fn colour(colour: vt100::Color) -> Color {
+    match colour {
+        vt100::Color::Default => Color::Reset,
+        vt100::Color::Idx(index) => Color::Indexed(index),
+        vt100::Color::Rgb(red, green, blue) => Color::Rgb(red, green, blue),
+    }
 }

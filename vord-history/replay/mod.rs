@@ -1,58 +1,54 @@
-//! Replay goes through the emulator and comes out as lines of text, so nothing recorded reaches the terminal.
+//! Replay goes through the emulator and comes out as lines of text, so nothing recorded reaches the
+//! terminal.
 
 mod line;
 mod player;
-
-use std::io::{self, BufWriter, Write};
+mod run;
 
 use anyhow::{Result, bail};
 use vord::record::{Kind, Record, Recording};
-use vord::recording::{self, Segment};
-use vord::store::{Session, Store};
+use vord::recording::{self, Frame, HEADER, Segment, SnapshotKind};
+use vord::store::Store;
 
 pub use line::Line;
-pub use player::Replay;
+pub use run::read_segment;
 
-use crate::tui;
+/// The end of a recording, played.
+pub struct Replay {
+    /// The scrollback, ending in the last screen.
+    pub lines: Vec<Line>,
+    /// A segment that holds nothing but the last screen. `None` if nothing was ever shown.
+    pub last_screen: Option<Vec<u8>>,
+}
 
-pub fn view(store: &Store, session: &Session, as_text: bool) -> Result<()> {
-    let lines = Replay::of(&segments(store, &session.record)?, session.record.kind)?.lines;
-    if !as_text && tui::is_possible() {
-        return tui::browse(&lines, &session.record);
-    }
-    let mut out = BufWriter::new(io::stdout());
-    for (index, line) in lines.iter().enumerate() {
-        let goes_on = line.wraps && index + 1 < lines.len();
-        if goes_on {
-            write!(out, "{}", line.text)?
-        } else {
-            writeln!(out, "{}", line.text.trim_end())?
+impl Replay {
+    pub fn of(segments: &[Segment], kind: Kind) -> Result<Self> {
+        let mut replay = Self {
+            lines: Vec::new(),
+            last_screen: None,
+        };
+        for run in run::read_last(segments)? {
+            let played = player::play(&run, kind);
+            if played.lines.is_empty() {
+                continue;
+            }
+            replay.lines.extend(played.lines);
+            let mut segment = HEADER.to_vec();
+            let frame = Frame::Snapshot(SnapshotKind::Start, played.last_screen);
+            frame.write(run.ended_at(), &mut segment);
+            replay.last_screen = Some(segment);
         }
+        Ok(replay)
     }
-    Ok(out.flush()?)
 }
 
-/// The replay, or else what there is to say of the session.
-pub fn preview(store: &Store, record: &Record) -> Vec<Line> {
-    let replay = segments(store, record).and_then(|segments| Replay::of(&segments, record.kind));
-    replay.map(|replay| replay.lines).unwrap_or_else(|error| {
-        let said = [&record.about.first_prompt, &record.about.last_answer]
-            .into_iter()
-            .flatten()
-            .cloned();
-        [format!("{error:#}")]
-            .into_iter()
-            .chain(said)
-            .map(|text| Line::plain(&text))
-            .collect()
-    })
-}
-
-/// At least one, or the reason why there is none.
+/// The session's segments: at least one, or else an error that says why there is none.
 pub fn segments(store: &Store, record: &Record) -> Result<Vec<Segment>> {
-    let found = recording::segments(&store.recordings_directory().join(&record.id));
+    let found = recording::segments(&store.recording_folder(&record.id));
+    if !found.is_empty() {
+        return Ok(found);
+    }
     let reason = match (record.launch.recording, record.kind) {
-        _ if !found.is_empty() => return Ok(found),
         (Recording::Refused, _) => "recording was turned off",
         _ if record.launch.piped => "its output did not go through a terminal",
         (Recording::Usual, Kind::Shell | Kind::Remote) => {

@@ -16,27 +16,12 @@ pub use command::quote;
 pub use plan::Planner;
 use plan::{Plan, Step, Unrestorable};
 
-use crate::options::{Filter, ResumeArgs};
+use crate::options::ResumeArgs;
 use crate::tui::{self, Choice, Picker};
-use crate::{PROGRAM, list, warn};
+use crate::{PROGRAM, warn};
 
 /// How long the winner of a race may take from its lock to its first record.
 const STARTING: Duration = Duration::from_secs(10);
-
-pub fn run(store: &Store, args: &ResumeArgs) -> Result<()> {
-    // The session that this runs in is alive, so someone at its terminal means another.
-    if args.session.is_some() || vord::env::own_session().is_some() && !tui::is_possible() {
-        return session(store, store.find(args.session.as_deref())?, args);
-    }
-    ensure!(
-        tui::is_possible(),
-        "name a session; `vord-history list` shows them"
-    );
-    let mut sessions = list::sessions(store, &Filter::default());
-    sessions.retain(list::is_history);
-    ensure!(!sessions.is_empty(), "no session has ended yet");
-    list::pick(store, &sessions, args)
-}
 
 pub fn session(store: &Store, session: Session, args: &ResumeArgs) -> Result<()> {
     let (session, config) = (settled(store, session), vord::cli::load_config(PROGRAM));

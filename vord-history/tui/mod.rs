@@ -106,7 +106,7 @@ fn styled(line: &Line) -> text::Line<'_> {
             style.fg(Color::Reset).bg(Color::Reset)
         }
     };
-    line.runs()
+    line.spans()
         .map(|(text, style)| Span::styled(text, shown(style)))
         .collect()
 }

@@ -7,8 +7,7 @@ use ratatui::style::{Modifier, Style};
 use ratatui::text::Line as Row;
 use ratatui::widgets::Paragraph;
 use regex::{Regex, RegexBuilder};
-use vord::record::Record;
-use vord::text::{fit, width};
+use vord::text::width;
 
 use super::{Key, Screen, styled};
 use crate::replay::Line;
@@ -17,7 +16,7 @@ const SIDESTEP: u16 = 16;
 
 struct Viewer<'a> {
     lines: &'a [Line],
-    name: String,
+    name: &'a str,
     top: usize,
     left: u16,
     page: usize,
@@ -29,12 +28,7 @@ struct Viewer<'a> {
     notice: &'static str,
 }
 
-pub fn browse(lines: &[Line], record: &Record) -> Result<()> {
-    let name = format!(
-        "{} {}",
-        record.id,
-        fit(record.title().unwrap_or(record.agent()), 30)
-    );
+pub fn browse(lines: &[Line], name: &str) -> Result<()> {
     let mut viewer = Viewer {
         lines,
         name,
