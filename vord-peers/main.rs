@@ -16,7 +16,7 @@ fn main() -> ExitCode {
     vord::cli::start(PROGRAM);
     let cli: Cli = vord::cli::parse();
     let result = match cli.command {
-        None => peers::list(&cli.listing),
+        None => peers::list(&cli.list),
         Some(Command::Rules { action, json }) => rules::run(action, json),
         Some(Command::Board { action, json }) => board::run(action, json),
     };

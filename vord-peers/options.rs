@@ -25,13 +25,16 @@ const BOARD_EXAMPLES: &str = "Examples:
 #[command(name = crate::PROGRAM, version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(flatten)]
-    pub listing: Listing,
+    pub list: ListArgs,
     #[command(subcommand)]
     pub command: Option<Command>,
 }
 
+// Doc comments on these types would show in `--help`, so they have plain ones.
+
+// Which peers are listed, and how.
 #[derive(Args)]
-pub struct Listing {
+pub struct ListArgs {
     /// Show every project, split into relevant and background
     #[arg(short, long)]
     pub all: bool,
@@ -43,6 +46,7 @@ pub struct Listing {
     pub json: bool,
 }
 
+// What to do in place of listing peers.
 #[derive(Subcommand)]
 pub enum Command {
     /// List or change what agents are told while others work
@@ -65,6 +69,7 @@ pub enum Command {
     },
 }
 
+// A change to what agents are told.
 #[derive(Subcommand)]
 pub enum RulesAction {
     /// Add a rule that is sent while the number of peers fits
@@ -95,23 +100,12 @@ pub enum RulesAction {
     },
 }
 
+// A change to the board.
 #[derive(Subcommand)]
 pub enum BoardAction {
     /// Add an item, and print its number
     #[command(after_help = BOARD_EXAMPLES)]
-    Add {
-        /// 120 characters at most
-        title: String,
-        /// It is a question, not a to-do
-        #[arg(short, long)]
-        question: bool,
-        /// The reason for it, 1000 characters at most
-        #[arg(long, value_name = "TEXT")]
-        why: Option<String>,
-        /// A session, or `me` or `user`
-        #[arg(long, value_name = "WHO")]
-        assign: Option<String>,
-    },
+    Add(NewItem),
     /// Close an item
     Done {
         /// Its number in `vord-peers board`
@@ -129,4 +123,20 @@ pub enum BoardAction {
     On,
     /// Turn the board off; its items are kept
     Off,
+}
+
+// An item for the board.
+#[derive(Args)]
+pub struct NewItem {
+    /// 120 characters at most
+    pub title: String,
+    /// It is a question, not a to-do
+    #[arg(short, long)]
+    pub question: bool,
+    /// The reason for it, 1000 characters at most
+    #[arg(long, value_name = "TEXT")]
+    pub why: Option<String>,
+    /// A session, or `me` or `user`
+    #[arg(long, value_name = "WHO")]
+    pub assign: Option<String>,
 }

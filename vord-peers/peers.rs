@@ -4,71 +4,68 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde_json::{Value, json};
+use serde::Serialize;
 use vord::clock::Moment;
 use vord::git::Place;
+use vord::status::State;
 use vord::store::{Session, Store};
+use vord::summary::{JSON_VERSION, Summary};
 use vord::teamwork;
-use vord::text::{clean, fit};
+use vord::text::{Target, clean, escape, fit};
 
 use crate::PROGRAM;
-use crate::options::Listing;
+use crate::options::ListArgs;
 
+/// How many edited files a row names.
 const MAX_FILES: usize = 8;
 
-pub fn here() -> Result<Place> {
-    Ok(Place::of(
-        &std::env::current_dir().context("cannot tell the working directory")?,
-    ))
+/// Another session, as seen from the working directory.
+#[derive(Serialize)]
+struct Peer {
+    #[serde(flatten)]
+    summary: Summary,
+    /// It is in the same project.
+    relevant: bool,
+    same_checkout: bool,
+    /// What it has edited lately, the latest first.
+    files: Vec<String>,
 }
 
-pub fn list(options: &Listing) -> Result<()> {
-    let (here, own) = (here()?, vord::env::own_session());
-    let mut others = vord::cli::sessions(
-        PROGRAM,
-        teamwork::others(&Store::locate()?, own.as_deref(), Moment::now()),
-    );
-    others.retain(|other| teamwork::is_peer(other) || options.waiting && is_blocked(other));
-    let (relevant, background): (Vec<Session>, Vec<Session>) = others
-        .into_iter()
-        .partition(|other| other.record.place.project == here.project);
-    let mut out = io::stdout().lock();
-    if options.json {
-        let shown = relevant
-            .iter()
-            .chain(background.iter().filter(|_| options.all));
-        let peers: Vec<Value> = shown.map(|peer| to_json(peer, &here)).collect();
-        return Ok(writeln!(out, "{}", json!({"version": 1, "peers": peers}))?);
-    }
-    if relevant.is_empty() {
-        let nowhere = options.all && background.is_empty();
-        writeln!(
-            out,
-            "No other agent is working{}.",
-            if nowhere { "" } else { " in this project" }
-        )?;
-    } else if options.all {
-        writeln!(out, "Relevant (this project):")?;
-    }
-    relevant
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Document {
+    version: u32,
+    peers: Vec<Peer>,
+}
+
+/// The working directory, with its project and checkout.
+pub fn here() -> Result<Place> {
+    let cwd = std::env::current_dir().context("cannot tell the working directory")?;
+    Ok(Place::of(&cwd))
+}
+
+pub fn list(args: &ListArgs) -> Result<()> {
+    let here = here()?;
+    let own = vord::env::own_session();
+    let others = teamwork::others(&Store::locate()?, own.as_deref(), Moment::now());
+    let (relevant, background): (Vec<Peer>, Vec<Peer>) = vord::cli::sessions(PROGRAM, others)
         .iter()
-        .try_for_each(|peer| write!(out, "{}", describe(peer, &here)))?;
-    match background.len() {
-        0 => {}
-        _ if options.all => {
-            writeln!(out, "\nBackground (other projects):")?;
-            background
-                .iter()
-                .try_for_each(|peer| write!(out, "{}", describe(peer, &here)))?;
+        .filter(|other| teamwork::is_peer(other) || (args.waiting && is_blocked(other)))
+        .map(|other| Peer::new(other, &here))
+        .partition(|peer| peer.relevant);
+    if args.json {
+        let mut peers = relevant;
+        if args.all {
+            peers.extend(background);
         }
-        1 => writeln!(
-            out,
-            "1 agent works in another project: see `vord-peers --all`."
-        )?,
-        count => writeln!(
-            out,
-            "{count} agents work in other projects: see `vord-peers --all`."
-        )?,
+        let version = JSON_VERSION;
+        return vord::cli::print_json(&Document { version, peers });
+    }
+    let mut out = io::stdout().lock();
+    if args.all {
+        write_all_projects(&mut out, &relevant, &background)?;
+    } else {
+        write_this_project(&mut out, &relevant, background.len())?;
     }
     Ok(())
 }
@@ -77,69 +74,96 @@ fn is_blocked(session: &Session) -> bool {
     session.record.parent.is_none() && teamwork::is_in_mid_turn(session)
 }
 
-/// The latest first; relative to the session's checkout where they lie in it.
-fn files(session: &Session) -> Vec<&str> {
-    let edits = session.record.teamwork.recent_edits(session.read_at).rev();
-    let checkout = &session.record.place.checkout;
-    edits
-        .map(|edit| {
-            Path::new(&edit.path)
-                .strip_prefix(checkout)
-                .ok()
-                .and_then(Path::to_str)
-                .unwrap_or(&edit.path)
-        })
-        .collect()
-}
-
-fn to_json(session: &Session, here: &Place) -> Value {
-    let (mut row, place) = (
-        json!(vord::summary::Summary::of(session)),
-        &session.record.place,
-    );
-    row["relevant"] = json!(place.project == here.project);
-    row["same_checkout"] = json!(place.checkout == here.checkout);
-    row["files"] = json!(files(session));
-    row
-}
-
-fn describe(session: &Session, here: &Place) -> String {
-    let (record, status) = (&session.record, &session.status);
-    let blocked = || {
-        format!(
-            "waiting: {}",
-            json!(status.reason)
-                .as_str()
-                .or(json!(status.state).as_str())
-                .unwrap_or_default()
-        )
-    };
-    let parts = [
-        Some(fit(record.agent(), 20)),
-        record
-            .place
-            .branch
-            .as_ref()
-            .map(|branch| format!("branch {}", fit(branch, 60))),
-        Some(clean(&record.place.cwd)),
-        (record.place.checkout == here.checkout).then(|| "same checkout".to_owned()),
-        (!teamwork::is_peer(session)).then(blocked),
-    ];
-    let parts: Vec<String> = parts.into_iter().flatten().collect();
-    // Quoted, because a model reads this too.
-    let title = json!(fit(record.title().unwrap_or("untitled"), 64));
-    let mut text = format!("{}  {title}\n    {}\n", record.id, parts.join(", "));
-    let files = files(session);
-    if !files.is_empty() {
-        let more =
-            (files.len() > MAX_FILES).then(|| format!("and {} more", files.len() - MAX_FILES));
-        let names: Vec<String> = files
-            .into_iter()
-            .take(MAX_FILES)
-            .map(clean)
-            .chain(more)
-            .collect();
-        text += &format!("    edited {}\n", names.join(", "));
+fn write_this_project(out: &mut impl Write, peers: &[Peer], elsewhere: usize) -> io::Result<()> {
+    if peers.is_empty() {
+        writeln!(out, "No other agent is working in this project.")?;
     }
-    text
+    write_peers(out, peers)?;
+    let hint = "see `vord-peers --all`";
+    match elsewhere {
+        0 => Ok(()),
+        1 => writeln!(out, "1 agent works in another project: {hint}."),
+        count => writeln!(out, "{count} agents work in other projects: {hint}."),
+    }
+}
+
+fn write_all_projects(
+    out: &mut impl Write,
+    relevant: &[Peer],
+    background: &[Peer],
+) -> io::Result<()> {
+    if relevant.is_empty() && background.is_empty() {
+        return writeln!(out, "No other agent is working.");
+    }
+    if !relevant.is_empty() {
+        writeln!(out, "Relevant (this project):")?;
+    }
+    write_this_project(out, relevant, 0)?;
+    if !background.is_empty() {
+        writeln!(out, "\nBackground (other projects):")?;
+    }
+    write_peers(out, background)
+}
+
+fn write_peers(out: &mut impl Write, peers: &[Peer]) -> io::Result<()> {
+    for peer in peers {
+        let title = fit(peer.summary.title.as_deref().unwrap_or("untitled"), 64);
+        // A model reads this too.
+        let title = escape(&title, Target::Model);
+        writeln!(out, "{}  {title}", peer.summary.id)?;
+        writeln!(out, "    {}", peer.details().join(", "))?;
+        if !peer.files.is_empty() {
+            writeln!(out, "    edited {}", peer.file_names().join(", "))?;
+        }
+    }
+    Ok(())
+}
+
+impl Peer {
+    fn new(session: &Session, here: &Place) -> Self {
+        let place = &session.record.place;
+        let edits = session.record.teamwork.recent_edits(session.read_at).rev();
+        let files = edits.map(|edit| relative_if_inside(&edit.path, &place.checkout));
+        Self {
+            summary: Summary::of(session),
+            relevant: place.project == here.project,
+            same_checkout: place.checkout == here.checkout,
+            files: files.collect(),
+        }
+    }
+
+    fn details(&self) -> Vec<String> {
+        let summary = &self.summary;
+        let mut details = vec![fit(&summary.agent, 20)];
+        if let Some(branch) = &summary.branch {
+            details.push(format!("branch {}", fit(branch, 60)));
+        }
+        details.push(clean(&summary.cwd));
+        if self.same_checkout {
+            details.push("same checkout".to_owned());
+        }
+        if summary.state != State::Working {
+            details.push(match &summary.reason {
+                Some(reason) => format!("waiting: {reason}"),
+                None => format!("waiting: {}", summary.state),
+            });
+        }
+        details
+    }
+
+    fn file_names(&self) -> Vec<String> {
+        let shown = self.files.iter().take(MAX_FILES);
+        let mut names: Vec<String> = shown.map(|file| clean(file)).collect();
+        if self.files.len() > MAX_FILES {
+            names.push(format!("and {} more", self.files.len() - MAX_FILES));
+        }
+        names
+    }
+}
+
+fn relative_if_inside(path: &str, checkout: &str) -> String {
+    match Path::new(path).strip_prefix(checkout) {
+        Ok(relative) => relative.to_string_lossy().into_owned(),
+        Err(_) => path.to_owned(),
+    }
 }

@@ -1,21 +1,37 @@
-//! `vord-peers rules`: the shared instruction, the conditional rules, and where the working rules are.
+//! `vord-peers rules`: the shared instruction, the conditional rules, and where the working rules
+//! are.
 
 use std::io::{self, Write};
 
 use anyhow::{Context, Result, bail};
+use serde::Serialize;
 use serde::de::{Deserialize, IntoDeserializer};
-use serde_json::{Value, json};
-use toml_edit::{ArrayOfTables, InlineTable, Item};
+use toml_edit::{Array, ArrayOfTables, InlineTable, Item, Value};
 use vord::config::teamwork::{Instruction, Rule, Scope};
 use vord::config::working_rules;
+use vord::summary::JSON_VERSION;
 use vord::teamwork;
-use vord::text::clean;
+use vord::text::show_path;
 
 use crate::options::RulesAction;
 use crate::{PROGRAM, config_file};
 
+const SECTION: &str = "teamwork";
+const INSTRUCTION_KEY: &str = "instruction";
+const RULES_KEY: &str = "rules";
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Document {
+    version: u32,
+    instruction: Option<String>,
+    rules: Vec<Rule>,
+    /// The file's path, if it exists.
+    working_rules: Option<String>,
+}
+
 pub fn run(action: Option<RulesAction>, as_json: bool) -> Result<()> {
-    let line = match action {
+    let reply = match action {
         None => return list(as_json),
         Some(RulesAction::Add {
             scope,
@@ -24,124 +40,133 @@ pub fn run(action: Option<RulesAction>, as_json: bool) -> Result<()> {
             text,
         }) => {
             let rule = Rule::new(scope, &op, count, &text)?;
-            config_file::change("teamwork", |teamwork| add(teamwork, &rule))?;
+            config_file::change(SECTION, |section| add(section, &rule))?;
             format!("Added: {}", describe(&rule))
         }
         Some(RulesAction::Remove { number }) => {
-            format!(
-                "Removed: {}",
-                describe(&config_file::change("teamwork", |teamwork| remove(
-                    teamwork, number
-                ))?)
-            )
+            let rule = config_file::change(SECTION, |section| remove(section, number))?;
+            format!("Removed: {}", describe(&rule))
         }
+        Some(RulesAction::Instruction { clear: true, .. }) => clear_instruction()?,
         Some(RulesAction::Instruction {
-            text: None,
-            clear: false,
-        }) => vord::cli::load_config(PROGRAM).teamwork.instruction.0,
-        Some(RulesAction::Instruction { text, .. }) => {
-            let Instruction(text) = text.unwrap_or_default().try_into()?;
-            config_file::change("teamwork", |teamwork| {
-                Ok(if text.is_empty() {
-                    config_file::remove(teamwork, "instruction");
-                    "The instruction is cleared.".to_owned()
-                } else {
-                    config_file::set(teamwork, "instruction", text.as_str().into());
-                    format!("Instruction: {text}")
-                })
-            })?
+            text: Some(text), ..
+        }) => set_instruction(text)?,
+        Some(RulesAction::Instruction { text: None, .. }) => {
+            let instruction = vord::cli::load_config(PROGRAM).teamwork.instruction;
+            instruction.text().unwrap_or_default().to_owned()
         }
     };
-    Ok(writeln!(io::stdout(), "{line}")?)
+    Ok(writeln!(io::stdout(), "{reply}")?)
+}
+
+fn set_instruction(text: String) -> Result<String> {
+    let instruction = Instruction::try_from(text)?;
+    let Some(text) = instruction.text() else {
+        return clear_instruction();
+    };
+    config_file::change(SECTION, |section| {
+        config_file::set(section, INSTRUCTION_KEY, text.into());
+        Ok(format!("Instruction: {text}"))
+    })
+}
+
+fn clear_instruction() -> Result<String> {
+    config_file::change(SECTION, |section| {
+        config_file::remove(section, INSTRUCTION_KEY);
+        Ok("The instruction is cleared.".to_owned())
+    })
 }
 
 fn list(as_json: bool) -> Result<()> {
-    let (config, path) = (
-        vord::cli::load_config(PROGRAM).teamwork,
-        working_rules::path(),
-    );
-    teamwork::warnings()
-        .iter()
-        .for_each(|warning| vord::cli::warn(PROGRAM, warning));
-    let instruction = Some(config.instruction.0).filter(|text| !text.is_empty());
-    let (exists, path) = (path.exists(), path.to_string_lossy());
-    let mut out = io::stdout().lock();
-    if as_json {
-        let row = |rule: &Rule| json!({"scope": rule.scope, "op": rule.op.to_string(), "count": rule.count, "text": rule.text});
-        let (rules, file): (Value, _) = (
-            config.rules.iter().map(row).collect(),
-            exists.then_some(path),
-        );
-        let all = json!({"version": 1, "instruction": instruction, "rules": rules, "working_rules": file});
-        return Ok(writeln!(out, "{all}")?);
+    let config = vord::cli::load_config(PROGRAM).teamwork;
+    for warning in teamwork::warnings() {
+        vord::cli::warn(PROGRAM, &warning);
     }
-    writeln!(
-        out,
-        "Working rules: {}{}",
-        if exists { "" } else { "none; write them in " },
-        clean(&path)
-    )?;
-    writeln!(
-        out,
-        "Instruction: {}",
-        instruction.as_deref().unwrap_or("none")
-    )?;
-    writeln!(
-        out,
-        "Conditional rules:{}",
-        if config.rules.is_empty() { " none" } else { "" }
-    )?;
-    for (index, rule) in config.rules.iter().enumerate() {
-        writeln!(out, "{:>3}  {}", index + 1, describe(rule))?;
+    let path = working_rules::path();
+    if as_json {
+        return vord::cli::print_json(&Document {
+            version: JSON_VERSION,
+            instruction: config.instruction.text().map(str::to_owned),
+            rules: config.rules,
+            working_rules: path.exists().then(|| path.to_string_lossy().into_owned()),
+        });
+    }
+    let mut out = io::stdout().lock();
+    if path.exists() {
+        writeln!(out, "Working rules: {}", show_path(&path))?;
+    } else {
+        writeln!(
+            out,
+            "Working rules: none; write them in {}",
+            show_path(&path)
+        )?;
+    }
+    let instruction = config.instruction.text().unwrap_or("none");
+    writeln!(out, "Instruction: {instruction}")?;
+    if config.rules.is_empty() {
+        writeln!(out, "Conditional rules: none")?;
+    } else {
+        writeln!(out, "Conditional rules:")?;
+    }
+    for (number, rule) in (1..).zip(&config.rules) {
+        writeln!(out, "{number:>3}  {}", describe(rule))?;
     }
     Ok(())
 }
 
 fn describe(rule: &Rule) -> String {
-    let scope = if rule.scope == Scope::All {
-        "all projects"
-    } else {
-        "the project"
+    let scope = match rule.scope {
+        Scope::Project => "the project",
+        Scope::All => "all projects",
     };
     format!("peers in {scope} {} {}: {}", rule.op, rule.count, rule.text)
 }
 
 /// In the form that the file already uses: `[[teamwork.rules]]`, or an inline list.
-fn add(teamwork: &mut Item, rule: &Rule) -> Result<()> {
-    let mut entry = InlineTable::new();
-    entry.insert(
-        "scope",
-        json!(rule.scope).as_str().unwrap_or_default().into(),
-    );
-    entry.insert("op", rule.op.to_string().into());
-    entry.insert("count", rule.count.into());
-    entry.insert("text", rule.text.as_str().into());
-    let empty = if teamwork.is_inline_table() {
-        toml_edit::value(toml_edit::Array::new())
+fn add(section: &mut Item, rule: &Rule) -> Result<()> {
+    let entry: InlineTable = toml_edit::ser::to_document(rule)?
+        .into_table()
+        .into_inline_table();
+    let empty_list = if section.is_inline_table() {
+        toml_edit::value(Array::new())
     } else {
-        ArrayOfTables::new().into()
+        Item::ArrayOfTables(ArrayOfTables::new())
     };
-    match teamwork["rules"].or_insert(empty) {
+    match section[RULES_KEY].or_insert(empty_list) {
         Item::ArrayOfTables(rules) => rules.push(entry.into_table()),
-        Item::Value(toml_edit::Value::Array(rules)) => rules.push(entry),
+        Item::Value(Value::Array(rules)) => rules.push(entry),
         _ => bail!("`teamwork.rules` is not a list"),
     }
     Ok(())
 }
 
-/// Numbers count the valid rules only, as the listing does.
-fn remove(teamwork: &mut Item, number: usize) -> Result<Rule> {
-    let written = (0..).map_while(|index| teamwork.get("rules")?.get(index).cloned());
-    let read = |item: Item| Rule::deserialize(item.into_value().ok()?.into_deserializer()).ok();
-    let mut valid = written
-        .enumerate()
-        .filter_map(|(index, item)| Some((index, read(item)?)));
-    let found = number.checked_sub(1).and_then(|skipped| valid.nth(skipped));
-    let (index, rule) = found
+fn remove(section: &mut Item, number: usize) -> Result<Rule> {
+    let (index, rule) = find(section, number)
         .with_context(|| format!("there is no rule {number}; `vord-peers rules` lists them"))?;
-    match &mut teamwork["rules"] {
-        Item::ArrayOfTables(rules) => drop(rules.remove(index)),
-        rules => drop(rules.as_array_mut().map(|rules| rules.remove(index))),
+    match &mut section[RULES_KEY] {
+        Item::ArrayOfTables(rules) => {
+            rules.remove(index);
+        }
+        Item::Value(Value::Array(rules)) => {
+            rules.remove(index);
+        }
+        _ => bail!("`teamwork.rules` is not a list"),
     }
     Ok(rule)
+}
+
+/// The rule of this number, and its index in the file. Numbers count the valid rules only, as the
+/// listing does.
+fn find(section: &Item, number: usize) -> Option<(usize, Rule)> {
+    let list = section.get(RULES_KEY)?.clone().into_value().ok()?;
+    let mut valid_rules = 0;
+    for (index, entry) in list.as_array()?.iter().enumerate() {
+        if let Ok(rule) = Rule::deserialize(entry.clone().into_deserializer()) {
+            valid_rules += 1;
+            if valid_rules == number {
+                return Some((index, rule));
+            }
+        }
+    }
+    None
 }

@@ -8,6 +8,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{clean, fit};
 
+const MAX_INSTRUCTION_CHARS: usize = 280;
+const MAX_RULE_CHARS: usize = 100;
+
+/// `[teamwork]`: what agents are told about each other.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Teamwork {
@@ -17,12 +21,14 @@ pub struct Teamwork {
     pub guard: Guard,
 }
 
+/// `[board]`.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Board {
     pub enabled: bool,
 }
 
+/// When an agent is told how to use vord's commands.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Manual {
@@ -32,6 +38,7 @@ pub enum Manual {
     Always,
 }
 
+/// What happens to an edit of a file that a peer has just edited.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Guard {
@@ -41,30 +48,38 @@ pub enum Guard {
     Off,
 }
 
-/// One line; empty when there is none.
+/// The line that goes with every peer note.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Instruction(pub String);
+
+impl Instruction {
+    /// `None` if it is unset or blank.
+    pub fn text(&self) -> Option<&str> {
+        (!self.0.is_empty()).then_some(&self.0)
+    }
+}
 
 impl TryFrom<String> for Instruction {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
-        limited("the instruction", &text, 280).map(Self)
+        limited("the instruction", &text, MAX_INSTRUCTION_CHARS).map(Self)
     }
 }
 
-/// `text` as one clean line, refused if it has more than `most` characters.
-pub fn limited(what: &str, text: &str, most: usize) -> Result<String> {
+/// `text` as one clean line. If that is too long, the error calls it `what`.
+pub fn limited(what: &str, text: &str, max_chars: usize) -> Result<String> {
     let line = clean(text);
     let length = line.chars().count();
     ensure!(
-        length <= most,
-        "{what} has {length} characters, and the limit is {most}"
+        length <= max_chars,
+        "{what} has {length} characters, and the limit is {max_chars}"
     );
     Ok(line)
 }
 
+/// Which peers a rule counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 pub enum Scope {
@@ -75,40 +90,64 @@ pub enum Scope {
     All,
 }
 
-/// Which of less, equal and greater it accepts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Operator(&'static str, [bool; 3]);
+/// How a rule compares the number of peers with its count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+pub enum Operator {
+    AtLeast,
+    AtMost,
+    Exactly,
+    MoreThan,
+    FewerThan,
+}
 
-const OPERATORS: [Operator; 5] = [
-    Operator(">=", [false, true, true]),
-    Operator("<=", [true, true, false]),
-    Operator("=", [false, true, false]),
-    Operator(">", [false, false, true]),
-    Operator("<", [true, false, false]),
-];
+impl Operator {
+    const ALL: [Self; 5] = [
+        Self::AtLeast,
+        Self::AtMost,
+        Self::Exactly,
+        Self::MoreThan,
+        Self::FewerThan,
+    ];
+
+    fn sign(self) -> &'static str {
+        match self {
+            Self::AtLeast => ">=",
+            Self::AtMost => "<=",
+            Self::Exactly => "=",
+            Self::MoreThan => ">",
+            Self::FewerThan => "<",
+        }
+    }
+}
+
+impl From<Operator> for &str {
+    fn from(operator: Operator) -> Self {
+        operator.sign()
+    }
+}
 
 impl FromStr for Operator {
     type Err = Error;
 
     fn from_str(sign: &str) -> Result<Self> {
-        let known = OPERATORS.into_iter().find(|operator| operator.0 == sign);
+        let known = Self::ALL.into_iter().find(|known| known.sign() == sign);
         known.with_context(|| {
-            format!(
-                "unknown operator '{}'; use one of >= <= = > <",
-                fit(sign, 20)
-            )
+            let sign = fit(sign, 20);
+            format!("unknown operator '{sign}'; use one of >= <= = > <")
         })
     }
 }
 
 impl fmt::Display for Operator {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(self.0)
+        formatter.pad(self.sign())
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "WrittenRule")]
+/// A line that agents are told while the number of their peers fits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "UncheckedRule")]
 pub struct Rule {
     pub scope: Scope,
     pub op: Operator,
@@ -117,7 +156,7 @@ pub struct Rule {
 }
 
 #[derive(Deserialize)]
-struct WrittenRule {
+struct UncheckedRule {
     #[serde(default)]
     scope: Scope,
     op: String,
@@ -125,17 +164,18 @@ struct WrittenRule {
     text: String,
 }
 
-impl TryFrom<WrittenRule> for Rule {
+impl TryFrom<UncheckedRule> for Rule {
     type Error = Error;
 
-    fn try_from(written: WrittenRule) -> Result<Self> {
-        Self::new(written.scope, &written.op, written.count, &written.text)
+    fn try_from(rule: UncheckedRule) -> Result<Self> {
+        Self::new(rule.scope, &rule.op, rule.count, &rule.text)
     }
 }
 
 impl Rule {
     pub fn new(scope: Scope, op: &str, count: i64, text: &str) -> Result<Self> {
-        let (op, text) = (op.parse()?, limited("the rule's text", text, 100)?);
+        let op = op.parse()?;
+        let text = limited("the rule's text", text, MAX_RULE_CHARS)?;
         ensure!(count >= 1, "the count is {count}, and must be at least 1");
         ensure!(!text.is_empty(), "the rule's text is empty");
         Ok(Self {
@@ -148,6 +188,16 @@ impl Rule {
 
     /// Whether it fires with this many peers in its scope. With none, no rule does.
     pub fn fires(&self, peers: usize) -> bool {
-        peers > 0 && self.op.1[((peers as i64).cmp(&self.count) as i8 + 1) as usize]
+        if peers == 0 {
+            return false;
+        }
+        let peers = peers as i64;
+        match self.op {
+            Operator::AtLeast => peers >= self.count,
+            Operator::AtMost => peers <= self.count,
+            Operator::Exactly => peers == self.count,
+            Operator::MoreThan => peers > self.count,
+            Operator::FewerThan => peers < self.count,
+        }
     }
 }
