@@ -38,6 +38,7 @@ pub const MINUTE: Millis = 60 * SECOND;
 pub const HOUR: Millis = 60 * MINUTE;
 pub const DAY: Millis = 24 * HOUR;
 
+/// A point in time on both clocks. It is stored as a pair.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(from = "(Millis, Millis)", into = "(Millis, Millis)")]
 pub struct Moment {
@@ -93,11 +94,11 @@ impl From<Moment> for (Millis, Millis) {
 
 /// A length of time, briefly: `42s`, `3m`, `1h 45m`, `3d 2h`.
 pub fn span(length: Millis) -> String {
-    match length.max(0) {
-        short @ ..MINUTE => format!("{}s", short / SECOND),
-        medium @ ..HOUR => format!("{}m", medium / MINUTE),
-        long @ ..DAY => format!("{}h {}m", long / HOUR, long % HOUR / MINUTE),
-        days => format!("{}d {}h", days / DAY, days % DAY / HOUR),
+    match length {
+        ..MINUTE => format!("{}s", length.max(0) / SECOND),
+        MINUTE..HOUR => format!("{}m", length / MINUTE),
+        HOUR..DAY => format!("{}h {}m", length / HOUR, length % HOUR / MINUTE),
+        DAY.. => format!("{}d {}h", length / DAY, length % DAY / HOUR),
     }
 }
 
@@ -105,13 +106,9 @@ pub fn span(length: Millis) -> String {
 pub fn countdown(at: UnixTime, now: Moment) -> String {
     let left = at.wall().saturating_sub(now.wall);
     let form = if left < DAY { "%H:%M" } else { "%b %-d %H:%M" };
-    match jiff::Timestamp::from_second(at.0) {
-        Ok(at) => format!(
-            "in {} ({})",
-            span(left),
-            at.to_zoned_datetime(jiff::tz::TimeZone::system())
-                .strftime(form)
-        ),
-        Err(_) => format!("in {}", span(left)),
-    }
+    let Ok(timestamp) = jiff::Timestamp::from_second(at.0) else {
+        return format!("in {}", span(left));
+    };
+    let local = timestamp.to_zoned_datetime(jiff::tz::TimeZone::system());
+    format!("in {} ({})", span(left), local.strftime(form))
 }

@@ -4,7 +4,8 @@ use std::num::NonZeroU32;
 
 use serde::Deserialize;
 
-/// The section and its keys. A fault that bears one of these names, wherever it stands, was meant for history.
+/// The section and its keys. A fault that bears one of these names, wherever it stands, was meant
+/// for history.
 pub const NAMES: [&str; 7] = [
     "history",
     "record",
@@ -15,6 +16,7 @@ pub const NAMES: [&str; 7] = [
     "keep_sessions",
 ];
 
+/// The limits on what is stored.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct History {
@@ -26,7 +28,7 @@ pub struct History {
     pub max_total_mib: Mebibytes,
     pub keep_days: u32,
     pub keep_sessions: u32,
-    /// A setting may have been skipped. Its default could delete or store more than the user allows.
+    /// A setting may have been skipped, whose default could delete or store more than is allowed.
     #[serde(skip)]
     pub is_in_doubt: bool,
 }
@@ -48,6 +50,7 @@ impl History {
     }
 }
 
+/// A size in the config, which is never zero.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(from = "NonZeroU32")]
 pub struct Mebibytes(u32);

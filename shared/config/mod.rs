@@ -1,20 +1,19 @@
-//! The config file. All of it is optional, and a bad key costs only itself.
+//! The user's settings. All are optional, and a bad key costs only itself.
 
 pub mod document;
 pub mod history;
+mod load;
 pub mod notify;
 pub mod teamwork;
 pub mod working_rules;
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use serde::Deserialize;
 
-use crate::env::variable;
-use crate::screen::{Pattern, Rule, RuleFile};
-use document::Fault;
+use crate::screen::{Pattern, Rule};
 
+/// The config file, with the rule files beside it.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Config {
@@ -25,6 +24,7 @@ pub struct Config {
     pub history: history::History,
 }
 
+/// `[agents.NAME]`, where NAME is the name of a command.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct AgentConfig {
@@ -34,46 +34,4 @@ pub struct AgentConfig {
     pub conversation: Option<Pattern>,
     /// The command that continues a conversation; `{id}` stands for its id.
     pub resume: Vec<String>,
-}
-
-impl Config {
-    pub fn path() -> PathBuf {
-        let base = || {
-            variable("XDG_CONFIG_HOME")
-                .map(PathBuf::from)
-                .or_else(|| Some(std::env::home_dir()?.join(".config")))
-        };
-        let path = variable("VORD_CONFIG").map_or_else(
-            || base().unwrap_or_default().join("vord/config.toml"),
-            PathBuf::from,
-        );
-        std::path::absolute(&path).unwrap_or(path)
-    }
-
-    /// The config with the rule files beside it, and a message for each thing that had to be skipped.
-    pub fn load() -> (Self, Vec<String>) {
-        let path = Self::path();
-        let (mut config, mut faults): (Self, Vec<Fault>) = document::read(&path);
-        config.history.is_in_doubt = faults.iter().any(|fault| fault.may_hide(&history::NAMES));
-        let directory = path.with_file_name("rules");
-        for name in crate::disk::ids(&directory, ".toml") {
-            let (found, more): (RuleFile, Vec<Fault>) =
-                document::read(&directory.join(format!("{name}.toml")));
-            config
-                .agents
-                .entry(name)
-                .or_default()
-                .rules
-                .extend(found.rules);
-            faults.extend(more);
-        }
-        let mut problems: Vec<String> = faults.into_iter().map(|fault| fault.message).collect();
-        if config.history.is_in_doubt {
-            problems.push(format!(
-                "{}: the settings for history are in doubt, so nothing is recorded or pruned",
-                path.display()
-            ));
-        }
-        (config, problems)
-    }
 }

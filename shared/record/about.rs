@@ -4,6 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{excerpt, is_identifier};
 
+const MAX_EARLIER: usize = 200;
+const MAX_TITLE_CHARS: usize = 120;
+const MAX_ANSWER_CHARS: usize = 400;
+const MAX_MODE_CHARS: usize = 80;
+
 /// What the agent's signals tell beyond its state.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -27,32 +32,47 @@ pub struct About {
 }
 
 impl About {
-    /// Follows the agent into a conversation. An id ends up in paths and commands, so an odd one is ignored.
+    /// Follows the agent into a conversation. An id ends up in paths and commands, so one that is
+    /// not safe there is ignored.
     pub fn enter(&mut self, id: &str) {
         if !is_identifier(id) || self.conversation.as_deref() == Some(id) {
             return;
         }
         self.earlier.retain(|earlier| earlier != id);
-        if let Some(left) = self.conversation.replace(id.to_owned()) {
-            self.earlier.push(left);
-            self.earlier.drain(..self.earlier.len().saturating_sub(200));
-            (self.title, self.first_prompt, self.last_answer) = (None, None, None);
+        let Some(left) = self.conversation.replace(id.to_owned()) else {
+            return;
+        };
+        self.earlier.push(left);
+        if self.earlier.len() > MAX_EARLIER {
+            self.earlier.remove(0);
         }
+        self.title = None;
+        self.first_prompt = None;
+        self.last_answer = None;
     }
 
     pub fn titled(&mut self, title: &str) {
-        self.title = excerpt(title, 120).or(self.title.take());
+        set_unless_blank(&mut self.title, title, MAX_TITLE_CHARS);
     }
 
+    /// Only a conversation's first prompt is kept.
     pub fn prompted(&mut self, prompt: &str) {
-        self.first_prompt = self.first_prompt.take().or_else(|| excerpt(prompt, 120));
+        if self.first_prompt.is_none() {
+            self.first_prompt = excerpt(prompt, MAX_TITLE_CHARS);
+        }
     }
 
     pub fn answered(&mut self, answer: &str) {
-        self.last_answer = excerpt(answer, 400).or(self.last_answer.take());
+        set_unless_blank(&mut self.last_answer, answer, MAX_ANSWER_CHARS);
     }
 
     pub fn in_mode(&mut self, mode: &str) {
-        self.mode = excerpt(mode, 80).or(self.mode.take());
+        set_unless_blank(&mut self.mode, mode, MAX_MODE_CHARS);
+    }
+}
+
+fn set_unless_blank(field: &mut Option<String>, text: &str, max_chars: usize) {
+    if let Some(excerpt) = excerpt(text, max_chars) {
+        *field = Some(excerpt);
     }
 }

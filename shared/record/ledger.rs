@@ -1,4 +1,5 @@
-//! The part of a session's record that teamwork keeps. Every reader parses it, so it holds fingerprints, not texts.
+//! The part of a session's record that teamwork keeps. Every reader parses it, so it holds
+//! fingerprints, not texts.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,6 +8,7 @@ use crate::clock::{MINUTE, Millis, Moment};
 /// How long an edit is shown and guarded.
 pub const EDIT_COUNTS: Millis = 10 * MINUTE;
 
+/// What a session has edited, and what its agent has been told.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Ledger {
@@ -17,6 +19,7 @@ pub struct Ledger {
     pub edits: Vec<Edit>,
 }
 
+/// A session's latest edit of one file.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Edit {
     /// Absolute, with symlinks resolved.
@@ -31,16 +34,18 @@ pub struct Edit {
 #[serde(default)]
 pub struct Told {
     pub conversation: String,
+    /// Their fingerprint.
     pub working_rules: Option<u32>,
+    /// It has had the manual of vord's commands.
     pub manual: bool,
     /// The peers that the model believes to be working.
     pub peers: Vec<String>,
-    /// Their list went with a compaction.
+    /// A compaction has dropped the list of peers from its context.
     pub list_is_gone: bool,
     /// When the last peer note went out, on the wall clock, which outlasts a reboot.
     pub noted_at: Option<Millis>,
     pub guidance: Option<Guidance>,
-    /// The board's project, and its revision.
+    /// The fingerprint of the board's project, and the board's revision.
     pub board: Option<(u32, u64)>,
 }
 
@@ -48,8 +53,9 @@ pub struct Told {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Guidance {
+    /// The fingerprint of what was sent.
     pub text: u32,
-    /// Of all that was configured then, matching or not.
+    /// The fingerprint of all that was configured then, matching or not.
     pub config: u32,
     /// How many of its blocks have arrived.
     pub blocks: usize,

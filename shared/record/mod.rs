@@ -1,4 +1,5 @@
-//! What is stored of a session. Every release must read what an earlier one wrote: add fields, never change one.
+//! What is stored of a session, as plain data. Every release must read what an earlier one wrote:
+//! add fields, and never change one.
 
 mod about;
 mod launch;
@@ -16,8 +17,10 @@ use crate::clock::{Millis, Moment};
 use crate::git::Place;
 use crate::status::{Facts, Reason, State};
 
+/// The `version` of the records that this release writes, and the latest that it reads.
 pub const FORMAT: u32 = 1;
 
+/// One session's file in the state directory. docs/formats.md lists the fields.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub version: u32,
@@ -64,6 +67,7 @@ pub struct Record {
     pub launch: Launch,
 }
 
+/// What sort of command was wrapped.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
@@ -118,6 +122,7 @@ impl Record {
         self.about.guest.as_deref().unwrap_or(&self.command)
     }
 
+    /// The user's name for it, else the agent's title, the first prompt or the branch.
     pub fn title(&self) -> Option<&str> {
         [
             &self.name,

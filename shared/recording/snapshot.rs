@@ -1,12 +1,14 @@
 //! A picture of the screen from which a replay can go on.
 
-use std::fmt::Write;
+use std::num::NonZeroU16;
 
 use crate::screen::Size;
 
+/// All that a terminal shows at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Snapshot {
     pub size: Size,
+    /// It shows the alternate screen.
     pub alternate: bool,
     /// Escape sequences that draw the cells, and set the scroll region, the cursors and the pen.
     pub picture: Vec<u8>,
@@ -17,23 +19,16 @@ impl Snapshot {
     pub fn of(screen: &vt100::Screen, is_plain: bool) -> Self {
         let mut picture = format!("\x1b[r{}", screen.contents_formatted());
         if !is_plain {
-            let ((row, column), top, bottom) = hidden_state(screen);
-            let _ = write!(
-                picture,
-                "\x1b[m\x1b[{top};{bottom}r\x1b[{row};{column}H\x1b7"
-            );
-            picture.extend([
-                screen.cursor_state_formatted(),
-                screen.attributes_formatted(),
-            ]);
+            picture += &hidden_state_formatted(screen);
+            picture += &screen.cursor_state_formatted();
+            picture += &screen.attributes_formatted();
         }
         let (rows, columns) = screen.size();
-        let size = Size {
-            columns: columns.get(),
-            rows: rows.get(),
-        };
         Self {
-            size,
+            size: Size {
+                columns: columns.get(),
+                rows: rows.get(),
+            },
             alternate: screen.alternate_screen(),
             picture: picture.into_bytes(),
         }
@@ -50,18 +45,19 @@ impl Snapshot {
     }
 }
 
-/// The saved cursor, and the scroll region's first and last row, from 1. vt100 tells neither, so a copy is made to show them.
-fn hidden_state(screen: &vt100::Screen) -> ((u16, u16), u16, u16) {
-    let mut copy = vt100::Parser::new(std::num::NonZeroU16::MIN, std::num::NonZeroU16::MIN, 0);
+/// The sequences that set the scroll region and the saved cursor. vt100 tells neither, so the
+/// cursor of a copy is sent to them.
+fn hidden_state_formatted(screen: &vt100::Screen) -> String {
+    let mut copy = vt100::Parser::new(NonZeroU16::MIN, NonZeroU16::MIN, 0);
     *copy.screen_mut() = screen.clone();
     let mut cursor_after = |sequence: &[u8]| {
         copy.process(sequence);
         let (row, column) = copy.screen().cursor_position();
         (row + 1, column + 1)
     };
-    (
-        cursor_after(b"\x1b8"),
-        cursor_after(b"\x1b[?6h\x1b[H").0,
-        cursor_after(b"\x1b[9999B").0,
-    )
+    let (saved_row, saved_column) = cursor_after(b"\x1b8");
+    // In origin mode the cursor cannot leave the region.
+    let (top, _) = cursor_after(b"\x1b[?6h\x1b[H");
+    let (bottom, _) = cursor_after(b"\x1b[9999B");
+    format!("\x1b[m\x1b[{top};{bottom}r\x1b[{saved_row};{saved_column}H\x1b7")
 }

@@ -12,7 +12,8 @@ use super::{LOCK_SUFFIX, RECORD_SUFFIX, SOCKET_SUFFIX, Session, Store, compatibl
 use crate::clock::{Moment, UnixTime};
 use crate::disk::{self, ids};
 use crate::logging::OrLog;
-use crate::record::{Kind, Loss, Record};
+use crate::record::{Kind, Ledger, Loss, Record};
+use crate::status::Facts;
 use crate::text::{is_identifier, show_path};
 
 /// A younger file may belong to a wrapper that is just starting.
@@ -103,6 +104,7 @@ impl Store {
             remove_socket(Path::new(&socket), id);
         }
         note_loss(&mut record);
+        forget_guest(&mut record);
         let content = if stored.needs_redaction() {
             // A later release's fields could hold a prompt, so they go too.
             redact(&mut record);
@@ -186,14 +188,25 @@ pub(super) fn note_loss(record: &mut Record) {
     }
 }
 
+/// A shell or other command mirrors the agent that runs in it, and cannot know whether that one
+/// runs under `--no-record`. So what it has of the agent's commands and questions ends with it.
+pub(super) fn forget_guest(record: &mut Record) {
+    if record.about.guest.is_some() {
+        redact_facts(&mut record.facts);
+    }
+}
+
 /// Removes all that the user or the agent said from the record of an ended session.
 pub(super) fn redact(record: &mut Record) {
     let about = &mut record.about;
     about.title = None;
     about.first_prompt = None;
     about.last_answer = None;
+    record.teamwork = Ledger::default();
+    redact_facts(&mut record.facts);
+}
 
-    let facts = &mut record.facts;
+fn redact_facts(facts: &mut Facts) {
     facts.turn = None;
     facts.stated_box = None;
     facts.guessed_box = None;
@@ -204,5 +217,4 @@ pub(super) fn redact(record: &mut Record) {
     if let Some(outcome) = &mut facts.outcome {
         outcome.detail = None;
     }
-    record.teamwork = Default::default();
 }

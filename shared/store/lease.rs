@@ -6,7 +6,7 @@ use std::os::unix::fs::MetadataExt;
 use anyhow::{Context, Result, ensure};
 use serde_json::{Map, Value};
 
-use super::archive::{note_loss, redact};
+use super::archive::{forget_guest, note_loss, redact};
 use super::record_file::Writer;
 use super::{Store, compatible};
 use crate::disk;
@@ -82,6 +82,7 @@ impl Lease {
     pub fn close(&mut self, record: &Record) -> Result<()> {
         let mut record = record.clone();
         note_loss(&mut record);
+        forget_guest(&mut record);
         if record.launch.recording == Recording::Refused {
             redact(&mut record);
             self.unknown_fields.clear();

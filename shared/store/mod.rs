@@ -135,7 +135,7 @@ impl Store {
     }
 
     /// Named after the project's folder, with a checksum of its whole path.
-    fn board_file(&self, project: &str) -> PathBuf {
+    pub fn board_file(&self, project: &str) -> PathBuf {
         let folder = project.rsplit('/').next().unwrap_or_default();
         let letters = folder.chars().filter(char::is_ascii_alphanumeric);
         let name: String = letters.take(40).collect();

@@ -1,4 +1,6 @@
-use vord::clock::{HOUR, MINUTE};
+//! The list, the search and the picker.
+
+use vord::clock::HOUR;
 
 use super::*;
 use crate::harness::fixtures;
@@ -8,14 +10,17 @@ fn ended_and_done_sessions_are_listed_newest_first_with_their_id_first() {
     let world = World::new();
     assert_eq!(printed(&world, &[]), "No session has ended yet.\n");
     ended(&world, "old", 2 * HOUR, |record| {
-        (record.name, record.place.branch) = (Some("tax\x1b[31m\nrate".into()), Some("main".into()))
+        record.name = Some("tax\x1b[31m\nrate".into());
+        record.place.branch = Some("main".into());
     });
     ended(&world, "child", 5 * MINUTE, |record| {
-        (record.name, record.parent) = (Some("help".into()), Some("old".into()))
+        record.name = Some("help".into());
+        record.parent = Some("old".into());
     });
     let _live = world.plant("codex", |_| {});
     let _done = world.plant("kimi", |record| {
-        (record.id, record.marked_done) = ("fin".into(), true)
+        record.id = "fin".into();
+        record.marked_done = true;
     });
     let listed = printed(&world, &["list"]);
     let lines: Vec<String> = listed.lines().map(vord::text::clean).collect();
@@ -54,8 +59,7 @@ fn a_damaged_record_costs_only_itself_and_can_be_deleted() {
 }
 
 #[test]
-fn search_finds_what_was_said_in_earlier_conversations_and_in_recordings_but_not_the_agents_plumbing()
- {
+fn search_finds_speech_in_transcripts_and_text_in_recordings_but_no_tool_input() {
     let world = World::new();
     transcript(
         &world,
@@ -64,15 +68,16 @@ fn search_finds_what_was_said_in_earlier_conversations_and_in_recordings_but_not
         0,
         "Round the \"Größe\"\nof plums",
     );
-    let answer = json!({"type": "assistant", "message": {"content": [{"text": "Pears it is."}, {"input": "walnut"}]}});
+    let content = json!([{"text": "Pears it is."}, {"input": "walnut"}]);
+    let answer = json!({"type": "assistant", "message": {"content": content}});
     world.write(".claude/projects/shop/second.jsonl", format!("{answer}\n"));
     ended(&world, "talker", 0, |record| {
-        ["first", "second"]
-            .into_iter()
-            .for_each(|id| record.about.enter(id))
+        record.about.enter("first");
+        record.about.enter("second");
     });
     ended(&world, "filmed", HOUR, |record| {
-        (record.place.branch, record.place.project) = (Some("fix/pears".into()), "/other".into())
+        record.place.branch = Some("fix/pears".into());
+        record.place.project = "/other".into();
     });
     record_output(
         &world,
@@ -105,7 +110,8 @@ fn the_picker_filters_previews_replays_and_resumes() {
     transcript(&world, ".claude", "talk", 0, "plums");
     ended(&world, "new", 0, |_| {});
     ended(&world, "old", HOUR, |record| {
-        (record.name, record.about.conversation) = (Some("Taxes".into()), Some("talk".into()))
+        record.name = Some("Taxes".into());
+        record.about.enter("talk");
     });
     record_output(&world, "old", 1, b"its last screen");
     let terminal = world.terminal(&["vord-history"]);
@@ -125,17 +131,9 @@ fn the_picker_filters_previews_replays_and_resumes() {
 #[test]
 fn a_state_directory_of_version_1_still_opens() {
     let mut world = World::new();
-    assert_eq!(
-        world
-            .run(&[
-                "cp",
-                "-R",
-                fixtures().join("state-v1").to_str().unwrap(),
-                "../state"
-            ])
-            .code,
-        0
-    );
+    let fixture = fixtures().join("state-v1");
+    let copied = world.run(&["cp", "-R", fixture.to_str().unwrap(), "../state"]);
+    assert_eq!(copied.code, 0);
     world.set("VORD_STATE_DIR", world.home.join("state"));
     let listed = history(&world, &[]);
     assert!(
@@ -151,19 +149,10 @@ fn a_state_directory_of_version_1_still_opens() {
     assert!(printed(&world, &["view", "lost"]).contains("still here"));
     let cart = world.store().find(Some("cart")).unwrap().record;
     assert_eq!(
-        cart.launch
-            .flags
-            .iter()
-            .map(|flag| flag.0.join(" "))
-            .collect::<Vec<_>>(),
-        ["--disallowedTools WebFetch"]
+        json!(cart.launch.flags),
+        json!([["--disallowedTools", "WebFetch"]])
     );
-    assert_eq!(
-        (
-            cart.launch.account.unwrap().directory.as_str(),
-            cart.about.mode.as_deref()
-        ),
-        ("/home/dev/.claude", Some("default"))
-    );
+    assert_eq!(cart.launch.account.unwrap().directory, "/home/dev/.claude");
+    assert_eq!(cart.about.mode.unwrap(), "default");
     assert!(printed(&world, &["resume", "lost", "--print", "--in", "."]).ends_with(" sh -l\n"));
 }

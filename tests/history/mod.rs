@@ -2,6 +2,7 @@
 
 mod flags;
 mod listing;
+mod messages;
 mod pruning;
 mod recording;
 mod replay;
@@ -12,7 +13,7 @@ mod storage;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use vord::clock::{Millis, Moment};
+use vord::clock::{MINUTE, Millis, Moment};
 use vord::record::Record;
 use vord::recording::{self as stored, Frame, HEADER, Snapshot, SnapshotKind};
 use vord::screen::Size;
@@ -20,7 +21,7 @@ use vord::status::{Ending, Event, Source};
 
 use crate::harness::{Ran, Terminal, World};
 
-/// A stub that notes its directory, Claude's account and its arguments, without those that vord adds.
+/// A stub that notes its directory, Claude's account and its arguments, but for those of vord's.
 const NOTES_LAUNCH: &str = r#"
 case "$*" in *--version*) exit 0 ;; esac
 { pwd -P; echo "${CLAUDE_CONFIG_DIR-unset}"; for word; do case $word in --plugin-dir=*) ;; *) echo "$word" ;; esac; done; } >"$HOME/launch"
@@ -63,7 +64,9 @@ fn ids(world: &World, words: &[&str]) -> Vec<String> {
 fn ended(world: &World, id: &str, ago: Millis, shape: impl FnOnce(&mut Record)) {
     let at = Moment::now() + -ago;
     let (mut lease, record) = world.plant("claude", |record| {
-        (record.id, record.facts.started, record.facts.had_turn) = (id.into(), at + -60_000, true);
+        record.id = id.into();
+        record.facts.started = at + -MINUTE;
+        record.facts.had_turn = true;
         record.facts.apply(
             Event::Exited(Ending::Quit, Some(0)),
             Source::Process,
@@ -81,7 +84,11 @@ fn transcript(world: &World, account: &str, id: &str, ago: Millis, said: &str) -
         .unwrap()
         .to_string();
     let prompt = json!({
-        "type": "user", "origin": {"kind": "human"}, "message": {"content": said}, "cwd": world.project, "timestamp": began,
+        "type": "user",
+        "origin": {"kind": "human"},
+        "message": {"content": said},
+        "cwd": world.project,
+        "timestamp": began,
     });
     world.write(
         &format!("{account}/projects/shop/{id}.jsonl"),
@@ -94,7 +101,12 @@ fn converse(world: &World, words: &[&str], mode: &str) -> Terminal {
     world.stub("claude", NOTES_LAUNCH);
     let terminal = world.terminal(&[&["vord-wrap", "--name", "it"], words].concat());
     terminal.wait_for("obeying");
-    let prompt = json!({"hook_event_name": "UserPromptSubmit", "session_id": "talk", "prompt": "plums", "permission_mode": mode});
+    let prompt = json!({
+        "hook_event_name": "UserPromptSubmit",
+        "session_id": "talk",
+        "prompt": "plums",
+        "permission_mode": mode,
+    });
     terminal.obey(&format!(
         "hook '{prompt}'; report state=working:app=claude-code"
     ));
@@ -108,7 +120,7 @@ fn quit(mut terminal: Terminal) {
 }
 
 fn folder(world: &World, id: &str) -> PathBuf {
-    world.store().recordings_directory().join(id)
+    world.store().recording_folder(id)
 }
 
 /// A segment of 40×10 that starts blank.
@@ -134,16 +146,8 @@ fn record_output(world: &World, id: &str, number: u64, output: &[u8]) -> PathBuf
 
 /// All that the state directory's files hold.
 fn state_text(world: &World) -> String {
-    world
-        .run(&[
-            "find",
-            world.store().root().to_str().unwrap(),
-            "-type",
-            "f",
-            "-exec",
-            "cat",
-            "{}",
-            "+",
-        ])
-        .stdout
+    let store = world.store();
+    let root = store.root().to_str().unwrap();
+    let script = r#"find "$0" -type f -exec cat {} +"#;
+    world.run(&["sh", "-c", script, root]).stdout
 }

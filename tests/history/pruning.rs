@@ -1,3 +1,5 @@
+//! What is removed, and what never is.
+
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::time::{Duration, UNIX_EPOCH};
@@ -8,7 +10,7 @@ use super::*;
 use crate::harness::until;
 
 #[test]
-fn only_what_is_both_old_and_outside_the_newest_goes_and_never_what_is_done_parked_or_live() {
+fn only_old_sessions_outside_the_newest_go_and_never_done_parked_or_live_ones() {
     let world = World::new();
     world.config("[history]\nkeep_sessions = 1\n");
     ended(&world, "a-newest", 95 * DAY, |_| {});
@@ -17,10 +19,11 @@ fn only_what_is_both_old_and_outside_the_newest_goes_and_never_what_is_done_park
     ended(&world, "c-young", 89 * DAY, |_| {});
     ended(&world, "done", 200 * DAY, |_| {});
     ended(&world, "parked", 300 * DAY, |record| {
-        record.facts.parked = Some(record.facts.started)
+        record.facts.parked = Some(record.facts.started);
     });
     let _live = world.plant("claude", |record| {
-        (record.id, record.refreshed) = ("live".into(), Moment::default())
+        record.id = "live".into();
+        record.refreshed = Moment::default();
     });
     world.write(".local/state/vord/archive/damaged.json", "{");
     for id in ["a-newest", "live", "damaged", "orphan"] {
@@ -28,15 +31,14 @@ fn only_what_is_both_old_and_outside_the_newest_goes_and_never_what_is_done_park
     }
     printed(&world, &["done", "done"]);
     let before = state_text(&world);
-    assert_eq!(
-        printed(&world, &["prune", "--dry-run"])
-            .matches("Would remove")
-            .count(),
-        2
-    );
+    let report = printed(&world, &["prune", "--dry-run"]);
+    assert_eq!(report.matches("Would remove").count(), 2);
     assert_eq!(state_text(&world), before);
     printed(&world, &["prune"]);
-    assert_eq!(ids(&world, &[]), ["b-young", "c-young", "done", "parked"]);
+    assert_eq!(
+        ids(&world, &[]),
+        ["damaged", "b-young", "c-young", "done", "parked"]
+    );
     assert_eq!(
         ["a-newest", "live", "damaged", "orphan"].map(|id| folder(&world, id).exists()),
         [false, true, true, false]
@@ -64,13 +66,9 @@ fn over_the_total_cap_the_oldest_output_goes_and_the_last_screen_stays() {
     }
     printed(&world, &["prune"]);
     assert_eq!(printed(&world, &["view", "old"]), "old 7\n");
-    assert_eq!(
-        stored::segments(&folder(&world, "new"))
-            .iter()
-            .map(|segment| segment.number)
-            .collect::<Vec<_>>(),
-        [2, 3, 4, 5, 6, 7]
-    );
+    let kept = stored::segments(&folder(&world, "new"));
+    let numbers: Vec<u64> = kept.iter().map(|segment| segment.number).collect();
+    assert_eq!(numbers, [2, 3, 4, 5, 6, 7]);
     assert_eq!(printed(&world, &["prune"]), "Nothing to prune.\n");
 }
 
@@ -109,21 +107,14 @@ fn a_wrapper_starts_the_clean_up_once_a_day() {
     ended(&world, "old", 100 * DAY, |_| {});
     let _first = world.puppet("claude");
     until("it is pruned", || ids(&world, &[]).is_empty());
-    let pruned_at = || {
-        world
-            .store()
-            .cache_file("pruned")
-            .metadata()
-            .unwrap()
-            .modified()
-            .unwrap()
-    };
+    let marker = world.store().pruned_marker();
+    let pruned_at = || marker.metadata().unwrap().modified().unwrap();
     let before = pruned_at();
     quit(world.puppet("claude"));
     assert_eq!(pruned_at(), before);
 }
 
-const DOUBTFUL_CONFIGS: [&str; 7] = [
+const DOUBTFUL_CONFIGS: [&str; 11] = [
     "[history]\nkeep_days = 3650\n[notify]\nterminal = bell\n",
     "[history]\nkeep_days = '3650'\n",
     "[history]\nkeep_day = 3650\n",
@@ -131,6 +122,10 @@ const DOUBTFUL_CONFIGS: [&str; 7] = [
     "[histroy]\nkeep_days = 3650\n",
     "[notify]\nrecord = false\n",
     "max_total_mib = 100000\n",
+    "Keep-Days = 3650\n",
+    "[histroy]\nkeep_for = 3650\n",
+    "[[tool.vord.storage]]\nrecord = false\n",
+    "[[teamwork.rules]]\nop = '!'\ncount = 1\ntext = 'x'\nkeep_days = 3650\n",
 ];
 
 /// More ended sessions than the defaults keep.
@@ -175,5 +170,17 @@ fn settings_that_are_in_doubt_store_no_output_or_prompt() {
             stored.contains("talk") && !stored.contains("plums") && !stored.contains("obeying"),
             "{config}"
         );
+    }
+}
+
+#[test]
+fn a_hooks_setting_that_cannot_be_read_leaves_the_agents_files_alone() {
+    for (setting, is_registered) in [("hooks = 'no'", false), ("hook = false", false), ("", true)] {
+        let world = World::new();
+        world.stub("kimi", "");
+        world.config(&format!("[agents.kimi]\n{setting}"));
+        assert_eq!(world.run(&["vord-wrap", "kimi"]).code, 0);
+        let registry = world.home.join(".kimi-code/plugins/installed.json");
+        assert_eq!(registry.exists(), is_registered, "{setting}");
     }
 }

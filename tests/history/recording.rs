@@ -1,3 +1,5 @@
+//! What a wrapper records, and what it does not.
+
 use super::*;
 use crate::harness::{signal, until};
 
@@ -6,6 +8,11 @@ fn run(world: &World, script: &str) -> String {
     world.stub("job", script);
     assert_eq!(world.terminal(&["vord-wrap", "job"]).exit_code(), 0);
     ids(world, &[]).remove(0)
+}
+
+fn running_id(world: &World) -> String {
+    let session = world.wait_for_session(|_| true);
+    session["id"].as_str().unwrap().to_owned()
 }
 
 /// More than a segment of updates to one corner.
@@ -32,12 +39,13 @@ fn keys_are_never_recorded_and_resizes_are() {
 fn what_was_drawn_once_long_ago_is_on_the_last_screen_of_a_capped_recording() {
     let world = World::new();
     world.config("[history]\nmax_recording_mib = 1\n");
-    let id = run(
-        &world,
-        &format!(
-            "printf '\\033[?1049hheading\\033[3;5r'; {BUSY_CORNER}; {BUSY_CORNER}; printf '\\033[5;1Ha\\nb\\nc\\nd\\033[?1049lbye'"
-        ),
-    );
+    let script = [
+        r"printf '\033[?1049hheading\033[3;5r'",
+        BUSY_CORNER,
+        BUSY_CORNER,
+        r"printf '\033[5;1Ha\nb\nc\nd\033[?1049lbye'",
+    ];
+    let id = run(&world, &script.join("\n"));
     let expected = format!("bye\nheading\n\nb\nc\nd\n{}·59999\n", "\n".repeat(14));
     assert_eq!(printed(&world, &["view", &id]), expected);
     let segments = stored::segments(&folder(&world, &id));
@@ -60,10 +68,7 @@ fn a_snapshot_inside_a_sequence_or_a_character_breaks_neither() {
             &format!("stty -echo; printf '{first}'; read -r _; printf '{rest}'; read -r _"),
         );
         let terminal = world.terminal(&["vord-wrap", "job"]);
-        let id = world.wait_for_session(|_| true)["id"]
-            .as_str()
-            .unwrap()
-            .to_owned();
+        let id = running_id(&world);
         until("the first snapshot is saved", || {
             let bytes = std::fs::read(stored::segment_path(
                 &folder(&world, &id),
@@ -86,10 +91,7 @@ fn output_is_on_disk_while_the_session_runs_and_outlives_a_killed_wrapper() {
     let world = World::new();
     let mut terminal = world.puppet("claude");
     terminal.obey("printf '\\033[?1049hlast words'");
-    let id = world.wait_for_session(|_| true)["id"]
-        .as_str()
-        .unwrap()
-        .to_owned();
+    let id = running_id(&world);
     until("it is written", || {
         history(&world, &["view", &id])
             .stdout
@@ -126,17 +128,9 @@ fn a_shell_is_recorded_only_when_asked() {
     ] {
         let world = World::new();
         world.config(&format!("[history]\n{config}"));
-        world
-            .terminal(&[
-                "vord-wrap",
-                "--name",
-                "it",
-                flag,
-                "sh",
-                "-c",
-                "echo hunter$((1 + 1))",
-            ])
-            .exit_code();
+        let script = "echo hunter$((1 + 1))";
+        let words = ["vord-wrap", "--name", "it", flag, "sh", "-c", script];
+        assert_eq!(world.terminal(&words).exit_code(), 0);
         assert_eq!(state_text(&world).contains("hunter2"), is_recorded);
         assert_eq!(
             history(&world, &["view", "it"]).stderr.contains("--record"),
@@ -151,7 +145,12 @@ fn with_no_record_nothing_said_outlives_the_session_even_a_killed_one() {
         let world = World::new();
         transcript(&world, ".claude", "talk", 0, "plums");
         let mut terminal = converse(&world, &["--no-record", "claude"], "default");
-        terminal.obey(r#"echo plums; hook '{"hook_event_name": "Stop", "session_id": "talk", "last_assistant_message": "plums"}'; report state=done"#);
+        let stop = json!({
+            "hook_event_name": "Stop",
+            "session_id": "talk",
+            "last_assistant_message": "plums",
+        });
+        terminal.obey(&format!("echo plums; hook '{stop}'; report state=done"));
         world.wait_for_state("done");
         if is_killed {
             signal(terminal.pid(), libc::SIGKILL);
@@ -165,6 +164,44 @@ fn with_no_record_nothing_said_outlives_the_session_even_a_killed_one() {
             !state_text(&world).contains("plums") && ids(&world, &["search", "plums"]).is_empty()
         );
         assert!(printed(&world, &["resume", "it", "--print"]).contains("--no-record claude"));
+    }
+}
+
+#[test]
+fn with_no_record_the_first_prompt_stays_off_the_board() {
+    for (flag, is_stored) in [("--record", true), ("--no-record", false)] {
+        let world = World::new();
+        world.config("board.enabled = true");
+        let terminal = converse(&world, &[flag, "claude"], "default");
+        terminal.obey("vord-status rename $VORD_SESSION ''");
+        world.wait_for_session(|row| row["title"] == "plums");
+        terminal.obey("vord-peers board add Round --assign me");
+        quit(terminal);
+        let board = world.run(&["vord-peers", "board"]).stdout;
+        assert!(board.contains("Round"), "{board}");
+        assert_eq!(board.contains("plums"), is_stored, "{board}");
+        assert_eq!(state_text(&world).contains("plums"), is_stored);
+    }
+}
+
+#[test]
+fn a_shell_that_ends_with_its_guest_keeps_none_of_the_guests_commands() {
+    for signal_number in [libc::SIGHUP, libc::SIGKILL] {
+        let world = World::new();
+        let mut terminal = world.puppet("bash");
+        // As a vord-wrap further in reports a permission box, with "plums" in base64.
+        terminal.obey(
+            "report state=blocked:app=claude-code:msg=cGx1bXM=:vord=needs_you:reason=permission",
+        );
+        world.wait_for_session(|row| row["detail"] == "plums");
+        signal(terminal.pid(), signal_number);
+        terminal.exit_code();
+        until("it has ended", || !ids(&world, &[]).is_empty());
+        until("it is archived", || {
+            world.store().sweep().unwrap();
+            !state_text(&world).contains("plums")
+        });
+        assert_eq!(ids(&world, &[]).len(), 1);
     }
 }
 

@@ -1,74 +1,76 @@
+//! Replay and export, of whole and of damaged recordings.
+
 use std::fs;
 
+use vord::disk::entries;
 use vord::record::Kind;
 use vord::screen::Emulator;
 
 use super::*;
 use crate::harness::fixtures;
 
-fn rows_of(screen: &vt100::Screen) -> String {
+/// The screen's text without any white space.
+fn letters_of(screen: &vt100::Screen) -> String {
     let rows: Vec<String> = screen.rows(0, screen.size().1.get()).collect();
     rows.concat().split_whitespace().collect()
+}
+
+/// A cast as a segment, and the letters of the last full screen, or else of the last screen.
+fn play_cast(cast: &str) -> (Vec<u8>, String) {
+    let mut lines = cast.lines();
+    let header: Value = serde_json::from_str(lines.next().unwrap()).unwrap();
+    let size = Size {
+        columns: header["width"].as_u64().unwrap() as u16,
+        rows: header["height"].as_u64().unwrap() as u16,
+    };
+    let mut user = Emulator::new(size, 0);
+    let mut segment = HEADER.to_vec();
+    Frame::Snapshot(SnapshotKind::Start, Snapshot::of(user.screen(), true)).write(0, &mut segment);
+    let mut last_full_screen = None;
+    for line in lines {
+        let (seconds, code, data): (f64, String, String) = serde_json::from_str(line).unwrap();
+        let at = (seconds * 1000.0) as Millis;
+        if code == "o" {
+            Frame::Output(data.as_bytes()).write(at, &mut segment);
+            user.feed(data.as_bytes());
+        } else if code == "r" {
+            let (columns, rows) = data.split_once('x').unwrap();
+            let size = Size {
+                columns: columns.parse().unwrap(),
+                rows: rows.parse().unwrap(),
+            };
+            Frame::Resize(size).write(at, &mut segment);
+            user.resize(size);
+        }
+        if user.screen().alternate_screen() {
+            let letters = letters_of(user.screen());
+            if !letters.is_empty() {
+                last_full_screen = Some(letters);
+            }
+        }
+    }
+    let seen = last_full_screen.unwrap_or_else(|| letters_of(user.screen()));
+    (segment, seen)
 }
 
 #[test]
 fn every_recording_of_a_real_agent_ends_on_the_screen_that_the_user_last_saw() {
     let world = World::new();
     ended(&world, "one", 0, |_| {});
-    let agents = fs::read_dir(fixtures().join("recordings"))
-        .unwrap()
-        .flatten();
-    let casts = agents.flat_map(|agent| fs::read_dir(agent.path()).into_iter().flatten().flatten());
-    let mut count = 0;
-    for path in casts.map(|scenario| scenario.path().join("terminal.cast")) {
-        let lines: Vec<Value> = fs::read_to_string(&path)
-            .unwrap()
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect();
-        let size = Size {
-            columns: lines[0]["width"].as_u64().unwrap() as u16,
-            rows: lines[0]["height"].as_u64().unwrap() as u16,
-        };
-        let (mut user, mut bytes) = (Emulator::new(size, 0), HEADER.to_vec());
-        Frame::Snapshot(SnapshotKind::Start, Snapshot::of(user.screen(), true))
-            .write(0, &mut bytes);
-        let mut last_full_screen = None;
-        for event in &lines[1..] {
-            let (at, data) = (
-                (event[0].as_f64().unwrap() * 1000.0) as Millis,
-                event[2].as_str().unwrap(),
-            );
-            if event[1] == "o" {
-                Frame::Output(data.as_bytes()).write(at, &mut bytes);
-                user.feed(data.as_bytes());
-            } else if let Some((columns, rows)) = data.split_once('x').filter(|_| event[1] == "r") {
-                let size = Size {
-                    columns: columns.parse().unwrap(),
-                    rows: rows.parse().unwrap(),
-                };
-                Frame::Resize(size).write(at, &mut bytes);
-                user.resize(size);
-            }
-            if user.screen().alternate_screen() {
-                last_full_screen = Some(rows_of(user.screen()))
-                    .filter(|text| !text.is_empty())
-                    .or(last_full_screen);
-            }
-        }
-        world.write(".local/state/vord/recordings/one/00000001.rec", bytes);
-        let seen = last_full_screen.unwrap_or_else(|| rows_of(user.screen()));
-        let replayed: String = printed(&world, &["view", "one"])
-            .split_whitespace()
-            .collect();
+    let agents = entries(&fixtures().join("recordings"));
+    let scenarios: Vec<_> = agents.flat_map(|agent| entries(&agent.path())).collect();
+    assert!(scenarios.len() > 100);
+    for scenario in scenarios {
+        let path = scenario.path().join("terminal.cast");
+        let (segment, seen) = play_cast(&fs::read_to_string(&path).unwrap());
+        world.write(".local/state/vord/recordings/one/00000001.rec", segment);
+        let replay = printed(&world, &["view", "one"]);
+        let replayed: String = replay.split_whitespace().collect();
         assert!(
             !seen.is_empty() && replayed.ends_with(&seen),
-            "{}:\n{replayed}\n{seen}",
-            path.display()
+            "{path:?}:\n{replayed}\n{seen}"
         );
-        count += 1;
     }
-    assert!(count > 100);
 }
 
 #[test]
@@ -76,7 +78,8 @@ fn a_recording_cut_at_any_byte_replays_and_exports_up_to_the_cut() {
     let world = World::new();
     ended(&world, "one", 0, |_| {});
     let path = record_output(&world, "one", 1, b"");
-    let (head, mut whole) = (segment(b"").len(), segment("ab✻".as_bytes()));
+    let head = segment(b"").len();
+    let mut whole = segment("ab✻".as_bytes());
     Frame::Output(b"cd").write(1, &mut whole);
     for cut in 0..=whole.len() {
         fs::write(&path, &whole[..cut]).unwrap();
@@ -112,8 +115,9 @@ fn a_damaged_segment_costs_only_itself() {
     let mut random = fastrand::Rng::with_seed(1);
     for round in 0..40 {
         let mut bytes = segment(b"\x1b[?1049hsome\x1b[2J text\x1b[?1049l");
+        let damaged_part = if round == 0 { 0..1 } else { HEADER.len()..60 };
         for _ in 0..3 {
-            bytes[random.usize(if round == 0 { 0..1 } else { HEADER.len()..60 })] = random.u8(..);
+            bytes[random.usize(damaged_part.clone())] = random.u8(..);
         }
         fs::write(&path, bytes).unwrap();
         assert!(printed(&world, &["view", "one"]).contains("kept"));

@@ -8,6 +8,7 @@ use vord::record::Kind;
 use vord::store::Store;
 
 use super::*;
+use crate::harness::{eventually, until};
 
 fn read_json(path: &Path) -> Value {
     serde_json::from_slice(&fs::read(path).unwrap()).unwrap()
@@ -53,7 +54,7 @@ fn a_record_that_cannot_be_replaced_is_overwritten_and_readers_never_take_a_torn
         let writer = scope.spawn(|| {
             for name in names.iter().cycle().take(300) {
                 record.name = Some(name.clone());
-                crate::harness::until("it is written", || lease.publish(&record).is_ok());
+                until("it is written", || lease.publish(&record).is_ok());
             }
         });
         while !writer.is_finished() {
@@ -64,7 +65,7 @@ fn a_record_that_cannot_be_replaced_is_overwritten_and_readers_never_take_a_torn
     });
     record.name = Some("last".to_owned());
     lease.publish(&record).unwrap();
-    crate::harness::until("it is current", || !store.session("a").unwrap().is_stale());
+    until("it is current", || !store.session("a").unwrap().is_stale());
     assert_eq!(store.session("a").unwrap().record.name.unwrap(), "last");
     assert_eq!(store.live_file("a").metadata().unwrap().ino(), inode);
 }
@@ -96,7 +97,7 @@ fn a_session_that_never_had_a_record_is_warned_of_while_it_runs() {
     world.stub("claude", "obey");
     let terminal = world.terminal(&["sh", "-c", "ulimit -f 0; exec vord-wrap claude"]);
     terminal.wait_for("obeying");
-    crate::harness::until("the warning", || {
+    until("the warning", || {
         let warning = world.run(&["vord-status"]).stderr;
         warning.contains("is running, but its wrapper cannot write")
     });
@@ -167,7 +168,7 @@ fn what_a_later_release_stored_hides_no_record_and_survives_a_sweep_and_a_change
         }
     });
     drop(lease);
-    crate::harness::until("it is free", || !store.is_locked(&record.id));
+    until("it is free", || !store.is_locked(&record.id));
     printed(&world, &["done", &record.id]);
     let listed = &rows(&world, &[])[0];
     assert!(listed["marked_done"] == true && listed["state"] == "archived");
@@ -207,9 +208,7 @@ fn the_board_keeps_the_fields_of_a_later_release() {
         assert_eq!(ran.code, 0, "{ran:?}");
     };
     board(&["add", "one"]);
-    let boards = world.store().root().join("boards");
-    let name = vord::disk::ids(&boards, ".json").next().unwrap();
-    let path = boards.join(format!("{name}.json"));
+    let path = world.store().board_file(world.project.to_str().unwrap());
     edit_json(&path, |json| {
         json["later"] = json!(1);
         json["items"][0]["later"] = json!(2);
@@ -242,7 +241,7 @@ fn all_that_is_written_belongs_to_the_owner_of_the_home() {
     }
     assert_eq!(world.terminal(&["vord-wrap", "kimi"]).exit_code(), 0);
     assert!(world.store().recordings_directory().exists());
-    crate::harness::eventually(|| {
+    eventually(|| {
         let others = world.run(&["find", home, "!", "-user", &owner]).stdout;
         if others.is_empty() {
             Ok(())

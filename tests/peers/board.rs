@@ -1,3 +1,5 @@
+//! `vord-peers board`.
+
 use std::fs;
 
 use serde_json::{Value, json};
@@ -13,10 +15,8 @@ fn with_board() -> World {
 }
 
 fn items(world: &World) -> Vec<Value> {
-    peers_json(world, &["board"])["items"]
-        .as_array()
-        .unwrap()
-        .clone()
+    let board = peers_json(world, &["board"]);
+    board["items"].as_array().unwrap().clone()
 }
 
 #[test]
@@ -46,18 +46,18 @@ fn items_are_added_assigned_and_closed_on_one_board_for_all_worktrees() {
         "2\n"
     );
     peers(&world, &["board", "assign", "1", "ada"]);
-    let expected = format!(
-        "  1  todo      Round  (ada, {})\n               why: A cent\n  2  question  Keep it?  (the user)\n",
-        ada.id
-    );
-    assert_eq!(peers(&world, &["board"]), expected);
+    let expected = [
+        &format!("  1  todo      Round  (ada, {})\n", ada.id),
+        "               why: A cent\n",
+        "  2  question  Keep it?  (the user)\n",
+    ];
+    assert_eq!(peers(&world, &["board"]), expected.concat());
     peers(&world, &["board", "done", "2"]);
+    let open = items(&world);
+    assert_eq!(open.len(), 1);
     assert_eq!(
-        items(&world)
-            .iter()
-            .map(|item| &item["assignee"])
-            .collect::<Vec<_>>(),
-        [&json!({"session": ada.id, "name": "ada"})]
+        open[0]["assignee"],
+        json!({"session": ada.id, "name": "ada"})
     );
     world.project = world.home.clone();
     assert!(items(&world).is_empty());
@@ -93,30 +93,19 @@ fn twenty_writers_at_once_lose_nothing() {
         }
     });
     let items = items(&world);
-    assert!(
-        items
-            .iter()
-            .map(|item| item["number"].as_u64().unwrap())
-            .eq(1..=20)
-    );
-    assert!((0..20).all(|number| {
-        items
-            .iter()
-            .any(|item| item["title"] == format!("Item {number}"))
-    }));
+    assert_eq!(items.len(), 20);
+    for (index, item) in items.iter().enumerate() {
+        assert_eq!(item["number"], index + 1);
+        let title = format!("Item {index}");
+        assert!(items.iter().any(|item| item["title"] == title));
+    }
 }
 
 #[test]
 fn a_damaged_board_is_named_and_never_overwritten() {
     let world = with_board();
     peers(&world, &["board", "add", "Title"]);
-    let files = fs::read_dir(world.store().root().join("boards"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let path = files
-        .into_iter()
-        .find(|path| path.extension().unwrap() == "json")
-        .unwrap();
+    let path = world.store().board_file(world.project.to_str().unwrap());
     fs::write(&path, "{\"version\": 1, \"ite").unwrap();
     let ran = world.run(&["vord-peers", "board", "add", "Other"]);
     assert!(
@@ -129,19 +118,16 @@ fn a_damaged_board_is_named_and_never_overwritten() {
 #[test]
 fn the_board_is_bounded_and_drops_only_finished_items() {
     let mut board = Board::default();
-    (0..500).for_each(|_| _ = board.add(Item::default()).unwrap());
-    assert!(
-        board
-            .add(Item::default())
-            .unwrap_err()
-            .to_string()
-            .contains("500")
-    );
-    (2..=500).for_each(|number| board.amend(number, |item| item.is_done = true).unwrap());
-    assert_eq!(
-        (board.items.len(), board.open().next().unwrap().number),
-        (201, 1)
-    );
+    for _ in 0..500 {
+        board.add(Item::default()).unwrap();
+    }
+    let refusal = board.add(Item::default()).unwrap_err();
+    assert!(refusal.to_string().contains("500"));
+    for number in 2..=500 {
+        board.amend(number, |item| item.is_done = true).unwrap();
+    }
+    assert_eq!(board.items.len(), 201);
+    assert_eq!(board.open().next().unwrap().number, 1);
 }
 
 #[test]

@@ -1,5 +1,7 @@
+//! Who is listed as a peer.
+
 use serde_json::json;
-use vord::clock::{MINUTE, Moment};
+use vord::clock::{MINUTE, Millis, Moment};
 use vord::git::Place;
 use vord::record::Edit;
 use vord::status::{Ask, Event};
@@ -8,10 +10,8 @@ use super::{happen, peers, peers_json, working, worktree};
 use crate::harness::World;
 
 fn titles(world: &World, words: &[&str]) -> Vec<String> {
-    let rows = peers_json(world, words)["peers"]
-        .as_array()
-        .unwrap()
-        .clone();
+    let listing = peers_json(world, words);
+    let rows = listing["peers"].as_array().unwrap();
     let mut titles: Vec<String> = rows
         .iter()
         .map(|row| row["title"].as_str().unwrap().to_owned())
@@ -62,7 +62,7 @@ fn only_other_live_working_top_level_sessions_are_peers() {
 fn worktrees_are_one_project_and_other_projects_are_background() {
     let world = World::new();
     let other = worktree(&world);
-    let edit = |file: &str, age: i64| Edit {
+    let edit = |file: &str, age: Millis| Edit {
         path: format!("{}/{file}", other.checkout),
         serial: 0,
         at: Moment::now() + -age,
@@ -75,7 +75,8 @@ fn worktrees_are_one_project_and_other_projects_are_background() {
     let _kept = [
         working(&world, "near", |_| {}),
         working(&world, "beside", |record| {
-            (record.place, record.teamwork.edits) = (other.clone(), edits)
+            record.place = other.clone();
+            record.teamwork.edits = edits;
         }),
         working(&world, "far", |record| {
             record.place = Place::of(&world.home)
@@ -93,10 +94,8 @@ fn worktrees_are_one_project_and_other_projects_are_background() {
     assert_eq!(text.matches("same checkout").count(), 1);
     assert!(text.ends_with("see `vord-peers --all`.\n") && !text.contains("\"far\""));
     let all = peers(&world, &["--all"]);
-    assert!(
-        all.split_once("Background")
-            .is_some_and(|(top, rest)| top.contains("\"near\"") && rest.contains("\"far\""))
-    );
+    let (relevant, background) = all.split_once("Background").unwrap();
+    assert!(relevant.contains("\"near\"") && background.contains("\"far\""));
     for row in peers_json(&world, &["--all"])["peers"].as_array().unwrap() {
         let expected = match row["title"].as_str().unwrap() {
             "near" => json!([true, true, []]),

@@ -34,7 +34,8 @@ fn working(world: &World, name: &str, shape: impl FnOnce(&mut Record)) -> (Lease
 
 /// Makes the project a repository with a second worktree.
 fn worktree(world: &World) -> Place {
-    let script = "git init -q && git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m a \
+    let script = "git init -q \
+        && git -c user.name=a -c user.email=a@example.com commit -q --allow-empty -m a \
         && git worktree add -q -b feature ../shop-b";
     assert_eq!(world.run(&["sh", "-c", script]).code, 0);
     Place::of(&world.home.join("shop-b"))

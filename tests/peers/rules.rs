@@ -1,3 +1,5 @@
+//! `vord-peers rules`, and how it edits the config.
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
@@ -20,7 +22,12 @@ fn rules_and_the_instruction_can_be_set_listed_and_removed() {
     assert!(peers(&world, &["rules"]).contains("  1  peers in the project >= 2: First\n"));
     peers(&world, &["rules", "remove", "1"]);
     let rule = json!({"scope": "all", "op": "<", "count": 9, "text": "é".repeat(100)});
-    let expected = json!({"version": 1, "instruction": "日".repeat(280), "rules": [rule], "working_rules": null});
+    let expected = json!({
+        "version": 1,
+        "instruction": "日".repeat(280),
+        "rules": [rule],
+        "working_rules": null,
+    });
     assert_eq!(peers_json(&world, &["rules"]), expected);
     peers(&world, &["rules", "instruction", "--clear"]);
     assert_eq!(peers_json(&world, &["rules"])["instruction"], json!(null));
@@ -69,7 +76,8 @@ fn a_config_that_cannot_take_the_change_is_left_alone() {
 #[test]
 fn a_change_keeps_comments_line_ends_permissions_and_the_symlink() {
     let world = World::new();
-    let before = "\u{feff}# mine\r\n[teamwork]\r\n# above\r\ninstruction = \"Old\" # why\r\n\r\n[board]\r\nenabled = true\r\n";
+    let before = "\u{feff}# mine\r\n[teamwork]\r\n# above\r\ninstruction = \"Old\" # why\r\n\r\n\
+        [board]\r\nenabled = true\r\n";
     let target = world.write("dotfiles/vord.toml", before);
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
     fs::create_dir_all(world.home.join(".config/vord")).unwrap();
@@ -147,13 +155,8 @@ fn rules_added_at_once_are_all_kept() {
         "-c",
         "for n in 1 2 3 4 5 6 7 8; do vord-peers rules add = $n Text & done; wait",
     ]);
-    assert_eq!(
-        peers_json(&world, &["rules"])["rules"]
-            .as_array()
-            .unwrap()
-            .len(),
-        8
-    );
+    let listed = peers_json(&world, &["rules"]);
+    assert_eq!(listed["rules"].as_array().unwrap().len(), 8);
 }
 
 #[test]
