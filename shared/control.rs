@@ -4,16 +4,19 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::clock::Moment;
 use crate::record::Record;
-use crate::socket;
+use crate::socket::{self, CONTROL_PATH};
 use crate::status::{Declaration, Event, Source};
 use crate::store::{Session, Store};
 use crate::text::excerpt;
 
+const TIMEOUT: Duration = Duration::from_secs(3);
+
+/// A change that a command asks for.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Request {
@@ -29,6 +32,36 @@ pub enum Request {
     MarkDone(bool),
 }
 
+/// What became of a request. Unless it was applied, it never will be.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Reply {
+    /// The change is made, and on disk.
+    Applied,
+    /// With the reason.
+    Refused(String),
+    /// Its deadline passed first.
+    Expired,
+}
+
+impl Reply {
+    /// The HTTP status and body.
+    pub fn into_http(self) -> (u16, String) {
+        match self {
+            Self::Applied => (200, String::new()),
+            Self::Refused(reason) => (400, reason),
+            Self::Expired => (408, "the request has expired".to_owned()),
+        }
+    }
+
+    fn from_http(status: u16, body: String) -> Self {
+        match status {
+            200 => Self::Applied,
+            408 => Self::Expired,
+            _ => Self::Refused(body),
+        }
+    }
+}
+
 impl Request {
     /// Makes the change, through the wrapper if the session has one, else in the archive.
     pub fn send(self, store: &Store, session: &Session) -> Result<()> {
@@ -41,49 +74,36 @@ impl Request {
             .as_ref()
             .with_context(|| format!("session {} has no socket", record.id))?;
         let body = serde_json::to_vec(&self)?;
-        match socket::post(
-            Path::new(path),
-            socket::CONTROL_PATH,
-            &body,
-            Duration::from_secs(3),
-        ) {
-            Ok(reply) if reply.accepted => Ok(()),
-            Ok(reply) => bail!(reply.body),
+        let id = &record.id;
+        let response = match socket::post(Path::new(path), CONTROL_PATH, &body, TIMEOUT) {
+            Ok(response) => response,
             Err(ureq::Error::Io(error)) if error.kind() == ErrorKind::PermissionDenied => {
-                bail!(
-                    "a sandbox blocks the socket of session {}; run this command outside it",
-                    record.id
-                )
+                bail!("a sandbox blocks the socket of session {id}; run this command outside it")
             }
             Err(error) => {
-                bail!(
-                    "the wrapper of session {} does not answer, and may be suspended: {error}",
-                    record.id
-                )
+                bail!("the wrapper of session {id} does not answer, and may be suspended: {error}")
             }
+        };
+        match Reply::from_http(response.status, response.body) {
+            Reply::Applied => Ok(()),
+            Reply::Refused(reason) => bail!(reason),
+            Reply::Expired => bail!("session {id} was too slow to answer; nothing was changed"),
         }
     }
 
+    /// Makes the change in a record. After an error the record is as it was.
     pub fn apply(self, record: &mut Record, now: Moment) -> Result<()> {
         let ended = record.facts.end.is_some();
         let event = match self {
             Self::Declare(..) | Self::Flag(_) if ended => bail!("session {} has ended", record.id),
-            Self::Declare(declaration, text) => {
-                let kept = || {
-                    record
-                        .facts
-                        .declared
-                        .as_ref()
-                        .and_then(|fact| fact.detail.clone())
-                };
-                let text = text.and_then(|text| excerpt(&text, 300)).or_else(kept);
-                let needs_text = matches!(declaration, Declaration::Blocked | Declaration::Waiting);
-                ensure!(
-                    text.is_some() || !needs_text,
-                    "say what the session waits for: no text is set yet"
-                );
-                Event::Declared(declaration, text.filter(|_| needs_text))
+            Self::Declare(declaration @ (Declaration::Blocked | Declaration::Waiting), text) => {
+                let declared = record.facts.declared.as_ref();
+                let kept = declared.and_then(|fact| fact.detail.clone());
+                let text = text.and_then(|text| excerpt(&text, 300)).or(kept);
+                let text = text.context("say what the session waits for: no text is set yet")?;
+                Event::Declared(declaration, Some(text))
             }
+            Self::Declare(declaration, _) => Event::Declared(declaration, None),
             Self::Flag(text) => {
                 Event::Flagged(excerpt(&text, 300).context("say what there is to see")?)
             }

@@ -10,9 +10,30 @@ pub const SOCKET_VARIABLE: &str = "VORD_SOCKET";
 /// The path of vord-hook. Hook commands name this variable and not the path, so they never change.
 pub const HOOK_VARIABLE: &str = "VORD_HOOK";
 
+const PATH_VARIABLES: [&str; 4] = [
+    "VORD_CONFIG",
+    "VORD_STATE_DIR",
+    "VORD_LOG",
+    "XDG_CONFIG_HOME",
+];
+
 /// An environment variable; an empty one counts as unset.
 pub fn variable(name: &str) -> Option<OsString> {
     std::env::var_os(name).filter(|value| !value.is_empty())
+}
+
+/// Makes the paths in vord's variables absolute, so that they hold after a change of directory, in
+/// this process and in those that it starts. No other thread may be running.
+pub fn resolve_paths() {
+    for name in PATH_VARIABLES {
+        if let Some(path) = variable(name).map(PathBuf::from)
+            && path.is_relative()
+            && let Ok(absolute) = std::path::absolute(path)
+        {
+            // SAFETY: no other thread reads the environment.
+            unsafe { std::env::set_var(name, absolute) };
+        }
+    }
 }
 
 /// One of vord's binaries, which are installed side by side.

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
@@ -120,6 +122,25 @@ pub fn spawn_thread<T: Send + 'static>(
 pub fn keep_exit_statuses() {
     // SAFETY: the default disposition runs no code.
     unsafe { libc::signal(libc::SIGCHLD, libc::SIG_DFL) };
+}
+
+/// Ends this process with exit code 0 once `timeout` has passed, whatever it is doing then.
+pub fn exit_quietly_after(timeout: Duration) -> io::Result<()> {
+    let always = Arc::new(AtomicBool::new(true));
+    signal_hook::flag::register_conditional_shutdown(libc::SIGALRM, 0, always)?;
+    let timeval = |length: Duration| libc::timeval {
+        tv_sec: length.as_secs() as _,
+        tv_usec: length.subsec_micros() as _,
+    };
+    let timer = libc::itimerval {
+        it_interval: timeval(Duration::ZERO),
+        it_value: timeval(timeout),
+    };
+    // SAFETY: `timer` is valid, and the old value is not asked for.
+    match unsafe { libc::setitimer(libc::ITIMER_REAL, &timer, std::ptr::null_mut()) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
+    }
 }
 
 #[cfg(test)]

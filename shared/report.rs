@@ -8,7 +8,10 @@ use crate::status::{Reason, State, Status};
 
 pub const INTRODUCER: &str = "\x1b]7501;";
 pub const TERMINATOR: &str = "\x1b\\";
+/// What a terminal that reads reports replies to a program's query.
+pub const QUERY_ANSWER: &str = "\x1b]7501;?\x1b\\";
 
+/// One OSC 7501, field by field.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     pub state: String,
@@ -18,6 +21,8 @@ pub struct Report {
     pub id: Option<String>,
     pub title: Option<String>,
     pub message: Option<String>,
+    /// In per cent.
+    pub progress: Option<u8>,
     pub relayed: Option<Relayed>,
 }
 
@@ -60,6 +65,7 @@ impl Report {
             id: field("id").map(str::to_owned),
             title: text("title"),
             message: text("msg"),
+            progress: field("progress").and_then(|percent| percent.parse().ok()),
             relayed,
         })
     }
@@ -84,23 +90,21 @@ pub fn outward(app: &str, status: &Status) -> String {
         }
         (State::NeedsYou, Some(Reason::Question)) => ("blocked", ":kind=question"),
         (State::NeedsYou | State::Stalled, _) => ("blocked", ""),
+        (State::Error, Some(Reason::Auth)) => ("blocked", ":kind=auth"),
         (State::Done, _) => ("done", ""),
         (State::Limited | State::Error, _) => ("error", ""),
         _ => ("idle", ""),
     };
     let mut body = format!("state={state}:app={app}{kind}");
-    body.extend(
-        status
-            .detail
-            .as_ref()
-            .map(|detail| format!(":msg={}", STANDARD.encode(detail))),
-    );
-    body.push_str(&format!(":vord={}", status.raw_state));
-    body.extend(status.reason.map(|reason| format!(":reason={reason}")));
-    body.extend(
-        status
-            .resets_at
-            .map(|seconds| format!(":resets={}", seconds.0)),
-    );
+    if let Some(detail) = &status.detail {
+        body += &format!(":msg={}", STANDARD.encode(detail));
+    }
+    body += &format!(":vord={}", status.raw_state);
+    if let Some(reason) = status.reason {
+        body += &format!(":reason={reason}");
+    }
+    if let Some(UnixTime(seconds)) = status.resets_at {
+        body += &format!(":resets={seconds}");
+    }
     body
 }

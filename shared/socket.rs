@@ -13,21 +13,32 @@ use ureq::unversioned::transport::{
 };
 use ureq::{Agent, Error};
 
+use crate::clock::Millis;
+
 /// Takes a hook's payload. The path goes on with the pid of the hook's parent.
 pub const HOOK_PATH: &str = "/hook/";
 /// Takes the receipt of a reply that was printed.
 pub const RECEIPT_PATH: &str = "/receipt";
 pub const CONTROL_PATH: &str = "/control";
 pub const RECEIPT_HEADER: &str = "vord-receipt";
+/// When the message was sent, on the clock of time awake, which all processes share.
+pub const SENT_HEADER: &str = "vord-sent";
+/// On the same clock: after this, the sender may have given up, so nothing may be changed.
+pub const DEADLINE_HEADER: &str = "vord-deadline";
 pub const PAYLOAD_LIMIT: usize = 64 * 1024 * 1024;
 
-pub struct Reply {
-    pub accepted: bool,
+/// A wrapper's HTTP response.
+pub struct Response {
+    pub status: u16,
     pub body: String,
     pub receipt: Option<String>,
 }
 
-pub fn post(socket: &Path, path: &str, body: &[u8], timeout: Duration) -> Result<Reply, Error> {
+/// The last third of `timeout` is kept for the response, so that a change that was made in time is
+/// not reported as failed.
+pub fn post(socket: &Path, path: &str, body: &[u8], timeout: Duration) -> Result<Response, Error> {
+    let sent = crate::os::awake();
+    let deadline = sent + (timeout.as_millis() * 2 / 3) as Millis;
     let config = Config::builder()
         .proxy(None)
         .http_status_as_error(false)
@@ -44,19 +55,22 @@ pub fn post(socket: &Path, path: &str, body: &[u8], timeout: Duration) -> Result
     let mut response = agent
         .post(format!("http://vord{path}"))
         .header("connection", "close")
+        .header(SENT_HEADER, sent)
+        .header(DEADLINE_HEADER, deadline)
         .send(body)?;
     let receipt = response
         .headers()
         .get(RECEIPT_HEADER)
         .and_then(|value| value.to_str().ok())
         .map(str::to_owned);
-    Ok(Reply {
-        accepted: response.status().is_success(),
+    Ok(Response {
+        status: response.status().as_u16(),
         body: response.body_mut().read_to_string()?,
         receipt,
     })
 }
 
+/// A Unix socket needs no address looked up.
 #[derive(Debug)]
 struct NoNames;
 

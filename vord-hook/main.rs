@@ -1,13 +1,15 @@
 //! Posts a hook's payload to its wrapper and prints the reply.
 //!
-//! Whatever happens it exits 0 within a second and prints no error: an agent would show one to the user,
-//! and exit code 2 would drop their prompt.
+//! Whatever happens it exits 0 within a second and prints no error: an agent would show one to the
+//! user, and exit code 2 would drop their prompt.
 
 use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 use std::time::Duration;
 
+use anyhow::{Result, ensure};
 use vord::env::SOCKET_VARIABLE;
+use vord::logging::OrLog;
 use vord::socket::{self, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_PATH};
 
 const TIMEOUT: Duration = Duration::from_millis(900);
@@ -19,53 +21,49 @@ Example:
   echo '{\"hook_event_name\": \"Stop\"}' | vord-hook";
 
 fn main() {
-    let _ = match std::env::args_os()
-        .nth(1)
-        .as_ref()
-        .and_then(|flag| flag.to_str())
-    {
-        Some("-h" | "--help") => writeln!(io::stdout(), "{HELP}").ok(),
-        Some("-V" | "--version") => {
-            writeln!(io::stdout(), "vord-hook {}", env!("CARGO_PKG_VERSION")).ok()
-        }
+    let flag = std::env::args_os().nth(1).unwrap_or_default();
+    let result = match flag.to_str() {
+        Some("-h" | "--help") => print(&format!("{HELP}\n")),
+        Some("-V" | "--version") => print(&format!("vord-hook {}\n", env!("CARGO_PKG_VERSION"))),
+        _ if io::stdin().is_terminal() => Ok(()),
         _ => forward(),
     };
+    if result.is_err() {
+        vord::logging::start("vord-hook");
+        result.or_log("forward a hook");
+    }
 }
 
-fn forward() -> Option<()> {
-    if io::stdin().is_terminal() {
-        return None;
-    }
-    let watchdog = std::thread::Builder::new().stack_size(16 * 1024).spawn(|| {
-        std::thread::sleep(TIMEOUT);
-        std::process::exit(0)
-    });
-    watchdog.ok()?;
+fn forward() -> Result<()> {
+    vord::process::exit_quietly_after(TIMEOUT)?;
     let mut payload: Vec<u8> = Vec::new();
-    io::stdin()
-        .take(PAYLOAD_LIMIT as u64 + 1)
-        .read_to_end(&mut payload)
-        .ok()?;
-    if payload.len() > PAYLOAD_LIMIT {
-        // An empty payload still counts as activity.
-        payload.clear();
+    let limit = PAYLOAD_LIMIT as u64 + 1;
+    io::stdin().take(limit).read_to_end(&mut payload)?;
+    if payload.len() <= PAYLOAD_LIMIT {
+        return deliver(&payload);
     }
-    let delivered = deliver(&payload);
-    // The agent must be able to write all of an oversized payload.
-    io::copy(&mut io::stdin(), &mut io::sink())
-        .ok()
-        .and(delivered)
+    // An empty payload still counts as activity, and the agent must be able to write all of its own.
+    let delivered = deliver(&[]);
+    io::copy(&mut io::stdin(), &mut io::sink())?;
+    delivered
 }
 
-fn deliver(payload: &[u8]) -> Option<()> {
-    let address = vord::env::variable(SOCKET_VARIABLE)?;
-    let post =
-        |path: &str, body: &[u8]| socket::post(Path::new(&address), path, body, TIMEOUT).ok();
+fn deliver(payload: &[u8]) -> Result<()> {
+    let Some(address) = vord::env::variable(SOCKET_VARIABLE) else {
+        return Ok(());
+    };
+    let address = Path::new(&address);
     let path = format!("{HOOK_PATH}{}", std::os::unix::process::parent_id());
-    let reply = post(&path, payload).filter(|reply| reply.accepted)?;
-    io::stdout()
-        .write_all(reply.body.as_bytes())
-        .and_then(|()| io::stdout().flush())
-        .ok()?;
-    post(RECEIPT_PATH, reply.receipt?.as_bytes()).map(drop)
+    let response = socket::post(address, &path, payload, TIMEOUT)?;
+    ensure!(response.status == 200, "status {}", response.status);
+    print(&response.body)?;
+    if let Some(receipt) = response.receipt {
+        socket::post(address, RECEIPT_PATH, receipt.as_bytes(), TIMEOUT)?;
+    }
+    Ok(())
+}
+
+fn print(text: &str) -> Result<()> {
+    io::stdout().write_all(text.as_bytes())?;
+    Ok(io::stdout().flush()?)
 }

@@ -6,16 +6,21 @@ use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
 
+use rustix::process::{Pid, WaitOptions, waitpid};
 use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 use vord::record::{Kind, Record};
 use vord::status::Ending;
 
+/// Environment variables, with their values.
+pub type Variables = Vec<(&'static str, OsString)>;
+
+/// The program to run, with its arguments and the changes to its environment.
 pub struct Child {
     pub program: PathBuf,
     /// The command as it was typed, then its arguments.
     pub words: Vec<OsString>,
-    pub set: Vec<(&'static str, OsString)>,
+    pub set: Variables,
     pub unset: Vec<&'static str>,
 }
 
@@ -37,22 +42,58 @@ impl Child {
     /// Reports that it could not be started, with a shell's exit code for that.
     pub fn failed(&self, error: &io::Error) -> Exit {
         crate::warnings::warn(format!("cannot run {}: {error}", self.program.display()));
-        Exit::Unstarted(if error.kind() == io::ErrorKind::NotFound {
-            127
-        } else {
-            126
-        })
+        Exit::unstarted(error)
+    }
+
+    /// Replaces the wrapper with the program. It returns only if that fails.
+    pub fn exec(&self) -> Exit {
+        self.failed(&self.command().exec())
     }
 }
 
+/// Something that happened to a child process.
+pub enum Change {
+    /// By this signal.
+    Stopped(i32),
+    Continued,
+    Ended(Exit),
+}
+
+/// What has happened to a child since the last call. It does not wait.
+pub fn next_change(pid: u32) -> io::Result<Option<Change>> {
+    let options = WaitOptions::NOHANG | WaitOptions::UNTRACED | WaitOptions::CONTINUED;
+    let Some((_, status)) = waitpid(Pid::from_raw(pid as i32), options)? else {
+        return Ok(None);
+    };
+    let change = if let Some(code) = status.exit_status() {
+        Change::Ended(Exit::Code(code))
+    } else if status.continued() {
+        Change::Continued
+    } else if let Some(signal) = status.stopping_signal() {
+        Change::Stopped(signal)
+    } else {
+        Change::Ended(Exit::Signal(status.terminating_signal().unwrap_or(SIGHUP)))
+    };
+    Ok(Some(change))
+}
+
+/// How the agent's process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Exit {
     Code(i32),
     Signal(i32),
+    /// It could not be run. The code is the one that a shell gives for that.
     Unstarted(i32),
 }
 
 impl Exit {
+    pub fn unstarted(error: &io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::NotFound => Self::Unstarted(127),
+            _ => Self::Unstarted(126),
+        }
+    }
+
     pub fn code(self) -> i32 {
         match self {
             Self::Code(code) | Self::Unstarted(code) => code,

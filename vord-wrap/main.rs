@@ -3,11 +3,10 @@
 mod alerts;
 mod child;
 mod launch;
-mod live;
 mod notes;
-mod piped;
 mod recorder;
 mod relay;
+mod select;
 mod server;
 mod settings;
 mod signals;
@@ -23,16 +22,14 @@ const PROGRAM: &str = "vord-wrap";
 
 fn main() -> ExitCode {
     vord::cli::start(PROGRAM);
-    if let Some(code) = relay::leader::run_if_asked() {
+    if let Some(code) = relay::leader::run_if_asked(launch::variables_in_new_session) {
         return code;
     }
     let options = Options::read();
-    vord::cli::finish(
-        PROGRAM,
-        if options.uninstall {
-            uninstall::run()
-        } else {
-            launch::run(options)
-        },
-    )
+    let result = if options.uninstall {
+        uninstall::run()
+    } else {
+        launch::run(options)
+    };
+    vord::cli::finish(PROGRAM, result)
 }

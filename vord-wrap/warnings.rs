@@ -1,49 +1,47 @@
 //! Each warning is given once, and never into the agent's screen.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use parking_lot::Mutex;
+
+const MAX_WARNINGS: usize = 100;
 
 struct Warnings {
     all: Vec<String>,
     printed: usize,
-    held: bool,
+    is_held: bool,
 }
 
 static WARNINGS: Mutex<Warnings> = Mutex::new(Warnings {
     all: Vec::new(),
     printed: 0,
-    held: false,
+    is_held: false,
 });
 
-fn warnings() -> MutexGuard<'static, Warnings> {
-    WARNINGS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 pub fn warn(message: String) {
-    let mut warnings = warnings();
-    if !warnings.all.contains(&message) && warnings.all.len() < 100 {
+    let mut warnings = WARNINGS.lock();
+    if !warnings.all.contains(&message) && warnings.all.len() < MAX_WARNINGS {
         warnings.all.push(message);
     }
     warnings.print();
 }
 
 /// While the agent has the terminal, warnings wait for it to end.
-pub fn hold(held: bool) {
-    let mut warnings = warnings();
-    warnings.held = held;
+pub fn hold(is_held: bool) {
+    let mut warnings = WARNINGS.lock();
+    warnings.is_held = is_held;
     warnings.print();
 }
 
 /// A panic ends one thread or one parse, and its usual message would land in the agent's screen.
 pub fn catch_panics() {
     std::panic::set_hook(Box::new(|panic| {
-        if let Some(place) = panic
-            .location()
-            .filter(|place| !place.file().contains("vt100"))
-        {
+        let Some(place) = panic.location() else {
+            return;
+        };
+        log::warn!("panic at {place}");
+        // The emulator recovers from its parser's panics.
+        if !place.file().contains("vt100") {
             warn(format!(
-                "internal error at {}:{}; the status may have been wrong",
-                place.file(),
-                place.line()
+                "internal error at {place}; the status may have been wrong"
             ));
         }
     }));
@@ -51,11 +49,12 @@ pub fn catch_panics() {
 
 impl Warnings {
     fn print(&mut self) {
-        if !self.held {
-            self.all[self.printed..]
-                .iter()
-                .for_each(|message| vord::cli::warn(crate::PROGRAM, message));
-            self.printed = self.all.len();
+        if self.is_held {
+            return;
         }
+        for message in &self.all[self.printed..] {
+            vord::cli::warn(crate::PROGRAM, message);
+        }
+        self.printed = self.all.len();
     }
 }

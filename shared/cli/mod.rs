@@ -17,6 +17,7 @@ use crate::text::spell_out;
 
 /// The first step of each command's `main`.
 pub fn start(program: &'static str) {
+    crate::env::resolve_paths();
     crate::logging::start(program);
     crate::process::keep_exit_statuses();
 }

@@ -1,7 +1,10 @@
 //! macOS describes other processes through libproc, and its `CLOCK_MONOTONIC` runs on during sleep.
 
 use std::ffi::{OsString, c_char, c_int};
+use std::fs::File;
+use std::io;
 use std::mem::MaybeUninit;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 
@@ -54,6 +57,22 @@ pub fn children(pid: u32) -> Vec<u32> {
 pub fn parent(pid: u32) -> Option<u32> {
     // SAFETY: this is the flavor's struct.
     unsafe { describe::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) }.map(|info| info.pbi_ppid)
+}
+
+/// macOS has no pid namespaces.
+pub fn inner_pid(pid: u32) -> Option<u32> {
+    Some(pid)
+}
+
+/// Makes the `accept` that another thread waits in fail. XNU refuses `shutdown` on a listener, but
+/// wakes the thread when the descriptor is closed. `dup2` closes it, and keeps its number taken.
+pub fn interrupt_accept(listener: BorrowedFd) -> io::Result<()> {
+    let null = File::open("/dev/null")?;
+    // SAFETY: both descriptors are open.
+    match unsafe { libc::dup2(null.as_raw_fd(), listener.as_raw_fd()) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
+    }
 }
 
 /// # Safety

@@ -4,9 +4,13 @@
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
 
-pub use system::{awake, children, open_files, parent, process_name, working_directory};
+pub use system::{
+    awake, children, inner_pid, interrupt_accept, open_files, parent, process_name,
+    working_directory,
+};
 
 use std::collections::BTreeMap;
+use std::os::fd::{AsRawFd, BorrowedFd};
 
 /// Far more than a launcher starts. An agent's tools may start thousands.
 const MAX_DESCENDANTS: usize = 256;
@@ -44,4 +48,13 @@ pub fn environment(pid: u32) -> BTreeMap<String, String> {
         }
     }
     variables
+}
+
+/// The process group that has a terminal. `None` unless that is this process's own terminal, or the
+/// master of a PTY that is in use.
+pub fn foreground_group(terminal: BorrowedFd) -> Option<u32> {
+    // rustix rejects group 0, which a terminal has between two sessions.
+    // SAFETY: the descriptor is open.
+    let group = unsafe { libc::tcgetpgrp(terminal.as_raw_fd()) };
+    u32::try_from(group).ok().filter(|&group| group > 0)
 }

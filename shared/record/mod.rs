@@ -56,6 +56,9 @@ pub struct Record {
     /// It stands in for a record that was damaged, and tells nothing but the id.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub placeholder: bool,
+    /// The terminal takes no output, so the wrapper has stopped reading the agent's.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub output_stalled: bool,
     /// The latest changes of state, oldest first.
     #[serde(default)]
     pub transitions: Vec<Transition>,

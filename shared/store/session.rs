@@ -72,7 +72,7 @@ impl Session {
     pub fn is_stale(&self) -> bool {
         let is_overdue = self.status.state == State::Working
             && self.read_at.since(self.record.refreshed) >= STALE_AFTER;
-        self.alive && (self.is_unreliable || is_overdue)
+        self.alive && (self.is_unreliable || self.record.output_stalled || is_overdue)
     }
 
     /// The one test of who needs the user: counts, `jump` and alerts all go through it.

@@ -2,6 +2,8 @@
 #![no_main]
 #![allow(dead_code)]
 
+#[path = "../../vord-wrap/relay/announcer.rs"]
+mod announcer;
 #[path = "../../vord-wrap/relay/modes.rs"]
 mod modes;
 mod parsers;
@@ -15,11 +17,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if *PARSER != "scanner" {
         return parsers::feed(&PARSER, bytes);
     }
-    let (mut scanner, mut out) = (scanner::Scanner::default(), Vec::new());
-    bytes
-        .chunks(1 + bytes.len() % 5)
-        .chain([&[0x18][..]])
-        .for_each(|piece| _ = scanner.scan(piece, &mut out));
+    let mut scanner = scanner::Scanner::default();
+    let mut out = Vec::new();
+    for piece in bytes.chunks(1 + bytes.len() % 5) {
+        scanner.scan(piece, &mut out);
+    }
+    scanner.scan(&[0x18], &mut out);
     assert_eq!(out, [bytes, &[0x18]].concat());
     scanner.finish(true);
 });

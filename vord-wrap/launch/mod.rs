@@ -1,8 +1,9 @@
 //! From the command line to a running session. Whatever fails of vord's own, the agent still starts.
 
 mod options;
-pub mod program;
+mod program;
 mod resumable;
+mod session;
 mod wiring;
 
 use std::io::{self, IsTerminal};
@@ -16,16 +17,19 @@ use vord::clock::Moment;
 use vord::config::Config;
 use vord::env::SESSION_VARIABLE;
 use vord::git::Place;
+use vord::logging::OrLog;
 use vord::record::{Kind, Record};
 use vord::store::{Lease, Store};
 
-use crate::child::Child;
+use crate::child::{Child, Variables};
+use crate::server::Server;
 use crate::settings::Settings;
-use crate::supervisor::Supervisor;
+use crate::supervisor::Inbox;
 use crate::warnings::{self, warn};
-use crate::{piped, relay, signals};
+use crate::{relay, signals};
 pub use options::Options;
 use program::{Program, TRAIL_VARIABLE};
+use session::Session;
 
 const SHELLS: [&str; 13] = [
     "sh", "bash", "zsh", "fish", "dash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh",
@@ -62,13 +66,14 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         .ok();
     let Some(store) = store.filter(|_| invocation != Invocation::Unrelated && !program.is_reentry)
     else {
-        return Ok(child.failed(&child.command().exec()).into());
+        return Ok(child.exec().into());
     };
     let on_terminal = invocation == Invocation::Interactive
         && io::stdin().is_terminal()
         && io::stdout().is_terminal();
     if on_terminal {
         options.disguise();
+        relay::window::wait_for_foreground();
         child
             .unset
             .extend(agent.map_or(&[][..], |agent| agent.harmful_variables()));
@@ -95,27 +100,30 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         on_terminal,
     });
     child.set.push((SESSION_VARIABLE, record.id.clone().into()));
-    let supervisor = Supervisor::new(settings.clone(), lease, record);
-    let wired = wiring::wire(&mut child, &settings, agent, supervisor.socket());
+    let inbox = Inbox::new();
+    let server = Server::start(&settings.store, &record.id, inbox.for_server());
+    let server = server.inspect_err(|error| warn(format!("{error:#}"))).ok();
+    let socket = server.as_ref().map(|server| server.path().to_owned());
     // Half-wired is better than nothing for a new session, but a resume promises the whole.
-    if let Err(error) = wired {
+    if let Err(error) = wiring::wire(&mut child, &settings, agent, socket) {
         if options.continues.is_some() {
             return Err(error.context("nothing was started"));
         }
         warn(format!("{error:#}; {name} runs without vord's hooks"));
     }
-    let relay = on_terminal
-        .then(|| {
-            relay::Relay::open()
-                .map_err(|error| warn(format!("{error:#}")))
-                .ok()
-        })
-        .flatten();
-    let exit = match relay {
-        Some(relay) => relay.run(&child, supervisor),
-        None => piped::run(&child, supervisor),
+    let exit = match Session::open(&settings, lease, record, server, inbox) {
+        Ok(session) => session.run(&child),
+        Err(error) => session::run_bare(&child, &format!("{error:#}")),
     };
     Ok(exit.into())
+}
+
+/// The agent's variables that depend on the session that its leader has opened.
+pub fn variables_in_new_session() -> Variables {
+    match program::trail_in_new_session().or_log("renew the launch's trail") {
+        Some(trail) => vec![(TRAIL_VARIABLE, trail.into())],
+        None => Vec::new(),
+    }
 }
 
 fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lease, Record)> {

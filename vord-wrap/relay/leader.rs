@@ -1,32 +1,34 @@
-//! A second vord-wrap leads the PTY's session and starts the agent as a job in it, as a shell would.
-//! If the agent led the session itself its group would be orphaned, and the kernel would discard its Ctrl-Z.
+//! A second vord-wrap leads the PTY's session and starts the agent as a job in it, as a shell
+//! would. If the agent led the session itself its group would be orphaned, and the kernel would
+//! discard its Ctrl-Z.
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal, PipeReader, Write};
-use std::os::fd::{AsFd, OwnedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use rustix::process::{Pid, WaitOptions, getpid, ioctl_tiocsctty, setsid, waitpid};
+use rustix::process::{getpid, ioctl_tiocsctty, setsid};
 use rustix::stdio::stdout;
 use rustix::termios::tcsetpgrp;
 use serde::{Deserialize, Serialize};
-use signal_hook::consts::{SIGCONT, SIGHUP, SIGKILL, SIGTTOU};
+use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGKILL, SIGTTOU};
+use vord::logging::OrLog;
 
-use crate::child::{Child, Exit};
-use crate::launch::program;
-use crate::signals;
+use crate::child::{self, Change, Child, Exit, Variables};
+use crate::select;
+use crate::signals::{self, Caught};
 
 const FLAG: &str = "--lead-session";
 /// After a hang-up, an agent has this long to save its work.
-const LAST_WORDS: Duration = Duration::from_secs(3);
+const HANG_UP_GRACE: Duration = Duration::from_secs(3);
+const GROUP_CHECK: Duration = Duration::from_millis(20);
 
 /// What the leader tells the wrapper, a line each, on its descriptor 0.
 #[derive(Serialize, Deserialize)]
 pub enum LeaderEvent {
+    /// With the agent's pid.
     Started(u32),
     /// With the error's number.
     Failed(i32),
@@ -34,88 +36,144 @@ pub enum LeaderEvent {
     Ended(Exit),
 }
 
+/// The wrapper's hold on the leader. Its descriptor is readable when there is an event.
 pub struct Leader {
     process: std::process::Child,
     link: BufReader<PipeReader>,
+    agent: u32,
 }
 
 impl Leader {
-    /// Returns the leader and the agent's pid.
-    pub fn start(child: &Child, slave: OwnedFd) -> io::Result<(Self, u32)> {
+    /// Returns once the agent runs.
+    pub fn start(child: &Child, slave: OwnedFd) -> io::Result<Self> {
         let (link, far_end) = io::pipe()?;
         let mut command = Command::new(std::env::current_exe()?);
-        child.pass_environment(command.arg(FLAG).arg(&child.program).args(&child.words));
+        command.arg(FLAG).arg(&child.program).args(&child.words);
+        child.pass_environment(&mut command);
         if io::stderr().is_terminal() {
             command.stderr(slave.try_clone()?);
         }
-        let process = command.stdin(far_end).stdout(slave).spawn()?;
+        let mut process = command.stdin(far_end).stdout(slave).spawn()?;
+        // The command holds the far end, which would keep the link open after the leader's death.
         drop(command);
-        let mut leader = Self {
-            process,
-            link: BufReader::new(link),
+        // Nothing is read ahead, or a second event could wait unseen in the buffer.
+        let mut link = BufReader::with_capacity(1, link);
+        let failure = match read_event(&mut link) {
+            LeaderEvent::Started(agent) => {
+                return Ok(Self {
+                    process,
+                    link,
+                    agent,
+                });
+            }
+            LeaderEvent::Failed(number) => io::Error::from_raw_os_error(number),
+            _ => io::Error::other("the session's leader ended at once"),
         };
-        match leader.event() {
-            LeaderEvent::Started(agent) => Ok((leader, agent)),
-            LeaderEvent::Failed(number) => Err(io::Error::from_raw_os_error(number)),
-            _ => Err(io::Error::other("the session's leader ended at once")),
-        }
+        process.wait().or_log("wait for the leader");
+        Err(failure)
     }
 
     pub fn pid(&self) -> u32 {
         self.process.id()
     }
 
-    /// A leader that is killed takes the agent along, by a hang-up.
+    /// The agent's pid, which is also its process group.
+    pub fn agent(&self) -> u32 {
+        self.agent
+    }
+
     pub fn event(&mut self) -> LeaderEvent {
-        let mut line = String::new();
-        let _ = self.link.read_line(&mut line);
-        serde_json::from_str(&line).unwrap_or(LeaderEvent::Ended(Exit::Signal(SIGHUP)))
+        read_event(&mut self.link)
     }
 
     pub fn reap(mut self) {
-        let _ = self.process.wait();
+        self.process.wait().or_log("wait for the leader");
     }
 }
 
-pub fn run_if_asked() -> Option<ExitCode> {
+impl AsFd for Leader {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.link.get_ref().as_fd()
+    }
+}
+
+/// A leader that is killed takes the agent along, by a hang-up.
+fn read_event(link: &mut impl BufRead) -> LeaderEvent {
+    let mut line = String::new();
+    link.read_line(&mut line).or_log("hear from the leader");
+    serde_json::from_str(&line).unwrap_or(LeaderEvent::Ended(Exit::Signal(SIGHUP)))
+}
+
+/// Does the leader's work, if this process was started as one. `variables` is called in the new
+/// session, and gives the agent's that depend on it.
+pub fn run_if_asked(variables: fn() -> Variables) -> Option<ExitCode> {
     let mut words = std::env::args_os().skip(1);
-    words.next().filter(|flag| flag == FLAG)?;
-    let program = words.next()?;
-    let mut link = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
-    let mut tell = |event: LeaderEvent| {
-        drop(link.write_all(format!("{}\n", serde_json::json!(event)).as_bytes()))
+    if words.next()? != FLAG {
+        return None;
+    }
+    let child = Child {
+        program: words.next()?.into(),
+        words: words.collect(),
+        set: Vec::new(),
+        unset: Vec::new(),
     };
-    if let Err(error) = lead(program, words.collect(), &mut tell) {
-        tell(LeaderEvent::Failed(
-            error.raw_os_error().unwrap_or(libc::EINVAL),
-        ));
+    let link = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
+    if let Err(error) = lead(child, variables, &link) {
+        let number = error.raw_os_error().unwrap_or(libc::EINVAL);
+        tell(&link, &LeaderEvent::Failed(number));
     }
     Some(ExitCode::SUCCESS)
 }
 
-fn lead(
-    program: OsString,
-    words: Vec<OsString>,
-    tell: &mut impl FnMut(LeaderEvent),
-) -> io::Result<()> {
+fn tell(mut link: &File, event: &LeaderEvent) {
+    let line = format!("{}\n", serde_json::json!(event));
+    link.write_all(line.as_bytes()).or_log("reach the wrapper");
+}
+
+fn lead(mut child: Child, variables: fn() -> Variables, link: &File) -> io::Result<()> {
     setsid()?;
     ioctl_tiocsctty(stdout())?;
-    let mut hang_ups = signal_hook::iterator::Signals::new([SIGHUP])?;
+    // It acts only on a hang-up. The others are caught because its death would hang up the agent,
+    // which may be saving its work after a signal to the whole process tree.
+    let mut caught = Caught::new(&[SIGHUP, SIGCHLD])?;
     signals::ignore(SIGTTOU, true);
-    let set = program::trail_in_new_session()
-        .map(|trail| (program::TRAIL_VARIABLE, trail.into()))
-        .into_iter()
-        .collect();
-    let mut command = Child {
-        program: program.into(),
-        words,
-        set,
-        unset: Vec::new(),
+    child.set = variables();
+    let agent = start_in_foreground(&child)?;
+    tell(link, &LeaderEvent::Started(agent));
+
+    let mut hung_up_at: Option<Instant> = None;
+    let exit = loop {
+        match child::next_change(agent)? {
+            Some(Change::Ended(exit)) => break exit,
+            Some(Change::Stopped(_)) if hung_up_at.is_none() => tell(link, &LeaderEvent::Stopped),
+            _ => {}
+        }
+        let mut grace = hung_up_at.map(|at| HANG_UP_GRACE.saturating_sub(at.elapsed()));
+        if grace.take_if(|left| left.is_zero()).is_some() {
+            signals::send_to_group(agent, SIGKILL);
+        }
+        select::wait(&[caught.as_fd()], &[], grace);
+        if caught.take().contains(&SIGHUP) && hung_up_at.is_none() {
+            hung_up_at = Some(Instant::now());
+            signals::send_to_group(agent, SIGHUP);
+            signals::send_to_group(agent, SIGCONT);
+        }
+    };
+    tell(link, &LeaderEvent::Ended(exit));
+    if let Some(hung_up_at) = hung_up_at {
+        end_group(agent, hung_up_at);
     }
-    .command();
-    command
-        .stdin(stdout().try_clone_to_owned()?)
-        .process_group(0);
+    // The foreground group gets a hang-up when the leader exits. What the agent left running would
+    // not get one in a shell.
+    tcsetpgrp(stdout(), getpid()).or_log("take the PTY back");
+    Ok(())
+}
+
+/// Returns the agent's pid.
+fn start_in_foreground(child: &Child) -> io::Result<u32> {
+    let mut command = child.command();
+    command.stdin(stdout().try_clone_to_owned()?);
+    command.process_group(0);
     // SAFETY: both calls are async-signal-safe.
     unsafe {
         command.pre_exec(|| {
@@ -124,46 +182,15 @@ fn lead(
             Ok(())
         })
     };
-    // It is waited for below, by a call that also sees it stop.
-    let agent = command.spawn()?.id();
-    tell(LeaderEvent::Started(agent));
-    let (note_hang_up, hung_up) = mpsc::channel();
-    std::thread::spawn(move || {
-        hang_ups.forever().next();
-        let _ = note_hang_up.send(());
-        [SIGHUP, SIGCONT]
-            .into_iter()
-            .for_each(|signal| signals::send_to_group(agent, signal));
-        std::thread::sleep(LAST_WORDS);
-        signals::send_to_group(agent, SIGKILL);
-    });
-    let exit = loop {
-        let waited = rustix::io::retry_on_intr(|| {
-            waitpid(Pid::from_raw(agent as i32), WaitOptions::UNTRACED)
-        })?;
-        let status = waited.map(|(_, status)| status);
-        match status.and_then(|status| {
-            status
-                .exit_status()
-                .map(Exit::Code)
-                .or(status.terminating_signal().map(Exit::Signal))
-        }) {
-            Some(exit) => break exit,
-            None => tell(LeaderEvent::Stopped),
+    Ok(command.spawn()?.id())
+}
+
+/// A launcher may be gone while the program behind it is still saving.
+fn end_group(group: u32, hung_up_at: Instant) {
+    while signals::group_exists(group) {
+        if hung_up_at.elapsed() >= HANG_UP_GRACE {
+            return signals::send_to_group(group, SIGKILL);
         }
-    };
-    tell(LeaderEvent::Ended(exit));
-    if hung_up.try_recv().is_ok() {
-        // A launcher may be gone while the program behind it is still saving.
-        let began = std::time::Instant::now();
-        let group = Pid::from_raw(agent as i32);
-        while group.is_some_and(|group| rustix::process::test_kill_process_group(group).is_ok())
-            && began.elapsed() < LAST_WORDS
-        {
-            std::thread::sleep(Duration::from_millis(20));
-        }
+        std::thread::sleep(GROUP_CHECK);
     }
-    // The foreground group gets a hang-up when the leader exits. What the agent left running would not get one in a shell.
-    let _ = tcsetpgrp(stdout(), getpid());
-    Ok(())
 }

@@ -1,63 +1,43 @@
-//! Follows the agent into other directories and branches, and a shell's changes of foreground job.
+//! Follows the agent into other directories and branches.
 
 use vord::clock::{Millis, Moment, SECOND};
 use vord::git::Place;
-use vord::record::Kind;
+use vord::logging::OrLog;
 use vord::status::Facts;
-
-use crate::live::Live;
-use crate::relay::Handle;
 
 const WHILE_ACTIVE: Millis = SECOND;
 /// A program can change its directory without a word, and tmux should show it.
 const UNDER_TMUX: Millis = 1500;
 
+/// When the agent's directory was last looked up.
 #[derive(Default)]
 pub struct Cwd {
-    looked: Moment,
-    foreground: Option<u32>,
+    checked: Moment,
 }
 
 impl Cwd {
-    /// Tells whether it was time for a look around.
-    pub fn follow(&mut self, live: &Live, relay: Option<&Handle>) -> bool {
-        let (now, foreground) = (Moment::now(), relay.and_then(Handle::foreground));
-        let mut state = live.lock();
-        let Some(pid) = state.tracker.record.pid else {
-            return false;
-        };
-        let is_host = state.tracker.record.kind != Kind::Agent;
-        if std::mem::replace(&mut self.foreground, foreground) != foreground && is_host {
-            state
-                .tracker
-                .foreground_changed(foreground == Some(pid), now);
-        }
-        let pid = foreground
-            .filter(|_| is_host)
-            .or(state.hook_parent)
-            .unwrap_or(pid);
-        drop(state);
-        if now.since(self.looked) < WHILE_ACTIVE {
-            return false;
-        }
-        self.looked = now;
-        // tmux reads the wrapper's directory as the pane's.
-        if let Some(directory) =
-            vord::os::working_directory(pid).filter(|path| std::env::set_current_dir(path).is_ok())
-        {
-            let place = Place::of(&directory);
-            live.lock().tracker.record.place = place;
-        }
-        true
+    pub fn may_check(&self, now: Moment) -> bool {
+        now.since(self.checked) >= WHILE_ACTIVE
     }
 
+    /// Where the process is now. The wrapper goes there too, since tmux reads the wrapper's
+    /// directory as the pane's.
+    pub fn check(&mut self, pid: u32, now: Moment) -> Option<Place> {
+        self.checked = now;
+        let directory = vord::os::working_directory(pid)?;
+        std::env::set_current_dir(&directory).or_log("follow the agent's directory")?;
+        Some(Place::of(&directory))
+    }
+
+    /// How long until the next check is needed.
     pub fn due(&self, facts: &Facts, now: Moment) -> Option<Millis> {
-        let was_active = facts.last_activity().since(self.looked) >= 0;
-        let interval = if was_active {
+        let interval = if facts.last_activity().since(self.checked) >= 0 {
             WHILE_ACTIVE
+        } else if vord::env::variable("TMUX").is_some() {
+            UNDER_TMUX
         } else {
-            vord::env::variable("TMUX").map(|_| UNDER_TMUX)?
+            return None;
         };
-        Some((self.looked + interval).since(now))
+        Some((self.checked + interval).since(now))
     }
 }

@@ -1,272 +1,328 @@
-//! The thread that keeps the session: it reads the agent's files, runs the timers, and writes the record.
-//! The relay never waits for it, so a slow or full disk does not reach the agent.
+//! The thread that owns the session's state, and takes the relay's and the server's events in order.
+//!
+//! `events` says what each event changes. After some have come, or when a timer is due, a pass
+//! reads the agent's files and tells the record, the terminal and the alerts.
 
+mod announcement;
+mod caller;
 mod cwd;
+mod events;
+mod hook_queue;
+mod inbox;
 mod publisher;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
-use jiff::tz::TimeZone;
-use vord::agents::{self, Follower};
+use vord::agents::Follower;
 use vord::clock::{Millis, Moment, SECOND};
-use vord::control::Request;
 use vord::disk;
-use vord::record::{Kind, Record};
+use vord::logging::OrLog;
+use vord::process::spawn_thread;
+use vord::record::{Kind, Record, Transition};
 use vord::status::{Event, Source};
-use vord::store::{Lease, Session};
-use vord::tracker::{Guests, Tracker};
+use vord::store::Session;
+use vord::tracker::Tracker;
+
+pub use inbox::Inbox;
+pub use publisher::Publisher;
 
 use crate::alerts::Alerts;
 use crate::child::Exit;
-use crate::live::{Live, State};
 use crate::notes::Notes;
-use crate::recorder::{self, Recorder};
-use crate::relay::{Announcement, Handle, window};
+use crate::recorder::Recorder;
+use crate::relay::{self, Announcement, Handle};
 use crate::server::Server;
 use crate::settings::Settings;
 use crate::warnings::warn;
+use caller::Caller;
 use cwd::Cwd;
-use publisher::Publisher;
+use hook_queue::HookQueue;
+use inbox::Message;
 
-/// The exit waits this long for the last record; after that the session reads as interrupted.
-const LAST_WRITE: Duration = Duration::from_secs(5);
+/// The agent's start and the wrapper's exit each wait this long for the record.
+const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
 /// A working record is written at least this often, or it would read as stale.
 const HEARTBEAT: Millis = 30 * SECOND;
+const MAX_TRANSITIONS: usize = 10;
 
-pub enum Message {
-    Wake,
-    /// Answered once the record is up to date.
-    Flush(Sender<()>),
-    Request(Request, Sender<Result<()>>),
-    Exit(Exit, Sender<()>),
+/// What a supervisor is made of. From then on, nothing else can reach any of it.
+pub struct Parts {
+    pub settings: Arc<Settings>,
+    pub tracker: Tracker,
+    pub files: Follower,
+    pub notes: Notes,
+    pub alerts: Alerts,
+    pub publisher: Publisher,
+    pub recorder: Option<Recorder>,
+    pub server: Option<Server>,
+    pub terminal: Option<Handle>,
 }
 
-pub struct Supervisor {
-    settings: Arc<Settings>,
-    live: Arc<Live>,
-    inbox: Receiver<Message>,
-    server: Option<Server>,
-    publisher: Publisher,
-    files: Follower,
-    cwd: Cwd,
-    alerts: Alerts,
-    relay: Option<Handle>,
+/// The supervisor's thread, from outside.
+pub struct Running {
+    ended: Receiver<()>,
 }
-
-pub struct Running(Arc<Live>);
 
 impl Running {
-    pub fn finish(self, exit: Exit) -> Exit {
-        let (done, finished) = mpsc::channel();
-        self.0.send(Message::Exit(exit, done));
-        let _ = finished.recv_timeout(LAST_WRITE);
-        exit
+    /// Waits for the session to be closed, which [`relay::Event::Exited`] sets off. If that takes
+    /// too long, the session will read as interrupted.
+    pub fn join(self) {
+        if self.ended.recv_timeout(WRITE_TIMEOUT) == Err(RecvTimeoutError::Timeout) {
+            log::warn!("exiting before the session is closed");
+        }
     }
+}
+
+/// Returns once the first record is written: the agent's first act may be to ask for its session.
+pub fn start(parts: Parts, inbox: Inbox) -> Result<Running> {
+    let inbox = inbox.into_receiver();
+    let (opened, is_open) = mpsc::channel();
+    let (is_running, ended) = mpsc::channel();
+    let mut supervisor = Supervisor::new(parts);
+    spawn_thread("supervisor", move || {
+        supervisor.publish(Moment::now());
+        let written = supervisor.parts.publisher.written();
+        opened.send(written).or_log("hand over the first write");
+        supervisor.run(&inbox);
+        drop(is_running);
+    })?;
+    let written = is_open.recv()?;
+    written
+        .recv_timeout(WRITE_TIMEOUT)
+        .or_log("wait for the first record");
+    Ok(Running { ended })
+}
+
+struct Supervisor {
+    parts: Parts,
+    hooks: HookQueue,
+    caller: Caller,
+    cwd: Cwd,
+    /// The process group that has the agent's terminal.
+    foreground: Option<u32>,
+    /// A report or a hook has come, so the agent may have opened a new file.
+    may_have_new_files: bool,
+    /// The last output came from a session further in that must not be recorded.
+    in_private_output: bool,
+    published: Option<Record>,
+    announced: Announcement,
+    /// When the next pass is due.
+    next_pass: Moment,
 }
 
 impl Supervisor {
-    pub fn new(settings: Arc<Settings>, lease: Lease, record: Record) -> Self {
-        let (config, size) = (&settings.config, window::size());
-        let guests =
-            (record.kind != Kind::Agent).then(|| Guests::new(agents::guest_profiles(config)));
-        let (id, (sender, inbox)) = (record.id.clone(), mpsc::channel());
-        let profile = agents::profile(&record.command, config);
-        let tracker = Tracker::new(record, profile, guests, size, TimeZone::system());
-        let state = State {
-            tracker,
-            recorder: None,
-            hook_parent: None,
-            has_news: true,
-            supervisor_wakes: 0,
-        };
-        let live = Arc::new(Live::new(state, sender));
-        let server = Server::start(
-            &settings.store,
-            &id,
-            live.clone(),
-            Notes::new(settings.clone()),
-        );
-        let server = server.map_err(|error| warn(format!("{error:#}"))).ok();
-        live.lock().tracker.record.socket = server
-            .as_ref()
-            .map(|server| server.path.to_string_lossy().into_owned());
-        let (files, alerts) = (Follower::new(settings.agent), Alerts::new(settings.clone()));
-        let publisher = Publisher::new(lease);
+    fn new(parts: Parts) -> Self {
         Self {
-            settings,
-            live,
-            inbox,
-            server,
-            publisher,
-            files,
+            parts,
+            hooks: HookQueue::default(),
+            caller: Caller::default(),
             cwd: Cwd::default(),
-            alerts,
-            relay: None,
+            foreground: None,
+            may_have_new_files: true,
+            in_private_output: false,
+            published: None,
+            announced: Announcement::default(),
+            next_pass: Moment::now() + HEARTBEAT,
         }
     }
 
-    pub fn socket(&self) -> Option<PathBuf> {
-        self.server.as_ref().map(|server| server.path.clone())
-    }
-
-    pub fn live(&self) -> Arc<Live> {
-        self.live.clone()
-    }
-
-    /// Writes the first record, just before the agent starts: its first act may be to ask for its session.
-    pub fn open(&mut self) {
-        let record = self.live.lock().snapshot();
-        let recorder = Recorder::start(&self.settings, &record, window::size());
-        self.publisher.publish(record, Moment::now());
-        self.live.lock().recorder = recorder;
-    }
-
-    pub fn start(mut self, pid: Option<u32>, relay: Option<Handle>) -> Running {
-        (self.live.lock().tracker.record.pid, self.relay) = (pid, relay);
-        let running = Running(self.live.clone());
-        std::thread::spawn(move || self.run());
-        running
-    }
-
-    fn run(mut self) {
-        let settings = self.settings.clone();
-        std::thread::spawn(move || {
-            let _ = settings.store.sweep();
-            recorder::clean_up(&settings);
-        });
+    fn run(mut self, inbox: &Receiver<Message>) {
         loop {
-            let rest = catch_unwind(AssertUnwindSafe(|| self.pass())).unwrap_or(SECOND);
-            match self
-                .inbox
-                .recv_timeout(Duration::from_millis(rest.max(1) as u64))
-            {
-                Ok(Message::Request(request, reply)) => drop(reply.send(self.apply(request))),
-                Ok(Message::Exit(exit, done)) => {
-                    self.close(exit);
-                    let _ = done.send(());
-                    return;
-                }
-                Ok(Message::Flush(done)) => {
-                    self.pass();
-                    let _ = done.send(());
-                }
-                Ok(Message::Wake) | Err(_) => {}
+            let wait = self.next_pass.since(Moment::now()).max(0);
+            match inbox.recv_timeout(Duration::from_millis(wait.unsigned_abs())) {
+                Ok(Message::Relay(relay::Event::Exited(exit))) => return self.close(exit),
+                Ok(Message::Relay(event)) => self.guarded(|own| own.on_relay(event)),
+                Ok(Message::Server(event)) => self.guarded(|own| own.on_server(event)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return,
+            }
+            let now = Moment::now();
+            if now.since(self.next_pass) >= 0 {
+                // This stands if the pass panics.
+                self.next_pass = now + SECOND;
+                self.guarded(Self::pass);
             }
         }
     }
 
-    /// Returns how long nothing needs doing.
-    fn pass(&mut self) -> Millis {
-        let has_news = {
-            let mut state = self.live.lock();
-            state.supervisor_wakes = Millis::MAX;
-            std::mem::take(&mut state.has_news)
-        };
-        self.read_files(has_news);
-        if self.cwd.follow(&self.live, self.relay.as_ref()) {
-            self.repair();
+    /// A panic costs one step, and not the session.
+    fn guarded(&mut self, step: impl FnOnce(&mut Self)) {
+        if catch_unwind(AssertUnwindSafe(|| step(self))).is_err() {
+            log::warn!("a step was cut short by a panic");
         }
-        let mut state = self.live.lock();
-        let (
-            now,
-            State {
-                tracker, recorder, ..
-            },
-        ) = (Moment::now(), &mut *state);
+    }
+
+    /// Makes sure that a pass comes within `delay`.
+    fn pass_within(&mut self, delay: Millis) {
+        let due = Moment::now() + delay;
+        if due.since(self.next_pass) < 0 {
+            self.next_pass = due;
+        }
+    }
+
+    fn pass(&mut self) {
+        self.apply_due_hooks();
+        self.read_files();
+        self.check_surroundings();
+
+        let now = Moment::now();
+        let Parts {
+            tracker,
+            recorder,
+            files,
+            ..
+        } = &mut self.parts;
         tracker.tick(now);
         let recorder_due = recorder
             .as_mut()
             .and_then(|recorder| recorder.tick(tracker.emulator(), now));
-        let announcement = Announcement::of(tracker, now);
         let dues = [
             tracker.next_tick(now),
             recorder_due,
-            self.files.due(&tracker.record.facts, now),
+            files.due(&tracker.record.facts, now),
             self.cwd.due(&tracker.record.facts, now),
+            self.hooks.due(now.awake),
         ];
         let rest = dues.into_iter().flatten().fold(HEARTBEAT, Millis::min);
-        state.supervisor_wakes = state.supervisor_wakes.min((now + rest).awake);
-        let record = state.snapshot();
-        drop(state);
+        self.next_pass = now + rest.max(1);
 
-        self.publisher.publish(record.clone(), now);
-        if let Some(relay) = &self.relay {
-            relay.announce(announcement);
-        }
-        self.alerts
-            .observe(&Session::new(record, true, now), self.relay.as_ref());
-        rest
+        self.publish(now);
+        self.announce(now);
+        self.alert(now);
     }
 
-    fn read_files(&mut self, has_news: bool) {
-        let mut state = self.live.lock();
-        if let Some(pid) = state.hook_parent.or(state.tracker.record.pid) {
-            self.files.read(&mut state.tracker, pid, has_news);
+    /// The agent itself, behind any launcher.
+    fn agent_pid(&self) -> Option<u32> {
+        self.caller.pid().or(self.parts.tracker.record.pid)
+    }
+
+    fn read_files(&mut self) {
+        if let Some(pid) = self.agent_pid() {
+            let must_search = std::mem::take(&mut self.may_have_new_files);
+            let Parts { files, tracker, .. } = &mut self.parts;
+            files.read(tracker, pid, must_search);
         }
     }
 
-    fn apply(&mut self, request: Request) -> Result<()> {
-        let mut state = self.live.lock();
-        let mut record = state.snapshot();
-        request.apply(&mut record, Moment::now())?;
-        state.tracker.record = record.clone();
-        drop(state);
-        self.publisher.publish(record, Moment::now());
-        Ok(())
+    /// Follows the agent's directory, and puts back what went with a deleted state directory.
+    fn check_surroundings(&mut self) {
+        let now = Moment::now();
+        let pid = match self.parts.tracker.record.kind {
+            Kind::Agent => self.agent_pid(),
+            _ => self.foreground,
+        };
+        let Some(pid) = pid else { return };
+        if !self.cwd.may_check(now) {
+            return;
+        }
+        if let Some(place) = self.cwd.check(pid, now) {
+            self.parts.tracker.record.place = place;
+        }
+        if let Some(server) = &mut self.parts.server {
+            server.repair().or_log("repair the socket");
+        }
+        self.parts.publisher.check();
     }
 
-    /// Puts back what went with a deleted state directory.
-    fn repair(&mut self) {
-        if let Some(server) = &mut self.server {
-            let _ = server.repair();
+    /// Hands the record to the publisher, if it has changed.
+    fn publish(&mut self, now: Moment) {
+        let record = &mut self.parts.tracker.record;
+        note_transition(record, now);
+        let needs_heartbeat = record.facts.is_busy() && now.since(record.refreshed) >= HEARTBEAT;
+        if self.published.as_ref() == Some(record) && !needs_heartbeat {
+            return;
         }
-        if self.publisher.was_lost()
-            && let Some(agent) = self.settings.agent.filter(|_| self.settings.hooks)
+        record.refreshed = now;
+        self.published = Some(record.clone());
+        self.parts.publisher.publish(record.clone());
+    }
+
+    fn announce(&mut self, now: Moment) {
+        let announcement = announcement::of(&self.parts.tracker, now);
+        if let Some(terminal) = &self.parts.terminal
+            && announcement != self.announced
         {
-            let _ = agent.write_plugin(&self.settings.store);
+            terminal.announce(announcement.clone());
+            self.announced = announcement;
         }
+    }
+
+    fn alert(&mut self, now: Moment) {
+        let session = Session::new(self.parts.tracker.record.clone(), true, now);
+        let Parts {
+            alerts, terminal, ..
+        } = &mut self.parts;
+        alerts.observe(&session, terminal.as_ref());
     }
 
     fn close(mut self, exit: Exit) {
-        self.read_files(true);
-        let (now, mut state) = (Moment::now(), self.live.lock());
-        let ending = exit.ending(&state.tracker.record);
-        state.tracker.apply(
-            Event::Exited(ending, Some(exit.code())),
-            Source::Process,
-            now,
-        );
-        let (record, advice) = (
-            Record {
-                socket: None,
-                ..state.snapshot()
-            },
-            state.tracker.adapter().advice(),
-        );
-        // The relay has ended, so the lock holds up no one.
-        if let Some(recorder) = state.recorder.take() {
-            recorder.finish(state.tracker.emulator(), now);
+        for hook in self.hooks.take_due(Millis::MAX) {
+            self.guarded(|own| own.apply_hook(hook));
         }
-        drop((state, self.server.take()));
-        self.alerts
-            .observe(&Session::new(record.clone(), true, now), None);
+        self.may_have_new_files = true;
+        self.guarded(Self::read_files);
+        self.parts.server = None;
+        self.parts.terminal = None;
 
-        let marker = self
-            .settings
-            .store
-            .root()
-            .join(format!("cache/advised-{}", record.command));
-        self.publisher.close(record, now);
-        if let Some(advice) =
-            advice.filter(|_| self.settings.hooks && self.settings.on_terminal && !marker.exists())
+        let now = Moment::now();
+        let tracker = &mut self.parts.tracker;
+        let ended = Event::Exited(exit.ending(&tracker.record), Some(exit.code()));
+        tracker.apply(ended, Source::Process, now);
+        tracker.record.socket = None;
+        tracker.record.output_stalled = false;
+        tracker.record.refreshed = now;
+        note_transition(&mut tracker.record, now);
+        if let Some(recorder) = self.parts.recorder.take() {
+            recorder.finish(tracker.emulator(), now);
+        }
+        self.alert(now);
+        self.advise();
+        let written = self.parts.publisher.close(self.parts.tracker.record);
+        written.recv().or_log("wait for the last record");
+    }
+
+    /// Tells the user why the hooks were of no use, if they were not.
+    fn advise(&self) {
+        let Parts {
+            settings, tracker, ..
+        } = &self.parts;
+        if !settings.hooks || !settings.on_terminal {
+            return;
+        }
+        let command = &tracker.record.command;
+        if self.caller.has_refused_all() {
+            warn(format!(
+                "no hook could be traced to {command}, so all were ignored; \
+                 if a launcher starts it, run vord-wrap inside that launcher"
+            ));
+        }
+        let marker = settings.store.advised_marker(command);
+        if let Some(advice) = tracker.adapter().advice()
+            && !marker.exists()
         {
             warn(advice.to_owned());
-            let _ = disk::open(&marker);
+            disk::open(&marker).or_log("note that advice was given");
         }
     }
+}
+
+fn note_transition(record: &mut Record, now: Moment) {
+    let status = record.facts.status(now);
+    let transitions = &mut record.transitions;
+    if let Some(last) = transitions.last()
+        && last.state == status.state
+        && last.reason == status.reason
+    {
+        return;
+    }
+    transitions.push(Transition {
+        at: now.wall,
+        state: status.state,
+        reason: status.reason,
+    });
+    transitions.drain(..transitions.len().saturating_sub(MAX_TRANSITIONS));
 }

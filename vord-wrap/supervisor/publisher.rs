@@ -1,89 +1,168 @@
-//! Writes the record when it has changed.
+//! The thread that writes the record, so that a slow disk delays neither hooks nor the emulator.
+
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
 
 use anyhow::Result;
-use vord::clock::Moment;
-use vord::record::{Record, Transition};
+use parking_lot::{Condvar, Mutex};
+use vord::logging::OrLog;
+use vord::process::spawn_thread;
+use vord::record::Record;
 use vord::store::Lease;
 
-use super::HEARTBEAT;
+use crate::settings::Settings;
+use crate::warnings::warn;
 
-const TRANSITIONS_KEPT: usize = 10;
+const RETRY: Duration = Duration::from_secs(1);
 
-pub struct Publisher {
-    lease: Lease,
-    written: Option<Record>,
-    transitions: Vec<Transition>,
-    has_warned: bool,
+/// Tells that a record is on disk, or why not.
+pub type Written = mpsc::Receiver<Result<(), String>>;
+
+/// The way to the publisher's thread. No call waits for the disk.
+pub struct Publisher(Arc<Shared>);
+
+#[derive(Default)]
+struct Shared {
+    work: Mutex<Option<Work>>,
+    has_work: Condvar,
+}
+
+/// What the thread does next. A newer record takes the place of one that is still waiting.
+#[derive(Default)]
+struct Work {
+    record: Option<Record>,
+    is_last: bool,
+    waiters: Vec<mpsc::Sender<Result<(), String>>>,
 }
 
 impl Publisher {
-    pub fn new(lease: Lease) -> Self {
-        Self {
+    pub fn start(settings: Arc<Settings>, lease: Lease) -> Result<Self> {
+        let shared: Arc<Shared> = Arc::default();
+        let writer = Writer {
+            shared: shared.clone(),
+            settings,
             lease,
-            written: None,
-            transitions: Vec::new(),
+            latest: None,
+            is_written: false,
+            has_published: false,
             has_warned: false,
-        }
+        };
+        spawn_thread("publisher", move || writer.run())?;
+        Ok(Self(shared))
     }
 
-    pub fn publish(&mut self, mut record: Record, now: Moment) {
-        self.note_transition(&mut record, now);
-        if let Some(written) = &self.written {
-            record.refreshed = written.refreshed;
-            let needs_heartbeat =
-                record.facts.is_busy() && now.since(written.refreshed) >= HEARTBEAT;
-            if record == *written && !needs_heartbeat {
+    pub fn publish(&self, record: Record) {
+        self.order(|work| work.record = Some(record));
+    }
+
+    /// Has the record written again if it has been deleted.
+    pub fn check(&self) {
+        self.order(|_| {});
+    }
+
+    /// For the last record that was given.
+    pub fn written(&self) -> Written {
+        let (waiter, written) = mpsc::channel();
+        self.order(|work| work.waiters.push(waiter));
+        written
+    }
+
+    /// Writes the last record, and moves it to the archive.
+    pub fn close(self, record: Record) -> Written {
+        let (waiter, written) = mpsc::channel();
+        self.order(|work| {
+            work.record = Some(record);
+            work.is_last = true;
+            work.waiters.push(waiter);
+        });
+        written
+    }
+
+    fn order(&self, add: impl FnOnce(&mut Work)) {
+        add(self.0.work.lock().get_or_insert_default());
+        self.0.has_work.notify_one();
+    }
+}
+
+struct Writer {
+    shared: Arc<Shared>,
+    settings: Arc<Settings>,
+    lease: Lease,
+    latest: Option<Record>,
+    /// Whether `latest` is on disk.
+    is_written: bool,
+    has_published: bool,
+    has_warned: bool,
+}
+
+impl Writer {
+    fn run(mut self) {
+        loop {
+            let work = self.next_work();
+            if work.record.is_some() {
+                self.latest = work.record;
+                self.is_written = false;
+            }
+            let result = self.write(work.is_last);
+            let result = result.map_err(|error| format!("{error:#}"));
+            if let Err(message) = &result
+                && !std::mem::replace(&mut self.has_warned, true)
+            {
+                warn(format!("{message}; vord-status may not show this session"));
+            }
+            for waiter in work.waiters {
+                waiter
+                    .send(result.clone())
+                    .or_log("tell of a write in time");
+            }
+            if work.is_last {
                 return;
             }
         }
-        record.refreshed = now;
-        let result = self.lease.publish(&record);
-        if result.is_ok() && self.written.is_none() {
+    }
+
+    /// A write that failed is tried again, since the disk may have room by then.
+    fn next_work(&self) -> Work {
+        let mut work = self.shared.work.lock();
+        let has_work = &self.shared.has_work;
+        if self.latest.is_some() && !self.is_written {
+            has_work.wait_while_for(&mut work, |work| work.is_none(), RETRY);
+        } else {
+            has_work.wait_while(&mut work, |work| work.is_none());
+        }
+        work.take().unwrap_or_default()
+    }
+
+    fn write(&mut self, is_last: bool) -> Result<()> {
+        let Some(record) = &self.latest else {
+            return Ok(());
+        };
+        if is_last {
+            return self.lease.close(record);
+        }
+        if self.has_published && !self.lease.is_intact() {
+            self.is_written = false;
+            self.restore_plugin();
+        }
+        if self.is_written {
+            return Ok(());
+        }
+        self.lease.publish(record)?;
+        self.is_written = true;
+        if !std::mem::replace(&mut self.has_published, true) {
             self.lease.leave_archive();
         }
-        self.written = result.is_ok().then_some(record);
-        self.report(result);
+        Ok(())
     }
 
-    /// Whether the record has been deleted. It is then written again by the next `publish`.
-    pub fn was_lost(&mut self) -> bool {
-        let lost = !self.lease.is_intact();
-        self.written.take_if(|_| lost);
-        lost
-    }
-
-    pub fn close(mut self, mut record: Record, now: Moment) {
-        self.note_transition(&mut record, now);
-        let result = self.lease.close(&Record {
-            refreshed: now,
-            ..record
-        });
-        self.report(result);
-    }
-
-    fn note_transition(&mut self, record: &mut Record, now: Moment) {
-        let status = record.facts.status(now);
-        if self
-            .transitions
-            .last()
-            .is_none_or(|last| (last.state, last.reason) != (status.state, status.reason))
+    /// It went with the state directory.
+    fn restore_plugin(&self) {
+        if self.settings.hooks
+            && let Some(agent) = self.settings.agent
         {
-            self.transitions.push(Transition {
-                at: now.wall,
-                state: status.state,
-                reason: status.reason,
-            });
-            self.transitions
-                .drain(..self.transitions.len().saturating_sub(TRANSITIONS_KEPT));
-        }
-        record.transitions = self.transitions.clone();
-    }
-
-    fn report(&mut self, result: Result<()>) {
-        if let Err(error) = result
-            && !std::mem::replace(&mut self.has_warned, true)
-        {
-            crate::warnings::warn(format!("{error:#}; vord-status may not show this session"));
+            agent
+                .write_plugin(&self.settings.store)
+                .or_log("restore the plugin");
         }
     }
 }

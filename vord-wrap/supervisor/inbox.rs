@@ -1,0 +1,45 @@
+//! The one queue into the supervisor.
+
+use std::sync::{Arc, mpsc};
+
+use crate::{relay, server};
+
+/// An event from below.
+pub enum Message {
+    Relay(relay::Event),
+    Server(server::Event),
+}
+
+/// Gives out the ways into the queue, before the supervisor that will read it exists.
+pub struct Inbox {
+    sender: mpsc::Sender<Message>,
+    receiver: mpsc::Receiver<Message>,
+}
+
+impl Inbox {
+    pub fn new() -> Self {
+        let (sender, receiver) = mpsc::channel();
+        Self { sender, receiver }
+    }
+
+    pub fn for_relay(&self) -> relay::Emit {
+        self.emit(Message::Relay)
+    }
+
+    pub fn for_server(&self) -> server::Emit {
+        self.emit(Message::Server)
+    }
+
+    pub fn into_receiver(self) -> mpsc::Receiver<Message> {
+        self.receiver
+    }
+
+    fn emit<E: 'static>(&self, wrap: fn(E) -> Message) -> Arc<dyn Fn(E) + Send + Sync> {
+        let sender = self.sender.clone();
+        Arc::new(move |event| {
+            if sender.send(wrap(event)).is_err() {
+                log::debug!("an event came after the session's end");
+            }
+        })
+    }
+}
