@@ -95,11 +95,15 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
 
 /// `file` names the text in messages.
 pub fn parse<T: DeserializeOwned + Default>(text: &str, file: &str) -> (T, Vec<Fault>) {
-    match Document::parse(text.to_owned()) {
+    // The parser would leave the carriage returns in a pattern or command of several lines.
+    let text = text.replace("\r\n", "\n");
+    match Document::parse(text.clone()) {
         Ok(document) => Reader::new(file, document).read(),
         Err(error) => {
             let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-            let content = fit(text.lines().nth(line - 1).unwrap_or_default(), 60);
+            let content = text.lines().nth(line - 1).unwrap_or_default();
+            // Text from a web page can have no-break spaces, which look like plain ones.
+            let content = fit(&content.replace('\u{a0}', "<no-break space>"), 60);
             let problem = format!("{file}:{line}: {} in `{content}`", error.message());
             (T::default(), vec![ignored(&problem)])
         }

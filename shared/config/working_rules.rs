@@ -18,5 +18,7 @@ pub fn read(path: &Path) -> Result<String> {
     }
     let text =
         document::read_text(path).with_context(|| format!("cannot read {}", show_path(path)))?;
-    Ok(clean_lines(&text.unwrap_or_default()).trim().to_owned())
+    let text = text.unwrap_or_default();
+    let lines = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(clean_lines(&lines).trim().to_owned())
 }

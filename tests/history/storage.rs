@@ -134,7 +134,7 @@ fn a_record_that_a_power_cut_damaged_costs_one_warning_and_not_its_recording() {
 fn a_damaged_live_record_gives_way_to_that_of_the_run_before() {
     let world = World::new();
     ended(&world, "twice", 0, |record| {
-        record.name = Some("api".into())
+        record.name = Some("api".into());
     });
     world.write(".local/state/vord/live/twice.json", "");
     world.store().sweep().unwrap();
@@ -189,7 +189,7 @@ fn a_box_of_a_later_kind_needs_the_user_and_is_marked_as_uncertain() {
     let path = world.store().live_file(&record.id);
     for (what, is_stale) in [("permission", false), ("later", true)] {
         edit_json(&path, |json| {
-            json["facts"]["stated_box"] = fact(json!(what))
+            json["facts"]["stated_box"] = fact(json!(what));
         });
         let row = &world.sessions()[0];
         assert!(

@@ -39,13 +39,13 @@ fn only_other_live_working_top_level_sessions_are_peers() {
     let _kept = [
         working(&world, "peer", |record| record.host = Some(shell.id)),
         working(&world, "child", |record| {
-            record.parent = Some(own.id.clone())
+            record.parent = Some(own.id.clone());
         }),
         working(&world, "blocked", |record| {
-            happen(record, Event::BoxOpened(Ask::Permission, None))
+            happen(record, Event::BoxOpened(Ask::Permission, None));
         }),
         world.plant("codex", |record| {
-            happen(record, Event::BoxOpened(Ask::Dialog, None))
+            happen(record, Event::BoxOpened(Ask::Dialog, None));
         }),
         world.plant("kimi", |record| happen(record, Event::Ready)),
     ];
@@ -79,7 +79,7 @@ fn worktrees_are_one_project_and_other_projects_are_background() {
             record.teamwork.edits = edits;
         }),
         working(&world, "far", |record| {
-            record.place = Place::of(&world.home)
+            record.place = Place::of(&world.home);
         }),
     ];
     assert_eq!(titles(&world, &[]), ["beside", "near"]);
@@ -113,7 +113,7 @@ fn worktrees_are_one_project_and_other_projects_are_background() {
 fn a_hostile_title_or_path_stays_on_its_line() {
     let world = World::new();
     let _kept = working(&world, "a\x1b[2J\nb", |record| {
-        record.place.cwd = "/x\ny\x07".into()
+        record.place.cwd = "/x\ny\x07".into();
     });
     let text = peers(&world, &[]);
     assert!(

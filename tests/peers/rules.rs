@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
 use serde_json::json;
+use vord::config::working_rules;
 
 use super::{peers, peers_json};
 use crate::harness::World;
@@ -170,4 +171,27 @@ fn working_rules_that_an_agent_would_cut_or_that_are_no_text_are_warned_of() {
     );
     world.write(".config/vord/rules.md", b"caf\xe9");
     assert!(world.run(&["vord-peers", "rules"]).stderr.contains("UTF-8"));
+}
+
+#[test]
+fn line_ends_change_no_rule() {
+    let world = World::new();
+    for line_end in ["\n", "\r\n", "\r"] {
+        let path = world.write("rules.md", "\u{feff}One\n\nTwo\n".replace('\n', line_end));
+        assert_eq!(working_rules::read(&path).unwrap(), "One\n\nTwo");
+    }
+    let rules = "[[rules]]\nname = 'mine'\nmeans = 'auth'\npattern = '''door\nshut'''\n";
+    world.write(".config/vord/rules/muse.toml", rules.replace('\n', "\r\n"));
+    let explain = ["vord-status", "explain", "--agent", "muse", "--message"];
+    let ran = world.run(&[&explain[..], &["door\nshut"]].concat());
+    assert!(ran.stdout.contains("rule: mine"), "{ran:?}");
+}
+
+#[test]
+fn a_no_break_space_in_the_config_is_pointed_out() {
+    let world = World::new();
+    world.config("[board]\nenabled =\u{a0}true\n");
+    let warning = world.run(&["vord-peers", "rules"]).stderr;
+    assert!(warning.contains("config.toml:2:"), "{warning}");
+    assert!(warning.contains("=<no-break space>true"), "{warning}");
 }
