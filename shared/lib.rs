@@ -18,6 +18,8 @@ pub mod env;
 #[doc(hidden)]
 pub mod escapes;
 #[doc(hidden)]
+pub mod follower;
+#[doc(hidden)]
 pub mod git;
 #[doc(hidden)]
 pub mod json;

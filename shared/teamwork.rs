@@ -39,20 +39,22 @@ pub fn warnings() -> Vec<String> {
         Ok(rules) => rules,
         Err(error) => return vec![format!("{error:#}; agents are only told to read it")],
     };
-    let is_cut = |agent: &&&dyn agents::Agent| !agent.channel().holds(&rules);
-    let warning = |agent: &&dyn agents::Agent| {
-        let channel = agent.channel();
-        format!(
+    let warning = |agent: &&agents::Agent| {
+        let channel = agent.notes?.channel();
+        if channel.holds(&rules) {
+            return None;
+        }
+        Some(format!(
             "{} is {} {unit} long and {} takes {}, so it is only told to read the file; shorten it",
             path.display(),
             channel.measure(&rules),
-            agent.name(),
+            agent.name,
             channel.budget,
             unit = match channel.unit {
                 agents::notes::Unit::Bytes => "bytes",
                 agents::notes::Unit::Utf16 => "UTF-16 units",
             }
-        )
+        ))
     };
-    agents::ALL.iter().filter(is_cut).map(warning).collect()
+    agents::ALL.iter().filter_map(warning).collect()
 }

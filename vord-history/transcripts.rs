@@ -1,42 +1,41 @@
-//! The conversations that agents still hold. Each account directory is listed once, however many sessions use it.
+//! The conversations that agents still hold. Each account directory is listed once, however many
+//! sessions use it.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use vord::agents::{self, Agent};
+use vord::agents;
+use vord::agents::conversations::{Conversations, Transcript};
 use vord::record::Record;
 
+/// The conversations of one account, by id.
+pub type Held = HashMap<String, Transcript>;
+
+/// The accounts that have been listed so far, by agent and directory.
 #[derive(Default)]
-pub struct Transcripts(HashMap<(&'static str, PathBuf), HashMap<String, PathBuf>>);
+pub struct Transcripts {
+    accounts: HashMap<(&'static str, PathBuf), Held>,
+}
 
 impl Transcripts {
-    /// By conversation id, in the account that the session used. `None` unless it ran a bundled agent.
-    pub fn of(&mut self, record: &Record) -> Option<&HashMap<String, PathBuf>> {
+    /// Those in the account that the session used. `None` unless vord can read its agent's.
+    pub fn of(&mut self, record: &Record) -> Option<&Held> {
         let agent = agents::named(&record.command)?;
-        let listed = self
-            .0
-            .entry((agent.name(), account(agent, record)))
-            .or_insert_with_key(|(_, account)| {
-                let mut found: HashMap<String, PathBuf> = HashMap::new();
-                for (id, path) in agent.transcripts(account) {
-                    // A conversation that moved between directories can leave an empty file behind.
-                    if found.get(&id).is_none_or(|other| size(other) < size(&path)) {
-                        found.insert(id, path);
-                    }
-                }
-                found
-            });
-        Some(listed)
+        let conversations = agent.conversations?;
+        let account = agent.account.directory_of(record);
+        let entry = self.accounts.entry((agent.name, account.clone()));
+        Some(entry.or_insert_with(|| list(conversations, &account)))
     }
 }
 
-pub fn account(agent: &dyn Agent, record: &Record) -> PathBuf {
-    record.launch.account.as_ref().map_or_else(
-        || agent.account_directory(),
-        |kept| kept.directory.clone().into(),
-    )
-}
-
-pub fn size(path: &Path) -> u64 {
-    path.metadata().map_or(0, |file| file.len())
+fn list(conversations: &dyn Conversations, account: &Path) -> Held {
+    let mut held = Held::new();
+    for transcript in conversations.transcripts(account) {
+        // A conversation that moved between directories can leave an empty file behind.
+        let namesake = held.get(&transcript.id);
+        if namesake.is_none_or(|namesake| namesake.size() < transcript.size()) {
+            held.insert(transcript.id.clone(), transcript);
+        }
+    }
+    held
 }

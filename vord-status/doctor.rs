@@ -6,6 +6,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
 use rustix::fs::Access;
+use vord::agents::shims::is_vord_shim;
 use vord::clock::Moment;
 use vord::config::Config;
 use vord::config::notify::{Notify, Signal};
@@ -98,18 +99,18 @@ fn binaries(home: &Path) -> Vec<Finding> {
 }
 
 fn agents() -> Vec<Finding> {
-    let check = |agent: &&dyn vord::agents::Agent| {
+    let check = |agent: &&vord::agents::Agent| {
         let (name, paths) = (
-            agent.name(),
-            which::which_all(agent.name()).into_iter().flatten(),
+            agent.name,
+            which::which_all(agent.name).into_iter().flatten(),
         );
         let paths: Vec<PathBuf> = paths.collect();
-        match paths.iter().position(|path| !is_shim(path)) {
+        match paths.iter().position(|path| !is_vord_shim(path)) {
             None => Note(
                 format!("{name} is not on PATH"),
                 format!("if you want it: {}", agent.install_hint()),
             ),
-            Some(0) if paths.iter().any(|path| is_shim(path)) => Note(
+            Some(0) if paths.iter().any(|path| is_vord_shim(path)) => Note(
                 format!(
                     "{} comes before its shim, so a plain `{name}` has no light",
                     paths[0].display()
@@ -127,11 +128,6 @@ fn agents() -> Vec<Finding> {
         }
     };
     vord::agents::ALL.iter().map(check).collect()
-}
-
-fn is_shim(path: &Path) -> bool {
-    let is_small = path.metadata().is_ok_and(|file| file.len() < 4096);
-    is_small && std::fs::read_to_string(path).is_ok_and(|script| script.contains("vord-wrap"))
 }
 
 fn state(store: &Store) -> Vec<Finding> {

@@ -67,7 +67,7 @@ pub fn run(store: &Store, options: &Options) -> Result<()> {
 
 fn wording(agent: &str, message: &str) -> Result<(String, Value)> {
     let config = vord::cli::load_config(crate::PROGRAM);
-    let bundled = vord::agents::ALL.iter().map(|agent| agent.name());
+    let bundled = vord::agents::ALL.iter().map(|agent| agent.name);
     let configured = config
         .agents
         .keys()

@@ -8,7 +8,7 @@ use vord::store::Store;
 pub struct Settings {
     pub config: Config,
     pub store: Store,
-    pub agent: Option<&'static dyn Agent>,
+    pub agent: Option<&'static Agent>,
     pub hooks: bool,
     pub on_terminal: bool,
 }

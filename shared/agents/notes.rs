@@ -1,16 +1,34 @@
 //! How an agent takes notes for its model, and how its edits are seen coming.
 //!
-//! The defaults are the hook protocol that most agents share.
+//! The agent's folder turns a hook's payload into a [`Hook`], and writes the replies. To all other
+//! code the payload is opaque.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use memchr::memmem::Finder;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::json::text;
+/// How much of a transcript's end is searched for past notes, since a hook has one second.
+pub(super) const MAX_SEARCHED_BYTES: u64 = 128 * 1024 * 1024;
 
+/// The capability to take notes and objections in the replies to its hooks.
+pub trait Notes: Sync {
+    fn channel(&self) -> Channel;
+
+    /// `None` for a hook that concerns neither notes nor edits.
+    fn read(&self, payload: &Value) -> Option<Hook>;
+
+    /// The reply that gives `note` to the model.
+    fn note_reply(&self, payload: &Value, note: &str) -> String;
+
+    /// The reply that objects to a proposed edit.
+    fn objection_reply(&self, objection: Objection, reason: &str) -> String;
+
+    /// What hooks have added to the conversation since its last compaction, oldest first. `None`
+    /// if its transcript cannot be found.
+    fn past_notes(&self, payload: &Value, account: &Path) -> Option<Vec<String>>;
+}
+
+/// What the replies to an agent's hooks can do.
 #[derive(Clone, Copy)]
 pub struct Channel {
     /// The most that one reply holds before the agent cuts it.
@@ -20,8 +38,11 @@ pub struct Channel {
     pub is_shown: bool,
     /// A hook can put an edit to the user.
     pub can_ask: bool,
+    /// A prompt's note may go to a side conversation, which its hook does not show.
+    pub may_stray: bool,
 }
 
+/// What an agent counts when it measures a reply.
 #[derive(Clone, Copy)]
 pub enum Unit {
     Bytes,
@@ -41,16 +62,43 @@ impl Channel {
     }
 }
 
-/// What a hook means for the model's context.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct NoteTrigger {
-    /// The reply reaches the model.
-    pub is_heard: bool,
-    pub is_prompt: bool,
+/// A hook, in terms that are the same for every agent.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Hook {
+    /// Something happens to the main model's context.
+    Context {
+        conversation: Option<String>,
+        change: ContextChange,
+    },
+    Edit(EditCall),
+    /// The user stopped the turn, and with it every edit that was only proposed.
+    TurnCancelled,
+    /// The turn has ended by itself, so an edit that was never reported was applied.
+    TurnFinished,
+}
+
+/// What happens to a model's context. A reply reaches the model unless that is said otherwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ContextChange {
     /// The conversation has only just been made.
-    pub is_new: bool,
-    /// Earlier notes have gone from the context.
-    pub is_compaction: bool,
+    Created,
+    /// The conversation was resumed or forked, with all that it held.
+    Reopened,
+    /// The conversation goes on from a summary, which lacks the earlier notes.
+    Compacted,
+    /// The same, told by a hook whose reply does not reach the model.
+    CompactedUnheard,
+    Prompted,
+}
+
+/// A tool call that changes files.
+#[derive(Debug, PartialEq, Eq)]
+pub struct EditCall {
+    pub stage: Stage,
+    /// The agent's id for the call, if it gives one.
+    pub id: Option<String>,
+    /// A relative path starts at the session's directory.
+    pub files: Vec<PathBuf>,
 }
 
 /// Where a tool call stands.
@@ -59,119 +107,13 @@ pub enum Stage {
     Proposed,
     Applied,
     Failed,
-    /// The user stopped the turn, and with it every call that was only proposed.
-    Abandoned,
-    /// The turn has ended by itself, so a call that was never reported was applied.
-    Over,
 }
 
-pub trait Notes {
-    fn channel(&self) -> Channel;
-
-    fn trigger(&self, hook: &Value) -> NoteTrigger {
-        usual_trigger(hook)
-    }
-
-    /// The hook's reply that gives `note` to the model.
-    fn note_reply(&self, hook: &Value, note: &str) -> String {
-        let output = json!({"hookEventName": hook["hook_event_name"], "additionalContext": note});
-        json!({"hookSpecificOutput": output}).to_string()
-    }
-
-    /// What hooks have added to the hook's conversation since its last compaction, if its record can be found.
-    fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>>;
-
-    /// Whether a prompt's note may go to a side conversation, which its hook does not show.
-    fn notes_may_stray(&self) -> bool {
-        false
-    }
-
-    fn stage(&self, hook: &Value) -> Option<Stage> {
-        match text(hook, "hook_event_name") {
-            "PreToolUse" => Some(Stage::Proposed),
-            "PostToolUse" => Some(Stage::Applied),
-            "PostToolUseFailure" => Some(Stage::Failed),
-            "Interrupt" => Some(Stage::Abandoned),
-            "Stop" => Some(Stage::Over),
-            _ => None,
-        }
-    }
-
-    fn call_id<'a>(&self, hook: &'a Value) -> &'a str {
-        text(hook, "tool_use_id")
-    }
-
-    /// The files that the hook's tool call changes, as the model wrote them.
-    fn edited_files<'a>(&self, hook: &'a Value) -> Vec<&'a str>;
-
-    /// The hook's reply that stops a proposed call, or puts it to the user.
-    fn objection(&self, reason: &str, asks: bool) -> String {
-        let output = json!({
-            "hookEventName": "PreToolUse",
-            "permissionDecision": if asks { "ask" } else { "deny" },
-            "permissionDecisionReason": reason,
-        });
-        json!({"hookSpecificOutput": output}).to_string()
-    }
-}
-
-pub(super) fn usual_trigger(hook: &Value) -> NoteTrigger {
-    // A subagent has a context of its own.
-    let event = if text(hook, "agent_id").is_empty() {
-        text(hook, "hook_event_name")
-    } else {
-        ""
-    };
-    let source = if event == "SessionStart" {
-        text(hook, "source")
-    } else {
-        ""
-    };
-    NoteTrigger {
-        is_heard: matches!(event, "SessionStart" | "UserPromptSubmit"),
-        is_prompt: event == "UserPromptSubmit",
-        is_new: matches!(source, "startup" | "clear"),
-        is_compaction: source == "compact",
-    }
-}
-
-/// The end of a transcript: at most `length` bytes before `end`, which is the file's if not given.
-pub(super) struct Stretch {
-    pub end: Option<u64>,
-    pub length: u64,
-}
-
-impl Stretch {
-    /// A hook must be answered within a second, so even this has a limit.
-    pub const ALL: Self = Self {
-        end: None,
-        length: 128 * 1024 * 1024,
-    };
-}
-
-/// Calls `read` with each line that holds one of `marks`. The others are not parsed.
-pub(super) fn search(
-    transcript: &Path,
-    stretch: Stretch,
-    marks: &[&str],
-    mut read: impl FnMut(Value),
-) -> Option<()> {
-    let mut file = transcript
-        .is_file()
-        .then(|| File::open(transcript).ok())
-        .flatten()?;
-    let end = stretch
-        .end
-        .or(file.metadata().ok().map(|file| file.len()))?;
-    let start = file
-        .seek(SeekFrom::Start(end.saturating_sub(stretch.length)))
-        .ok()?;
-    let finders: Vec<Finder> = marks.iter().map(Finder::new).collect();
-    for line in BufReader::with_capacity(256 * 1024, file.take(end - start)).split(b'\n') {
-        let line = line.ok()?;
-        if finders.iter().any(|finder| finder.find(&line).is_some()) {
-            read(crate::json::parse(&line).unwrap_or_default());
-        }
-    }
-    Some(())
+/// What becomes of an edit that is objected to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Objection {
+    /// It is stopped, and the model is told why.
+    Deny,
+    /// It is put to the user.
+    Ask,
 }

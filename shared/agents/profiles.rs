@@ -13,17 +13,17 @@ pub fn profile(name: &str, config: &Config) -> Profile {
     };
     Profile {
         name: name.to_owned(),
-        app: agent.app().to_owned(),
-        rules: Rules::new(Some(agent.rules()), &own_rules),
-        new_adapter: Box::new(|| agent.adapter()),
-        title_marks: agent.title_marks(),
+        app: agent.app.to_owned(),
+        rules: Rules::new(Some(agent.rules), &own_rules),
+        new_adapter: Box::new(agent.new_adapter),
+        title_marks: agent.title_marks,
     }
 }
 
 /// Every agent that could start inside a wrapped shell. The user's own come first.
 pub fn guest_profiles(config: &Config) -> Vec<Profile> {
     let configured = config.agents.keys().filter(|name| named(name).is_none());
-    let bundled = ALL.iter().map(|agent| agent.name());
+    let bundled = ALL.iter().map(|agent| agent.name);
     let names = configured.map(String::as_str).chain(bundled);
     names.map(|name| profile(name, config)).collect()
 }

@@ -84,31 +84,57 @@ impl Loss {
     }
 }
 
-/// A name, then its values.
+/// One of an agent's flags. It is stored as a list: the name, then the values.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Flag(pub Vec<String>);
+#[serde(from = "Vec<String>", into = "Vec<String>")]
+pub struct Flag {
+    pub name: String,
+    pub values: Vec<String>,
+}
 
 impl Flag {
     pub fn new(name: &str, value: &str) -> Self {
-        Self(vec![name.to_owned(), value.to_owned()])
+        Self {
+            name: name.to_owned(),
+            values: vec![value.to_owned()],
+        }
     }
 
-    pub fn name(&self) -> &str {
-        self.0.first().map_or("", String::as_str)
+    /// Without a value.
+    pub fn bare(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            values: Vec::new(),
+        }
     }
 
-    pub fn value(&self) -> &str {
-        self.0.get(1).map_or("", String::as_str)
+    /// The first value.
+    pub fn value(&self) -> Option<&str> {
+        self.values.first().map(String::as_str)
     }
 
     /// As arguments. A value that looks like a flag is joined to its name.
-    pub fn words(self) -> Vec<String> {
-        match &self.0[..] {
-            [name, values @ ..] if values.iter().any(|value| value.starts_with('-')) => values
-                .iter()
-                .map(|value| format!("{name}={value}"))
-                .collect(),
-            _ => self.0,
+    pub fn into_words(self) -> Vec<String> {
+        if !self.values.iter().any(|value| value.starts_with('-')) {
+            return self.into();
         }
+        let joined = |value: &String| format!("{}={value}", self.name);
+        self.values.iter().map(joined).collect()
+    }
+}
+
+impl From<Vec<String>> for Flag {
+    fn from(words: Vec<String>) -> Self {
+        let mut words = words.into_iter();
+        Self {
+            name: words.next().unwrap_or_default(),
+            values: words.collect(),
+        }
+    }
+}
+
+impl From<Flag> for Vec<String> {
+    fn from(flag: Flag) -> Self {
+        std::iter::once(flag.name).chain(flag.values).collect()
     }
 }

@@ -50,8 +50,8 @@ fn signals(bytes: &[u8]) {
     };
     let agent = vord::agents::ALL[usize::from(*first) % vord::agents::ALL.len()];
     let mut tracker = Tracker::new(
-        Record::new(agent.name(), Kind::Agent, NOW),
-        vord::agents::profile(agent.name(), &Config::default()),
+        Record::new(agent.name, Kind::Agent, NOW),
+        vord::agents::profile(agent.name, &Config::default()),
         None,
         SIZE,
         TimeZone::UTC,

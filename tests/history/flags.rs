@@ -142,15 +142,19 @@ fn kimi_gets_no_mode_flag() {
 
 #[test]
 fn the_real_transcripts_give_their_directory_date_and_words() {
-    use vord::agents::conversations::{Speech, records};
+    use vord::agents::conversations::{Speech, Transcript};
     for (name, path) in [
         ("claude", "talk.jsonl"),
         ("codex", "talk.jsonl"),
         ("kimi", "agents/main/wire.jsonl"),
     ] {
-        let (world, agent) = (World::new(), vord::agents::named(name).unwrap());
+        let world = World::new();
+        let agent = vord::agents::named(name).unwrap().conversations.unwrap();
         let recorded = fixtures().join(format!("recordings/{name}/plain_turn"));
-        let transcript = world.write(path, fs::read(recorded.join("transcript.jsonl")).unwrap());
+        let transcript = Transcript {
+            id: "talk".to_owned(),
+            path: world.write(path, fs::read(recorded.join("transcript.jsonl")).unwrap()),
+        };
         world.write(
             "state.json",
             fs::read(recorded.join("state.json")).unwrap_or_default(),
@@ -160,9 +164,7 @@ fn the_real_transcripts_give_their_directory_date_and_words() {
             origin.directory == "/home/dev/shop" && origin.created.is_some(),
             "{name}"
         );
-        let said: Vec<Speech> = records(&transcript, |_| true)
-            .filter_map(|record| agent.speech(&record))
-            .collect();
+        let said: Vec<Speech> = agent.dialogue(&transcript, &|_| true).collect();
         assert!(
             matches!(&said[..], [Speech::User(asked), Speech::Agent(answer)] if asked.contains("cart") && !answer.is_empty()),
             "{name}"

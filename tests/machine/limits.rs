@@ -156,7 +156,7 @@ fn wordings_that_no_agent_has_used_yet_are_read_too() {
 #[test]
 fn every_bundled_pattern_compiles() {
     for agent in vord::agents::ALL {
-        for rule in vord::agents::profile(agent.name(), &Default::default())
+        for rule in vord::agents::profile(agent.name, &Default::default())
             .rules
             .iter()
         {
@@ -164,7 +164,7 @@ fn every_bundled_pattern_compiles() {
                 .into_iter()
                 .flatten()
                 .all(|pattern| pattern.regex().is_some());
-            assert!(compiles, "{}: {}", agent.name(), rule.name);
+            assert!(compiles, "{}: {}", agent.name, rule.name);
         }
     }
 }

@@ -16,70 +16,64 @@ impl Plan {
             .args(self.arguments(record))
             .current_dir(&self.directory)
             .env("PWD", &self.directory);
-        for variable in ["VORD_STATE_DIR", "VORD_CONFIG"] {
-            // A relative one would name another place from the session's directory.
-            command.envs(
-                vord::env::variable(variable)
-                    .and_then(|path| Some((variable, std::path::absolute(path).ok()?))),
-            );
+        for name in ["VORD_STATE_DIR", "VORD_CONFIG"] {
+            // A relative path would name another place from the session's directory.
+            if let Some(path) = vord::env::variable(name) {
+                command.env(name, std::path::absolute(path)?);
+            }
         }
-        match &self.account {
-            Some((variable, Some(directory))) => command.env(variable, directory),
-            Some((variable, None)) => command.env_remove(variable),
-            None => &mut command,
-        };
+        if let Some(account) = &self.account {
+            match &account.value {
+                Some(directory) => command.env(account.name, directory),
+                None => command.env_remove(account.name),
+            };
+        }
         Ok(command)
     }
 
     pub fn as_shell(&self, record: &Record) -> String {
-        let account = match &self.account {
-            Some((variable, Some(directory))) => format!("env {variable}={} ", quote(directory)),
-            Some((variable, None)) => format!("env -u {variable} "),
-            None => String::new(),
-        };
-        let words: Vec<String> = self
-            .arguments(record)
-            .iter()
-            .map(|word| quote(&word.to_string_lossy()))
-            .collect();
-        format!(
-            "cd {} && {account}vord-wrap {}",
-            quote(&self.directory.to_string_lossy()),
-            words.join(" ")
-        )
+        let mut line = format!("cd {} &&", quote(&self.directory.to_string_lossy()));
+        if let Some(account) = &self.account {
+            line += &match &account.value {
+                Some(directory) => format!(" env {}={}", account.name, quote(directory)),
+                None => format!(" env -u {}", account.name),
+            };
+        }
+        line += " vord-wrap";
+        for word in self.arguments(record) {
+            line += &format!(" {}", quote(&word.to_string_lossy()));
+        }
+        line
     }
 
+    /// The arguments of vord-wrap.
     fn arguments(&self, record: &Record) -> Vec<OsString> {
-        let recording = match record.launch.recording {
-            Recording::Usual => None,
-            Recording::Asked => Some("--record"),
-            Recording::Refused => Some("--no-record"),
-        };
-        let own = ["--continues", &record.id]
-            .into_iter()
-            .chain(recording)
-            .chain(record.launch.no_hooks.then_some("--no-hooks"));
-        own.map(OsString::from)
-            .chain(self.words.iter().cloned())
-            .collect()
+        let mut own = vec!["--continues", &record.id];
+        match record.launch.recording {
+            Recording::Usual => {}
+            Recording::Asked => own.push("--record"),
+            Recording::Refused => own.push("--no-record"),
+        }
+        if record.launch.no_hooks {
+            own.push("--no-hooks");
+        }
+        let own = own.into_iter().map(OsString::from);
+        own.chain(self.words.iter().cloned()).collect()
     }
 }
 
 /// One shell word that means exactly `word`, yet shows no control character to the terminal.
 pub fn quote(word: &str) -> String {
+    // A command substitution would drop a newline, which does no harm inside quotes.
     let is_unsafe = |c: char| c.is_control() && c != '\n';
     let plain = |text: &str| shlex::try_quote(text).map(String::from).unwrap_or_default();
     let Some((at, control)) = word.char_indices().find(|&(_, c)| is_unsafe(c)) else {
         return plain(word);
     };
-    let octal: String = control
-        .to_string()
-        .bytes()
-        .map(|byte| format!("\\{byte:03o}"))
-        .collect();
-    format!(
-        "{}\"$(printf '{octal}')\"{}",
-        plain(&word[..at]),
-        quote(&word[at + control.len_utf8()..])
-    )
+    let end = at + control.len_utf8();
+    let bytes = word[at..end].bytes();
+    let octal: String = bytes.map(|byte| format!("\\{byte:03o}")).collect();
+    let before = plain(&word[..at]);
+    let after = quote(&word[end..]);
+    format!("{before}\"$(printf '{octal}')\"{after}")
 }

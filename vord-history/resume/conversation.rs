@@ -1,250 +1,229 @@
 //! Which conversation a session had. Where that is in any doubt, the user is asked.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use vord::agents::Agent;
-use vord::agents::conversations::{Speech, records};
+use vord::agents::conversations::{Conversations, Speech, Transcript};
+use vord::agents::files::modified;
 use vord::clock::{Millis, Moment, span};
 use vord::record::Record;
 use vord::store::{Session, Store};
 use vord::text::{is_identifier, pad};
 
-use crate::transcripts::{account, size};
+use crate::transcripts::Held;
 
+const TITLE_COLUMNS: usize = 48;
+
+/// Looks for one session's conversation among those of its account.
 pub struct Finder<'a> {
     pub store: &'a Store,
-    pub agent: &'a dyn Agent,
+    pub conversations: &'a dyn Conversations,
     pub record: &'a Record,
-    /// The transcripts of the session's account, by id.
-    pub held: &'a HashMap<String, PathBuf>,
+    pub account: &'a Path,
+    pub held: &'a Held,
 }
 
+/// The outcome of the search.
 pub enum Found {
-    One(String, PathBuf),
+    One(Transcript),
+    /// The conversation that the user picked is open in this session.
     Open(Box<Session>),
-    Unclear(String, Vec<(String, String)>),
+    Unclear(Question),
+}
+
+/// A choice between conversations, which only the user can make.
+pub struct Question {
+    /// Why vord cannot choose.
+    pub doubt: String,
+    pub offers: Vec<Offer>,
+}
+
+/// A conversation to choose.
+pub struct Offer {
+    pub id: String,
+    /// Its title and age, as one row.
+    pub description: String,
 }
 
 struct Candidate<'a> {
-    id: &'a str,
-    transcript: &'a Path,
+    transcript: &'a Transcript,
+    /// On the wall clock.
     created: Millis,
 }
 
 impl Finder<'_> {
+    /// `picked` is the conversation that the user has chosen.
     pub fn find(&self, picked: Option<&str>) -> Result<Found> {
-        let about = &self.record.about;
+        let live = self.store.live(Moment::now()).sessions;
         if let Some(id) = picked {
-            return self.holder(id).map_or_else(
-                || self.existing(id),
-                |holder| Ok(Found::Open(Box::new(holder))),
-            );
+            return match holder(&live, id) {
+                Some(holder) => Ok(Found::Open(Box::new(holder.clone()))),
+                None => self.existing(id),
+            };
         }
-        let had_turn = self.record.facts.had_turn;
-        let is_used = |id: &String| {
-            self.held
-                .get(id)
-                .is_some_and(|path| self.first_message(path).is_some())
-        };
+        let about = &self.record.about;
+        let own = about.conversation.as_deref();
         ensure!(
-            had_turn || about.conversation.iter().any(is_used),
+            self.record.facts.had_turn || own.is_some_and(|id| self.is_used(id)),
             "it never had a turn, so there is nothing to resume"
         );
-        let Some(id) = &about.conversation else {
+        let Some(id) = own else {
             return self.infer();
         };
-        if about.first_prompt.is_none() && !about.earlier.is_empty() && !is_used(id) {
-            return self.ask(
-                "its last conversation is empty or gone".to_owned(),
-                self.candidates(),
-            );
+        let was_just_entered = about.first_prompt.is_none() && !about.earlier.is_empty();
+        if was_just_entered && !self.is_used(id) {
+            return self.ask("its last conversation is empty or gone", &self.candidates());
         }
-        match self.holder(id) {
-            Some(holder) => self.ask(
-                format!("its conversation is open in session {}", holder.record.id),
-                self.candidates(),
-            ),
-            None => self.existing(id),
+        if let Some(holder) = holder(&live, id) {
+            let doubt = format!("its conversation is open in session {}", holder.record.id);
+            return self.ask(&doubt, &self.candidates());
         }
+        self.existing(id)
     }
 
     fn existing(&self, id: &str) -> Result<Found> {
-        match self.held.get(id).filter(|transcript| size(transcript) > 0) {
-            Some(transcript) => Ok(Found::One(id.to_owned(), transcript.clone())),
-            None => bail!(
+        match self.held.get(id) {
+            Some(transcript) if transcript.size() > 0 => Ok(Found::One(transcript.clone())),
+            _ => bail!(
                 "conversation {id} is gone from {}; `vord-history view {}` still replays the session",
-                account(self.agent, self.record).display(),
+                self.account.display(),
                 self.record.id
             ),
         }
     }
 
-    /// The open session that is in this conversation.
-    fn holder(&self, id: &str) -> Option<Session> {
-        let holds = |other: &Session| other.record.about.conversation.as_deref() == Some(id);
-        self.store
-            .live(Moment::now())
-            .sessions
-            .into_iter()
-            .find(holds)
+    /// Without an id, takes the one conversation that began during the session, unless another
+    /// session may have had it.
+    fn infer(&self) -> Result<Found> {
+        let candidates = self.candidates();
+        let mut born: Vec<&Candidate> = candidates.iter().collect();
+        born.retain(|candidate| lived_through(self.record, candidate.created));
+        let [only] = born[..] else {
+            return self.ask("vord did not learn which conversation it had", &candidates);
+        };
+        let sessions = self.store.everything(Moment::now()).sessions;
+        let mut records = sessions.iter().map(|session| &session.record);
+        let Some(rival) = records.find(|other| self.is_rival(other, only)) else {
+            return self.existing(&only.transcript.id);
+        };
+        let doubt = format!(
+            "the likely conversation may be that of session {}",
+            rival.id
+        );
+        self.ask(&doubt, &candidates)
     }
 
-    fn infer(&self) -> Result<Found> {
-        let (candidates, others) = (
-            self.candidates(),
-            self.store.everything(Moment::now()).sessions,
-        );
-        let others = || {
-            others
-                .iter()
-                .filter(|other| other.record.id != self.record.id)
-        };
-        let mut born = candidates
-            .iter()
-            .filter(|candidate| lived_through(self.record, candidate.created));
-        let (Some(only), None) = (born.next(), born.next()) else {
-            return self.ask(
-                "vord did not learn which conversation it had".to_owned(),
-                candidates,
-            );
-        };
-        let claims = |Session { record, .. }: &&Session| match &record.about.conversation {
-            Some(own) => {
-                own == only.id
-                    || record
-                        .about
-                        .earlier
-                        .iter()
-                        .any(|earlier| earlier == only.id)
-            }
-            // One that learned no id either has as good a claim.
-            None => {
-                let is_alike = record.command == self.record.command
-                    && record.place.cwd == self.record.place.cwd;
-                is_alike && record.facts.had_turn && lived_through(record, only.created)
-            }
-        };
-        match others().find(claims) {
-            Some(other) => self.ask(
-                format!(
-                    "the likely conversation may be that of session {}",
-                    other.record.id
-                ),
-                candidates,
-            ),
-            None => self.existing(only.id),
+    /// Whether another session has as good a claim to a conversation.
+    fn is_rival(&self, other: &Record, candidate: &Candidate) -> bool {
+        if other.id == self.record.id {
+            return false;
         }
+        if other.about.conversation.is_some() {
+            return was_in(other, &candidate.transcript.id);
+        }
+        other.command == self.record.command
+            && other.place.cwd == self.record.place.cwd
+            && other.facts.had_turn
+            && lived_through(other, candidate.created)
     }
 
     /// The conversations of the session's directory and its own, newest first.
     fn candidates(&self) -> Vec<Candidate<'_>> {
-        let (about, directory) = (
-            &self.record.about,
-            self.record
-                .launch
-                .workplace
-                .as_ref()
-                .unwrap_or(&self.record.place.cwd),
-        );
-        let mut found: Vec<Candidate> = Vec::new();
-        for (id, transcript) in self.held.iter().filter(|(id, _)| is_identifier(id)) {
-            let Some(origin) = self.agent.origin(transcript) else {
-                continue;
-            };
-            let is_own = about
-                .conversation
-                .iter()
-                .chain(&about.earlier)
-                .any(|own| own == id);
-            let is_here = || {
-                Path::new(&origin.directory)
-                    .canonicalize()
-                    .is_ok_and(|real| real == Path::new(directory))
-            };
-            let modified = || {
-                Some(
-                    transcript
-                        .metadata()
-                        .ok()?
-                        .modified()
-                        .ok()?
-                        .duration_since(UNIX_EPOCH)
-                        .ok()?
-                        .as_millis() as Millis,
-                )
-            };
-            if (is_own || origin.directory == *directory || is_here())
-                && self.first_message(transcript).is_some()
-            {
-                found.push(Candidate {
-                    id,
-                    transcript,
-                    created: origin.created.or_else(modified).unwrap_or(0),
-                });
-            }
-        }
-        found.sort_by_key(|candidate| (Reverse(candidate.created), candidate.id));
+        let held = self.held.values();
+        let mut found: Vec<Candidate> = held.filter_map(|one| self.candidate(one)).collect();
+        found.sort_by_key(|candidate| (Reverse(candidate.created), &candidate.transcript.id));
         found
     }
 
-    fn ask(&self, doubt: String, candidates: Vec<Candidate>) -> Result<Found> {
-        let (account, now) = (account(self.agent, self.record), Moment::now());
+    fn candidate<'a>(&self, transcript: &'a Transcript) -> Option<Candidate<'a>> {
+        if !is_identifier(&transcript.id) {
+            return None;
+        }
+        let origin = self.conversations.origin(transcript)?;
+        if !was_in(self.record, &transcript.id) && !self.is_own_directory(&origin.directory) {
+            return None;
+        }
+        self.first_prompt(transcript)?;
+        let created = origin.created.or_else(|| modified(&transcript.path))?;
+        Some(Candidate {
+            transcript,
+            created,
+        })
+    }
+
+    fn is_own_directory(&self, directory: &str) -> bool {
+        let workplace = self.record.launch.workplace.as_ref();
+        let own = Path::new(workplace.unwrap_or(&self.record.place.cwd));
+        let directory = Path::new(directory);
+        directory == own || directory.canonicalize().is_ok_and(|real| real == own)
+    }
+
+    fn ask(&self, doubt: &str, candidates: &[Candidate]) -> Result<Found> {
         ensure!(
             !candidates.is_empty(),
             "{doubt}, and {} holds none for {}",
-            account.display(),
+            self.account.display(),
             self.record.place.cwd
         );
-        let open = self.store.live(now).sessions;
-        let row = |Candidate {
-                       id,
-                       transcript,
-                       created,
-                   }: Candidate| {
-            let title = self
-                .agent
-                .title(&account, id, transcript)
-                .or_else(|| self.first_message(transcript));
-            let holder = open
-                .iter()
-                .find(|other| other.record.about.conversation.as_deref() == Some(id));
-            let note = match holder {
-                Some(holder) => format!(", open in session {}", holder.record.id),
-                None if self.record.about.earlier.iter().any(|own| own == id) => {
-                    ", earlier in this session".to_owned()
-                }
-                None => String::new(),
-            };
-            let age = span(now.wall.saturating_sub(created));
-            (
-                id.to_owned(),
-                format!("{}  {age} ago{note}", pad(&title.unwrap_or_default(), 48)),
-            )
-        };
-        Ok(Found::Unclear(
-            doubt,
-            candidates.into_iter().map(row).collect(),
-        ))
+        let now = Moment::now();
+        let live = self.store.live(now).sessions;
+        let offers = candidates.iter().map(|one| self.offer(one, &live, now));
+        Ok(Found::Unclear(Question {
+            doubt: doubt.to_owned(),
+            offers: offers.collect(),
+        }))
     }
 
-    fn first_message(&self, transcript: &Path) -> Option<String> {
-        records(transcript, |_| true).find_map(|record| match self.agent.speech(&record)? {
+    fn offer(&self, candidate: &Candidate, live: &[Session], now: Moment) -> Offer {
+        let transcript = candidate.transcript;
+        let title = self.conversations.title(self.account, transcript);
+        let title = title.or_else(|| self.first_prompt(transcript));
+        let title = pad(&title.unwrap_or_default(), TITLE_COLUMNS);
+        let age = span(now.wall.saturating_sub(candidate.created));
+        let mut description = format!("{title}  {age} ago");
+        if let Some(holder) = holder(live, &transcript.id) {
+            description += &format!(", open in session {}", holder.record.id);
+        } else if self.record.about.earlier.contains(&transcript.id) {
+            description += ", earlier in this session";
+        }
+        Offer {
+            id: transcript.id.clone(),
+            description,
+        }
+    }
+
+    /// Whether the user has said anything in this conversation.
+    fn is_used(&self, id: &str) -> bool {
+        let transcript = self.held.get(id);
+        transcript.is_some_and(|transcript| self.first_prompt(transcript).is_some())
+    }
+
+    fn first_prompt(&self, transcript: &Transcript) -> Option<String> {
+        let mut dialogue = self.conversations.dialogue(transcript, &|_| true);
+        dialogue.find_map(|speech| match speech {
             Speech::User(said) => Some(said),
             Speech::Agent(_) => None,
         })
     }
 }
 
-/// A wrapper that was killed wrote its last record at the last change of state, and a first prompt is one.
-fn lived_through(record: &Record, moment: Millis) -> bool {
-    let ended = record
-        .facts
-        .end
-        .as_ref()
-        .map_or(Millis::MAX, |end| end.at.wall);
-    (record.facts.started.wall..=ended).contains(&moment)
+/// The live session that is in this conversation.
+fn holder<'a>(live: &'a [Session], id: &str) -> Option<&'a Session> {
+    let holds = |session: &&Session| session.record.about.conversation.as_deref() == Some(id);
+    live.iter().find(holds)
+}
+
+/// Whether the session has ever been in this conversation.
+pub fn was_in(record: &Record, id: &str) -> bool {
+    let about = &record.about;
+    let mut own = about.conversation.iter().chain(&about.earlier);
+    own.any(|own| own == id)
+}
+
+/// Whether the session ran at this time on the wall clock. A killed wrapper's end is its last
+/// record, which is late enough here: it wrote one for the first prompt.
+fn lived_through(record: &Record, time: Millis) -> bool {
+    let end = record.facts.end.as_ref();
+    record.facts.started.wall <= time && end.is_none_or(|end| time <= end.at.wall)
 }

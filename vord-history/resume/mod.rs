@@ -13,6 +13,7 @@ use vord::store::{Session, Store};
 use vord::text::clean;
 
 pub use command::quote;
+use conversation::Question;
 pub use plan::Planner;
 use plan::{Plan, Step, Unrestorable};
 
@@ -34,7 +35,7 @@ pub fn session(store: &Store, session: Session, args: &ResumeArgs) -> Result<()>
         match planner.plan(record, args, picked.as_deref()) {
             Ok(Step::Start(plan)) => return start(store, &session, plan, args),
             Ok(Step::Jump(holder)) => return jump(&holder, args),
-            Ok(Step::Ask(doubt, choices)) => match ask(&doubt, choices)? {
+            Ok(Step::Ask(question)) => match ask(question)? {
                 Some(id) => picked = Some(id),
                 None => return Ok(()),
             },
@@ -78,9 +79,11 @@ fn jump(session: &Session, args: &ResumeArgs) -> Result<()> {
     Ok(())
 }
 
-/// `choices` are ids, each with its row.
-fn ask(doubt: &str, choices: Vec<(String, String)>) -> Result<Option<String>> {
-    let (mut ids, rows): (Vec<String>, Vec<String>) = choices.into_iter().unzip();
+fn ask(Question { doubt, offers }: Question) -> Result<Option<String>> {
+    let offers = offers
+        .into_iter()
+        .map(|offer| (offer.id, offer.description));
+    let (mut ids, rows): (Vec<String>, Vec<String>) = offers.unzip();
     if !tui::is_possible() {
         for (id, row) in ids.iter().zip(&rows) {
             writeln!(io::stdout(), "{id}  {row}")?;

@@ -5,42 +5,52 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use vord::agents::conversations::{Grammar, Resumption};
+use vord::agents::conversations::{Conversations, Resumption, Transcript};
+use vord::agents::flags::Grammar;
 use vord::agents::{self, Agent};
 use vord::config::Config;
 use vord::record::{Flag, Kind, Record};
 use vord::store::{Session, Store};
 use vord::text::is_identifier;
 
-use super::conversation::{Finder, Found};
+use super::conversation::{Finder, Found, Question, was_in};
 use crate::options::ResumeArgs;
 use crate::transcripts::Transcripts;
 
+/// Plans resumes, and lists each account's conversations only once for all of them.
 pub struct Planner<'a> {
     store: &'a Store,
     config: &'a Config,
     transcripts: Transcripts,
 }
 
+/// What a resume does next.
 pub enum Step {
     Start(Plan),
     /// Another session has the conversation open.
     Jump(Box<Session>),
-    /// What is unclear, and the id and row of each conversation to choose from.
-    Ask(String, Vec<(String, String)>),
+    Ask(Question),
 }
 
+/// The command that vord-wrap is to run.
 #[derive(Default)]
 pub struct Plan {
     pub directory: PathBuf,
-    /// The agent's account variable, and its value unless it must be unset.
-    pub account: Option<(&'static str, Option<String>)>,
+    pub account: Option<AccountVariable>,
+    /// The command and its arguments.
     pub words: Vec<OsString>,
     pub conversation: Option<String>,
-    /// The conversation is not known to be the one whose mode the record holds.
+    /// The session was never in this conversation, so the record's mode is not its mode.
     pub is_foreign: bool,
-    /// Flags of the last launch that are neither stored nor given again.
+    /// What the last launch had that is neither stored nor given again.
     pub missing: Vec<String>,
+}
+
+/// The variable that leads an agent to the session's account.
+pub struct AccountVariable {
+    pub name: &'static str,
+    /// `None` if it must be unset.
+    pub value: Option<String>,
 }
 
 /// The session's directory is not what it was.
@@ -71,198 +81,166 @@ impl<'a> Planner<'a> {
         args: &ResumeArgs,
         picked: Option<&str>,
     ) -> Result<Step> {
-        let id = picked.or(record.about.conversation.as_deref());
-        if let Some(id) = id.filter(|id| record.kind == Kind::Agent && !is_identifier(id)) {
-            bail!("'{id}' is no conversation id");
+        if record.kind != Kind::Agent {
+            return restart(record, args, picked).map(Step::Start);
         }
-        let mut plan = match (agents::named(&record.command), record.kind) {
-            (Some(agent), _) => match self.bundled(agent, record, args, picked)? {
-                Step::Start(plan) => plan,
-                other => return Ok(other),
-            },
-            (_, Kind::Agent) => self.configured(record, args, id)?,
-            _ => {
-                let replay_only = || {
-                    format!(
-                        "it ran a command, which is never run again; `vord-history view {}` replays it",
-                        record.id
-                    )
-                };
-                let arguments = record.launch.restart.clone().with_context(replay_only)?;
-                ensure!(
-                    picked.is_none(),
-                    "{} holds no conversations",
-                    record.command
-                );
-                Plan {
-                    directory: directory(record, args, None)?,
-                    words: words(record, arguments),
-                    ..Plan::default()
-                }
-            }
+        let id = picked.or(record.about.conversation.as_deref());
+        if let Some(id) = id {
+            ensure!(is_identifier(id), "'{id}' is no conversation id");
+        }
+        let agent = agents::named(&record.command);
+        let conversations = agent.and_then(|agent| agent.conversations);
+        let (Some(agent), Some(conversations), Some(held)) =
+            (agent, conversations, self.transcripts.of(record))
+        else {
+            return self.configured(record, args, id).map(Step::Start);
         };
-        plan.words.extend(args.flags.iter().cloned());
-        Ok(Step::Start(plan))
-    }
-
-    fn bundled(
-        &mut self,
-        agent: &dyn Agent,
-        record: &Record,
-        args: &ResumeArgs,
-        picked: Option<&str>,
-    ) -> Result<Step> {
-        let held = self
-            .transcripts
-            .of(record)
-            .context("its agent is not known")?;
-        let (id, transcript) = match (Finder {
+        let finder = Finder {
             store: self.store,
-            agent,
+            conversations,
             record,
+            account: &agent.account.directory_of(record),
             held,
+        };
+        Ok(match finder.find(picked)? {
+            Found::One(found) => Step::Start(bundled(agent, conversations, &found, record, args)?),
+            Found::Open(holder) => Step::Jump(holder),
+            Found::Unclear(question) => Step::Ask(question),
         })
-        .find(picked)?
-        {
-            Found::One(id, transcript) => (id, transcript),
-            Found::Open(holder) => return Ok(Step::Jump(holder)),
-            Found::Unclear(doubt, choices) => return Ok(Step::Ask(doubt, choices)),
-        };
-        let grammar = agent.grammar();
-        let given = grammar.parse(&args.flags);
-        let mut flags = record.launch.flags.clone();
-        flags.retain(|flag| {
-            grammar.accumulates(flag.name()) || given.iter().all(|new| new.name() != flag.name())
-        });
-        let is_foreign = picked.is_some()
-            && record
-                .about
-                .conversation
-                .as_ref()
-                .is_some_and(|own| *own != id)
-            && !record.about.earlier.contains(&id);
-        let mode = record
-            .about
-            .mode
-            .as_deref()
-            .filter(|mode| !is_foreign || *mode == "plan");
-        let elsewhere = args
-            .directory
-            .as_ref()
-            .map(|_| directory(record, args, None))
-            .transpose()?;
-        let resumption = Resumption {
-            id: &id,
-            transcript: &transcript,
-            mode,
-            flags,
-            given: &given,
-            elsewhere: elsewhere.as_deref(),
-        };
-        let named = |kept: &vord::record::Account| {
-            (
-                agent.account().0,
-                kept.named.then(|| kept.directory.clone()),
-            )
-        };
-        Ok(Step::Start(Plan {
-            directory: directory(record, args, agent.workplace(&transcript))?,
-            account: record.launch.account.as_ref().map(named),
-            words: words(record, agent.resume(resumption)?),
-            missing: missing(record, &given),
-            conversation: Some(id),
-            is_foreign,
-        }))
     }
 
+    /// An agent whose `resume` command is in the config.
     fn configured(&self, record: &Record, args: &ResumeArgs, id: Option<&str>) -> Result<Plan> {
         let name = &record.command;
-        let template = self
-            .config
-            .agents
-            .get(name)
-            .and_then(|agent| agent.resume.split_first());
-        let (program, arguments) = template
-            .filter(|(_, arguments)| arguments.iter().any(|word| word.contains("{id}")))
+        let settings = self.config.agents.get(name);
+        let (program, template) = settings
+            .and_then(|settings| settings.resume.split_first())
+            .filter(|(_, template)| template.iter().any(|word| word.contains("{id}")))
             .with_context(|| {
                 format!("the config has no `resume` command with {{id}} under [agents.{name}]")
             })?;
         let id =
             id.context("its conversation's id was never seen; give it with --conversation ID")?;
-        let mut words = words(
-            record,
-            arguments
-                .iter()
-                .map(|word| word.replace("{id}", id))
-                .collect(),
-        );
-        if program != name {
-            words[0] = program.into();
-        }
-        let (directory, missing) = (
-            directory(record, args, None)?,
-            missing(record, &Grammar(&[]).parse(&args.flags)),
-        );
+        let program = if program == name {
+            own_program(record)
+        } else {
+            program
+        };
+        let arguments = template.iter().map(|word| word.replace("{id}", id));
         Ok(Plan {
-            directory,
-            words,
-            missing,
+            directory: directory(record, args, None)?,
+            words: words(program, arguments.collect(), args),
+            missing: missing(record, &Grammar::EMPTY.parse(&args.flags)),
             conversation: Some(id.to_owned()),
             ..Plan::default()
         })
     }
 }
 
-/// An update can move a program that was named by its path.
-fn words(record: &Record, arguments: Vec<String>) -> Vec<OsString> {
-    let program = record
-        .launch
-        .program
-        .as_ref()
-        .filter(|path| Path::new(path).exists())
-        .unwrap_or(&record.command);
-    [program.clone()]
-        .into_iter()
-        .chain(arguments)
-        .map(OsString::from)
-        .collect()
+/// A shell or a connection starts afresh.
+fn restart(record: &Record, args: &ResumeArgs, picked: Option<&str>) -> Result<Plan> {
+    let Some(arguments) = record.launch.restart.clone() else {
+        bail!(
+            "it ran a command, which is never run again; `vord-history view {}` replays it",
+            record.id
+        );
+    };
+    let command = &record.command;
+    ensure!(picked.is_none(), "{command} holds no conversations");
+    Ok(Plan {
+        directory: directory(record, args, None)?,
+        words: words(own_program(record), arguments, args),
+        ..Plan::default()
+    })
+}
+
+/// A bundled agent says itself how a conversation is continued.
+fn bundled(
+    agent: &Agent,
+    conversations: &dyn Conversations,
+    transcript: &Transcript,
+    record: &Record,
+    args: &ResumeArgs,
+) -> Result<Plan> {
+    let given = agent.grammar.parse(&args.flags);
+    let is_replaced = |flag: &Flag| {
+        !agent.grammar.accumulates(&flag.name) && given.iter().any(|new| new.name == flag.name)
+    };
+    let mut flags = record.launch.flags.clone();
+    flags.retain(|flag| !is_replaced(flag));
+    let is_foreign = record.about.conversation.is_some() && !was_in(record, &transcript.id);
+    let directory = directory(record, args, conversations.workplace(transcript))?;
+    let arguments = conversations.resume(Resumption {
+        transcript,
+        account: &agent.account.directory_of(record),
+        mode: record.about.mode.as_deref(),
+        is_foreign,
+        flags,
+        given: &given,
+        elsewhere: args.directory.is_some().then_some(&directory),
+    })?;
+    Ok(Plan {
+        directory,
+        account: account_variable(agent, record),
+        words: words(own_program(record), arguments, args),
+        missing: missing(record, &given),
+        conversation: Some(transcript.id.clone()),
+        is_foreign,
+    })
+}
+
+fn account_variable(agent: &Agent, record: &Record) -> Option<AccountVariable> {
+    let account = record.launch.account.as_ref()?;
+    Some(AccountVariable {
+        name: agent.account.variable,
+        value: account.named.then(|| account.directory.clone()),
+    })
+}
+
+/// An update can move a program that was named by its path. It is then looked for on PATH.
+fn own_program(record: &Record) -> &str {
+    match &record.launch.program {
+        Some(path) if Path::new(path).exists() => path,
+        _ => &record.command,
+    }
+}
+
+/// The whole command, with the flags that the user adds.
+fn words(program: &str, arguments: Vec<String>, args: &ResumeArgs) -> Vec<OsString> {
+    let mut words = vec![OsString::from(program)];
+    words.extend(arguments.into_iter().map(OsString::from));
+    words.extend(args.flags.iter().cloned());
+    words
 }
 
 fn missing(record: &Record, given: &[Flag]) -> Vec<String> {
-    record
-        .launch
-        .withheld
-        .iter()
-        .filter(|name| given.iter().all(|flag| flag.name() != *name))
-        .cloned()
-        .collect()
+    let mut missing = record.launch.withheld.clone();
+    missing.retain(|name| given.iter().all(|flag| flag.name != *name));
+    missing
 }
 
-/// The record holds real paths, so one that now resolves to another was replaced by a symlink.
+/// Where to start. `workplace` is the directory that the conversation itself names.
 fn directory(record: &Record, args: &ResumeArgs, workplace: Option<String>) -> Result<PathBuf> {
-    let real = |path: &Path| path.canonicalize().ok().filter(|real| real.is_dir());
     if let Some(chosen) = &args.directory {
-        return real(chosen).with_context(|| format!("{} is no directory", chosen.display()));
+        let real = real_directory(chosen);
+        return real.with_context(|| format!("{} is no directory", chosen.display()));
     }
     let recorded = workplace.as_ref().unwrap_or(&record.place.cwd);
-    let known = [
-        Some(recorded),
-        Some(&record.place.cwd),
-        record.launch.workplace.as_ref(),
-    ];
-    match real(Path::new(recorded)) {
-        Some(real)
-            if known
-                .into_iter()
-                .flatten()
-                .any(|known| real == Path::new(known)) =>
-        {
-            Ok(real)
-        }
-        Some(real) => bail!(Unrestorable(format!(
-            "its directory {recorded} now leads to {} through a symlink",
-            real.display()
-        ))),
-        None => bail!(Unrestorable(format!("its directory {recorded} is gone"))),
+    let Some(real) = real_directory(Path::new(recorded)) else {
+        bail!(Unrestorable(format!("its directory {recorded} is gone")));
+    };
+    // The record holds real paths, so one that now leads to another was replaced by a symlink.
+    let flagged = &record.launch.workplace;
+    let mut known = [recorded, &record.place.cwd].into_iter().chain(flagged);
+    if known.any(|known| real == Path::new(known)) {
+        return Ok(real);
     }
+    bail!(Unrestorable(format!(
+        "its directory {recorded} now leads to {} through a symlink",
+        real.display()
+    )))
+}
+
+fn real_directory(path: &Path) -> Option<PathBuf> {
+    path.canonicalize().ok().filter(|real| real.is_dir())
 }

@@ -5,10 +5,10 @@ mod phrase;
 mod progress;
 mod recorded_text;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
-use vord::agents::conversations::{Speech, records};
+use vord::agents::conversations::{Speech, Transcript};
 use vord::parallel;
 use vord::record::{Record, Recording};
 use vord::recording;
@@ -27,7 +27,7 @@ const SHORT_TITLE_BYTES: usize = 40;
 
 /// The transcripts of one session's conversations, the latest first.
 struct Files {
-    paths: Vec<PathBuf>,
+    transcripts: Vec<Transcript>,
     /// There is one for each conversation, and at least one.
     is_complete: bool,
 }
@@ -62,15 +62,18 @@ pub fn run(store: &Store, text: &str, filter: &Filter) -> Result<()> {
 }
 
 impl Files {
-    fn of(record: &Record, transcripts: &mut Transcripts) -> Self {
+    fn of(record: &Record, listed: &mut Transcripts) -> Self {
         let about = &record.about;
         let ids = about.conversation.iter().chain(about.earlier.iter().rev());
-        let paths: Vec<PathBuf> = match transcripts.of(record) {
+        let transcripts: Vec<Transcript> = match listed.of(record) {
             Some(held) => ids.clone().filter_map(|id| held.get(id).cloned()).collect(),
             None => Vec::new(),
         };
-        let is_complete = !paths.is_empty() && paths.len() == ids.count();
-        Self { paths, is_complete }
+        let is_complete = !transcripts.is_empty() && transcripts.len() == ids.count();
+        Self {
+            transcripts,
+            is_complete,
+        }
     }
 }
 
@@ -87,8 +90,8 @@ fn in_session(phrase: &Phrase, store: &Store, record: &Record, files: &Files) ->
     if record.launch.recording == Recording::Refused {
         return None;
     }
-    for path in &files.paths {
-        if let Some(words) = in_transcript(phrase, record, path) {
+    for transcript in &files.transcripts {
+        if let Some(words) = in_transcript(phrase, record, transcript) {
             return Some(Match::Excerpt(words));
         }
     }
@@ -112,11 +115,12 @@ fn in_record(phrase: &Phrase, record: &Record) -> Option<String> {
     texts.find_map(|text| phrase.excerpt(text.as_bytes()))
 }
 
-fn in_transcript(phrase: &Phrase, record: &Record, path: &Path) -> Option<String> {
-    let agent = vord::agents::named(&record.command)?;
-    let mut lines = records(path, |line| phrase.may_be_in_json(line));
-    lines.find_map(|line| {
-        let (speaker, said) = match agent.speech(&line)? {
+fn in_transcript(phrase: &Phrase, record: &Record, transcript: &Transcript) -> Option<String> {
+    let conversations = vord::agents::named(&record.command)?.conversations?;
+    let filter = |line: &[u8]| phrase.may_be_in_json(line);
+    let mut dialogue = conversations.dialogue(transcript, &filter);
+    dialogue.find_map(|speech| {
+        let (speaker, said) = match speech {
             Speech::User(said) => ("you", said),
             Speech::Agent(said) => (record.command.as_str(), said),
         };

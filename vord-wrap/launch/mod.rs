@@ -12,7 +12,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::Result;
-use vord::agents::{self, Invocation};
+use vord::agents::{self, flags::Invocation};
 use vord::clock::Moment;
 use vord::config::Config;
 use vord::env::SESSION_VARIABLE;
@@ -59,7 +59,7 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         unset: Vec::new(),
     };
     let invocation = agent.map_or(Invocation::Interactive, |agent| {
-        agent.invocation(&options.command[1..])
+        agent.grammar.invocation(&options.command[1..])
     });
     let store = Store::locate()
         .map_err(|error| warn(format!("{error:#}")))
@@ -76,7 +76,7 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         relay::window::wait_for_foreground();
         child
             .unset
-            .extend(agent.map_or(&[][..], |agent| agent.harmful_variables()));
+            .extend(agent.map_or(&[][..], |agent| agent.harmful_variables));
     }
     warnings::catch_panics();
     signals::survive_file_size_limit();

@@ -4,11 +4,11 @@
 //! in a second vord-wrap. That one learns from the environment what was tried, and steps aside for the next in line.
 
 use std::ffi::{OsStr, OsString};
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
+use vord::agents::shims::is_vord_shim;
 
 pub const TRAIL_VARIABLE: &str = "VORD_LAUNCH";
 const MAX_DEPTH: u32 = 16;
@@ -43,7 +43,7 @@ impl Program {
         );
         let given = Path::new(command);
         let has_directory = name.contains('/');
-        if has_directory && !is_own_shim(given) {
+        if has_directory && !is_vord_shim(given) {
             let trail = Trail {
                 depth: before.depth + 1,
                 ..Trail::default()
@@ -58,7 +58,7 @@ impl Program {
             .into_iter()
             .flatten();
         let (shims, programs): (Vec<PathBuf>, Vec<PathBuf>) =
-            found.partition(|path| is_own_shim(path));
+            found.partition(|path| is_vord_shim(path));
         let identity = |path: &Path| {
             path.canonicalize()
                 .unwrap_or_else(|_| path.to_owned())
@@ -112,17 +112,4 @@ fn own_session() -> Option<i32> {
     // rustix rejects session 0, which a process has whose leader is outside its pid namespace.
     // SAFETY: getsid takes no pointer.
     Some(unsafe { libc::getsid(0) })
-}
-
-/// A script that hands its own name to vord-wrap.
-fn is_own_shim(path: &Path) -> bool {
-    let mut head: Vec<u8> = Vec::new();
-    let _ = std::fs::File::open(path).and_then(|file| file.take(4096).read_to_end(&mut head));
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let hands_over = |line: &str| {
-        let rest = line.split_once("vord-wrap").map_or("", |(_, rest)| rest);
-        let names_itself = rest.contains(&*name) || rest.contains("$0") || rest.contains("${0");
-        !line.trim_start().starts_with('#') && rest.contains("$@") && names_itself
-    };
-    head.starts_with(b"#!") && String::from_utf8_lossy(&head).lines().any(hands_over)
 }

@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use vord::agents::conversations::{Grammar, may_hold_secret};
+use vord::agents::flags::{Grammar, Prompts, may_hold_secret};
 use vord::config::Config;
-use vord::record::{About, Account, Kind, Loss, Record, Recording};
+use vord::record::{About, Kind, Loss, Record, Recording};
 
 use super::options::Options;
 
@@ -35,16 +35,17 @@ pub fn note_launch(record: &mut Record, options: &Options, config: &Config, on_t
     }
     match (vord::agents::named(&record.command), record.kind) {
         (Some(agent), _) => {
-            let lasting = agent
-                .grammar()
-                .lasting(arguments, launch.recording != Recording::Refused);
+            let lasting = agent.grammar.lasting(
+                arguments,
+                if launch.recording == Recording::Refused {
+                    Prompts::Refused
+                } else {
+                    Prompts::Kept
+                },
+            );
             (launch.flags, launch.withheld, launch.workplace) =
                 (lasting.flags, lasting.withheld, lasting.workplace);
-            let directory = agent.account_directory().to_string_lossy().into_owned();
-            launch.account = Some(Account {
-                directory,
-                named: vord::env::variable(agent.account().0).is_some(),
-            });
+            launch.account = Some(agent.account.current());
         }
         // Nothing is known of its flags, so any that its resume command lacks may restrict it.
         (_, Kind::Agent) => {
@@ -52,7 +53,7 @@ pub fn note_launch(record: &mut Record, options: &Options, config: &Config, on_t
                 .agents
                 .get(&record.command)
                 .map_or(&[][..], |agent| &agent.resume);
-            launch.withheld = Grammar(&[]).lasting(arguments, false).withheld;
+            launch.withheld = Grammar::EMPTY.lasting(arguments, Prompts::Refused).withheld;
             launch.withheld.retain(|flag| {
                 !resume
                     .iter()

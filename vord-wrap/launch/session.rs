@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use jiff::tz::TimeZone;
-use vord::agents::{self, Follower};
+use vord::agents;
 use vord::env::{SESSION_VARIABLE, variable};
+use vord::follower::Follower;
 use vord::record::{Kind, Record, Recording};
 use vord::store::Lease;
 use vord::tracker::{Guests, Tracker};

@@ -2,9 +2,11 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
-use vord::agents::{Agent, Wiring};
+use vord::agents::Agent;
+use vord::agents::wiring::Start;
 use vord::env::{HOOK_VARIABLE, SOCKET_VARIABLE};
 
 use crate::child::Child;
@@ -13,7 +15,7 @@ use crate::settings::Settings;
 pub fn wire(
     child: &mut Child,
     settings: &Settings,
-    agent: Option<&dyn Agent>,
+    agent: Option<&Agent>,
     socket: Option<PathBuf>,
 ) -> Result<()> {
     // An outer session's hooks must not be called from in here.
@@ -24,16 +26,28 @@ pub fn wire(
         .set
         .extend(path_with(binaries).map(|path| ("PATH", path)));
     let Some(agent) = agent else { return Ok(()) };
+    let Some(wiring) = agent.wiring else {
+        return Ok(());
+    };
     let socket = socket.filter(|_| settings.hooks && hook.exists());
-    let added = agent.wire(&Wiring {
-        program: &child.program,
+    let account = PathBuf::from(agent.account.current().directory);
+    if socket.is_some() {
+        wiring.install(&settings.store, &account)?;
+    }
+    let command = || {
+        let mut command = Command::new(&child.program);
+        child.pass_environment(&mut command);
+        command
+    };
+    let added = wiring.wire(&Start {
+        command: &command,
         arguments: &child.words[1..],
+        account: &account,
         store: &settings.store,
         hooks: socket.is_some(),
-        binaries,
-        environment: &child.set,
-    })?;
-    child.words.splice(1..1, added);
+    });
+    child.words.splice(1..1, added.arguments);
+    child.set.extend(added.variables);
     if settings.hooks {
         anyhow::ensure!(hook.exists(), "{} is missing", hook.display());
         child.set.extend([

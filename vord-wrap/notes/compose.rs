@@ -1,4 +1,6 @@
 //! What to send: a pure function of the situation and of what the conversation has been told.
+//!
+//! "Guidance" is the user's instruction for teamwork, with those of their rules that fire.
 
 use vord::clock::{MINUTE, Millis};
 use vord::config::teamwork::{Manual, Scope};
@@ -7,7 +9,8 @@ use vord::record::{Guidance, Told, fingerprint};
 use super::blocks;
 use super::situation::Situation;
 
-const THROTTLE: Millis = 10 * MINUTE;
+/// Changes among the peers are told no more often than this.
+const NEWS_INTERVAL: Millis = 10 * MINUTE;
 
 /// The note, which may be empty, and what the conversation knows once it has arrived.
 pub fn note(situation: &Situation, told: &Told) -> (String, Told) {
@@ -16,15 +19,17 @@ pub fn note(situation: &Situation, told: &Told) -> (String, Told) {
         text: String::new(),
         told: told.clone(),
     };
-    if draft.working_rules() {
-        draft.teamwork();
-        draft.board();
-        draft.manual();
+    let may_go_on = draft.add_working_rules();
+    if may_go_on {
+        draft.add_teamwork();
+        draft.add_board();
+        draft.add_manual();
     }
     (draft.text, draft.told)
 }
 
-/// The list of peers and the throttle stay: a summary keeps who was there, but not the letter of a rule.
+/// A summary keeps who was there, but not the exact text of a rule. So the peers and the time of
+/// the last news stay, and all else is sent again.
 pub fn after_compaction(told: Told) -> Told {
     Told {
         working_rules: None,
@@ -36,42 +41,38 @@ pub fn after_compaction(told: Told) -> Told {
     }
 }
 
-pub fn after_resume(told: Told) -> Told {
+/// A resumed conversation gets the list of peers again if a compaction took it.
+pub fn after_resume(mut told: Told) -> Told {
     if told.list_is_gone {
-        Told {
-            peers: Vec::new(),
-            ..told
-        }
-    } else {
-        told
+        told.peers.clear();
     }
+    told
 }
 
-/// The instruction and the rules that fire. With peers only in other projects the instruction starts no note,
-/// but one that was `given` goes on holding.
-pub fn guidance_lines(situation: &Situation, given: bool) -> Vec<&str> {
+/// The instruction and the rules that fire. The instruction also holds without a rule while there
+/// are peers in `scope`.
+pub fn guidance_lines(situation: &Situation, scope: Scope) -> Vec<&str> {
     let config = &situation.config;
-    let firing = config
-        .rules
-        .iter()
-        .filter(|rule| rule.fires(situation.peers_in(rule.scope)));
-    let mut lines: Vec<&str> = firing.map(|rule| rule.text.as_str()).collect();
-    let applies = !lines.is_empty()
-        || situation.peers_in(if given { Scope::All } else { Scope::Project }) > 0;
+    let mut lines: Vec<&str> = Vec::new();
+    for rule in &config.rules {
+        if rule.fires(situation.peers_in(rule.scope)) {
+            lines.push(&rule.text);
+        }
+    }
+    let applies = !lines.is_empty() || situation.peers_in(scope) > 0;
     if applies && !config.instruction.0.is_empty() {
         lines.insert(0, &config.instruction.0);
     }
     lines
 }
 
-/// `lines` with none of their blocks sent yet. No lines have the fingerprint 0.
-pub fn guidance_of(situation: &Situation, lines: &[&str]) -> Guidance {
-    let config = &situation.config;
-    let rules = config
-        .rules
-        .iter()
-        .map(|rule| format!("{:?}{}{}{}", rule.scope, rule.op, rule.count, rule.text));
-    let configured: String = rules.chain([config.instruction.0.clone()]).collect();
+/// `lines` with none of their blocks sent yet.
+pub fn unsent_guidance(situation: &Situation, lines: &[&str]) -> Guidance {
+    let mut configured = String::new();
+    for rule in &situation.config.rules {
+        configured += &format!("{:?}{}{}{}", rule.scope, rule.op, rule.count, rule.text);
+    }
+    configured += &situation.config.instruction.0;
     Guidance {
         text: fingerprint(&lines.join("\n")),
         config: fingerprint(&configured),
@@ -79,23 +80,25 @@ pub fn guidance_of(situation: &Situation, lines: &[&str]) -> Guidance {
     }
 }
 
-/// `None` when there are no rules.
+/// `None` when there are no rules. Those that cannot be read are known by their path.
 pub fn rules_fingerprint(situation: &Situation) -> Option<u32> {
-    let rules = situation
-        .working_rules
-        .as_ref()
-        .unwrap_or(&situation.rules_path);
-    (!rules.is_empty()).then(|| fingerprint(rules))
+    match &situation.working_rules {
+        Some(rules) if rules.is_empty() => None,
+        Some(rules) => Some(fingerprint(rules)),
+        None => Some(fingerprint(&situation.rules_path)),
+    }
 }
 
+/// A note that is being put together.
 struct Draft<'a> {
     situation: &'a Situation,
     text: String,
+    /// What the conversation will know with the blocks so far.
     told: Told,
 }
 
 impl Draft<'_> {
-    /// Adds a block whole or not at all.
+    /// Adds a block whole or not at all, and tells which.
     fn add(&mut self, block: &str) -> bool {
         let longer = if self.text.is_empty() {
             block.to_owned()
@@ -109,99 +112,145 @@ impl Draft<'_> {
         fits
     }
 
-    /// Tells whether other blocks may follow.
-    fn working_rules(&mut self) -> bool {
+    /// Tells whether other blocks may follow. A pointer to the rules goes alone.
+    fn add_working_rules(&mut self) -> bool {
         let present = rules_fingerprint(self.situation);
-        if std::mem::replace(&mut self.told.working_rules, present) == present {
+        if self.told.working_rules == present {
             return true;
         }
+        self.told.working_rules = present;
         if present.is_none() {
             return self.add(blocks::RULES_WITHDRAWN);
         }
-        let block = blocks::working_rules(self.situation);
-        self.add(
-            block
-                .as_deref()
-                .unwrap_or(&blocks::rules_pointer(self.situation)),
-        );
-        block.is_some()
+        if let Some(block) = blocks::working_rules(self.situation) {
+            return self.add(&block);
+        }
+        self.add(&blocks::rules_pointer(self.situation));
+        false
     }
 
-    fn teamwork(&mut self) {
-        let situation = self.situation;
-        let was_given = self.told.guidance.is_some_and(|before| before.text != 0);
-        let lines = guidance_lines(situation, was_given);
-        let mut guidance = guidance_of(situation, &lines);
-        let is_due = situation.is_prompt
-            && self
-                .told
-                .noted_at
-                .is_none_or(|at| !(0..THROTTLE).contains(&situation.now.saturating_sub(at)));
-        let known = &self.told.peers;
-        let peers_differ =
-            known.len() != situation.peers.len() || !known.iter().all(|id| situation.has_peer(id));
+    /// The peers, then the guidance, which is repeated with every change among them.
+    fn add_teamwork(&mut self) {
+        // Peers in other projects start no guidance, but keep one in force that was given.
+        let was_given = self.was_guided();
+        let scope = if was_given {
+            Scope::All
+        } else {
+            Scope::Project
+        };
+        let lines = guidance_lines(self.situation, scope);
+        let mut guidance = unsent_guidance(self.situation, &lines);
         let withdraws = was_given && lines.is_empty();
-        if peers_differ && (is_due || known.is_empty()) {
-            if !self.add(&blocks::peers(situation, known, withdraws)) {
+        if self.has_peer_news() {
+            if !self.add_peers(withdraws) {
                 return;
             }
-            self.told.list_is_gone &= !self.told.peers.is_empty();
-            self.told.peers = situation.peers.iter().map(|peer| peer.id.clone()).collect();
-            self.told.noted_at = Some(situation.now);
         } else if let Some(before) = self.told.guidance {
-            // What the user has just changed is not held back, nor what was only waiting for room.
-            let is_urgent = before.config != guidance.config || was_given && before.blocks == 0;
             if before.text == guidance.text {
                 guidance.blocks = before.blocks;
-            } else if !is_due && !is_urgent || withdraws && !self.add(blocks::GUIDANCE_WITHDRAWN) {
+            } else if !self.replace_guidance(before, guidance, withdraws) {
                 return;
-            } else if is_due {
-                self.told.noted_at = Some(situation.now);
             }
         } else if !lines.is_empty() {
-            self.told.noted_at.get_or_insert(situation.now);
+            self.told.noted_at.get_or_insert(self.situation.now);
         }
-        let blocks = blocks::guidance(&lines);
-        guidance.blocks += blocks
-            .iter()
-            .skip(guidance.blocks)
-            .take_while(|block| self.add(block))
-            .count();
+        for block in blocks::guidance(&lines).iter().skip(guidance.blocks) {
+            if !self.add(block) {
+                break;
+            }
+            guidance.blocks += 1;
+        }
         // With nothing in force and no peers known, the next news counts as the first.
-        self.told.guidance =
-            Some(guidance).filter(|_| !lines.is_empty() || !self.told.peers.is_empty());
+        let is_quiet = lines.is_empty() && self.told.peers.is_empty();
+        self.told.guidance = if is_quiet { None } else { Some(guidance) };
     }
 
-    fn board(&mut self) {
-        let Some(board) = self
-            .situation
-            .board
-            .as_ref()
-            .filter(|_| self.situation.is_prompt)
-        else {
+    /// Whether the conversation was given guidance that had any text.
+    fn was_guided(&self) -> bool {
+        let guidance = self.told.guidance;
+        guidance.is_some_and(|before| before.text != fingerprint(""))
+    }
+
+    /// A clock that was set back does not hold news up.
+    fn is_news_due(&self) -> bool {
+        let now = self.situation.now;
+        let is_recent = |at: Millis| (0..NEWS_INTERVAL).contains(&now.saturating_sub(at));
+        self.situation.is_prompt && !self.told.noted_at.is_some_and(is_recent)
+    }
+
+    /// The first peers are told at once, and later changes when news is due.
+    fn has_peer_news(&self) -> bool {
+        let known = &self.told.peers;
+        let is_same = known.len() == self.situation.peers.len()
+            && known.iter().all(|id| self.situation.has_peer(id));
+        !is_same && (known.is_empty() || self.is_news_due())
+    }
+
+    /// Tells whether the block had room.
+    fn add_peers(&mut self, withdraws_guidance: bool) -> bool {
+        let situation = self.situation;
+        let block = blocks::peers(situation, &self.told.peers, withdraws_guidance);
+        if !self.add(&block) {
+            return false;
+        }
+        let was_whole_list = self.told.peers.is_empty();
+        if was_whole_list {
+            self.told.list_is_gone = false;
+        }
+        self.told.peers = situation.peers.iter().map(|peer| peer.id.clone()).collect();
+        self.told.noted_at = Some(situation.now);
+        true
+    }
+
+    /// Tells whether changed guidance takes the place of the old one in this note. It waits like
+    /// other news, unless the user has just changed it or the old one never had room.
+    fn replace_guidance(&mut self, before: Guidance, after: Guidance, withdraws: bool) -> bool {
+        let never_arrived = self.was_guided() && before.blocks == 0;
+        let is_urgent = before.config != after.config || never_arrived;
+        let is_due = self.is_news_due();
+        if !is_due && !is_urgent {
+            return false;
+        }
+        if withdraws && !self.add(blocks::GUIDANCE_WITHDRAWN) {
+            return false;
+        }
+        if is_due {
+            self.told.noted_at = Some(self.situation.now);
+        }
+        true
+    }
+
+    /// The whole board with the first prompt, and its changes with later ones.
+    fn add_board(&mut self) {
+        let situation = self.situation;
+        let Some(board) = &situation.board else {
             return;
         };
-        let project = fingerprint(&board.project);
-        let since = self
-            .told
-            .board
-            .filter(|&(told, _)| told == project)
-            .map(|(_, revision)| revision);
-        let block = match since.filter(|since| (board.forgotten..=board.revision).contains(since)) {
-            Some(since) => blocks::board_changes(self.situation, board, since),
-            None => Some(blocks::board(self.situation, board)),
-        };
-        if block.is_none_or(|block| self.add(&block)) {
-            self.told.board = Some((project, board.revision));
+        if !situation.is_prompt {
+            return;
         }
+        let project = fingerprint(&board.project);
+        let remembered = board.forgotten..=board.revision;
+        let block = match self.told.board {
+            Some((told, since)) if told == project && remembered.contains(&since) => {
+                blocks::board_changes(situation, board, since)
+            }
+            _ => Some(blocks::board(situation, board)),
+        };
+        if let Some(block) = block
+            && !self.add(&block)
+        {
+            return;
+        }
+        self.told.board = Some((project, board.revision));
     }
 
-    fn manual(&mut self) {
-        let (situation, told) = (self.situation, &self.told);
-        let has_company = told.guidance.is_some() && situation.peers_in(Scope::All) > 0;
-        let has_board = told.board.is_some() && situation.board.is_some();
+    fn add_manual(&mut self) {
+        let situation = self.situation;
+        let has_company = self.told.guidance.is_some() && situation.peers_in(Scope::All) > 0;
+        let has_board = self.told.board.is_some() && situation.board.is_some();
         let is_wanted = has_company || has_board || situation.config.manual == Manual::Always;
-        if is_wanted && !told.manual && !situation.channel.is_shown {
+        if is_wanted && !self.told.manual && !situation.channel.is_shown {
             self.told.manual = self.add(&blocks::manual(situation));
         }
     }

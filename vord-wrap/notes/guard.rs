@@ -1,160 +1,205 @@
-//! Notes this session's edits, and objects once to an edit of a file that another session is working on.
+//! Notes this session's edits, and objects once to an edit of a file that another session is
+//! working on.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::path::{Component, Path, PathBuf};
 
-use serde_json::Value;
-use vord::agents::Agent;
-use vord::agents::notes::Stage;
+use vord::agents::notes::{EditCall, Objection, Stage};
 use vord::clock::{Moment, span};
 use vord::config::teamwork::Guard as Mode;
-use vord::json::text;
 use vord::record::{Edit, Record};
 use vord::store::{Session, Store};
 use vord::teamwork;
 
-use super::blocks::{path_end, quoted};
+use super::blocks::{MAX_NAME_CHARS, MAX_PEER_TITLE_CHARS, quoted, quoted_path};
 use super::situation::{Peer, Sections};
 
 const MAX_EDITS: usize = 200;
 const MAX_OPEN_CALLS: usize = 64;
+/// How many files an objection names.
 const MAX_NAMED: usize = 8;
 const MAX_PATH_BYTES: usize = 4096;
+const MAX_SHOWN_PATH_CHARS: usize = 200;
 
-#[derive(Clone)]
+/// A peer's recent edit of a file that this session is about to change.
 pub struct Collision {
-    pub peer: Peer,
-    pub edit: Edit,
+    peer: Peer,
+    edit: Edit,
+}
+
+/// The guard's objection to a proposed edit.
+pub struct Warning {
+    pub objection: Objection,
+    pub reason: String,
+    /// What to [settle](Guard::settle) once the agent has got the objection.
+    pub settles: Vec<Collision>,
 }
 
 /// A call that was let through, and has not been reported as applied.
-struct Call {
-    id: String,
-    /// Each file, with the entry that the call displaced.
-    files: Vec<(String, Option<Edit>)>,
+struct OpenCall {
+    id: Option<String>,
+    paths: Vec<String>,
+    /// The record's earlier entries for these files, which come back if the call fails.
+    displaced: Vec<Edit>,
     /// What the user was asked about. Only their yes settles it.
     asked: Vec<Collision>,
 }
 
+/// One file in one other session.
+#[derive(PartialEq, Eq, Hash)]
+struct PeerFile {
+    session: String,
+    path: String,
+}
+
+/// Guards the edits of one session.
 #[derive(Default)]
 pub struct Guard {
-    /// The edits that have been objected to, by session and path.
-    settled: HashMap<(String, String), Edit>,
-    open: Vec<Call>,
+    /// The serial numbers of the peers' edits that have been objected to.
+    settled: HashMap<PeerFile, u32>,
+    open: VecDeque<OpenCall>,
 }
 
 impl Guard {
-    /// The reply that objects to the hook's edit, if any, and what is settled once that has been printed.
-    pub fn follow(
+    /// Judges an edit before it is made. `can_ask` says that the agent can put it to the user.
+    pub fn propose(
         &mut self,
-        agent: &dyn Agent,
-        hook: &Value,
+        call: &EditCall,
+        can_ask: bool,
         record: &mut Record,
         store: &Store,
         now: Moment,
-    ) -> Option<(String, Vec<Collision>)> {
-        record.teamwork.edits.retain(|edit| edit.is_recent(now));
-        let (stage, id) = (agent.stage(hook)?, agent.call_id(hook));
-        if stage == Stage::Over {
-            self.open.clear();
-        }
-        let directory = Path::new(&record.place.cwd).join(text(hook, "cwd"));
-        let written = agent
-            .edited_files(hook)
-            .into_iter()
-            .filter(|file| (1..=MAX_PATH_BYTES).contains(&file.len()));
-        let mut paths: Vec<String> = written
-            .take(MAX_EDITS)
-            .map(|file| resolve(&directory.join(file)))
-            .collect();
-        paths.sort();
-        paths.dedup();
-        if paths.is_empty() && stage != Stage::Abandoned {
-            return None;
-        }
-        if stage != Stage::Proposed {
-            self.close(stage, id, &paths, &mut record.teamwork.edits, now);
-            return None;
-        }
-        // Nearly always no one else knows the file, and the reply need not wait for more.
+    ) -> Option<Warning> {
+        let paths = real_paths(call, record);
+        // Nearly always no one else knows the file, and the reply need not wait for the config.
         let mode = if store.others_mention(&record.id, &paths) {
             Sections::read().teamwork.guard
         } else {
             Mode::Off
         };
-        let collisions = match mode {
-            Mode::Off => Vec::new(),
-            _ => self.collisions(
-                &paths,
-                record,
-                &teamwork::others(store, Some(&record.id), now).sessions,
-                now,
-            ),
-        };
-        let asks = mode == Mode::Ask && agent.channel().can_ask;
-        let objection = (!collisions.is_empty())
-            .then(|| agent.objection(&reason(&collisions, asks, now), asks));
-        if objection.is_some() && !asks {
-            return objection.zip(Some(collisions));
+        let mut collisions = Vec::new();
+        if mode != Mode::Off {
+            let others = teamwork::others(store, Some(&record.id), now).sessions;
+            self.forget_lapsed(&others, now);
+            collisions = self.collisions(&paths, record, &others, now);
         }
-        // Noted now, because a peer may be a moment behind, and some agents lose the hook that follows an edit.
-        let files = paths.iter().map(|path| {
-            (
-                path.clone(),
-                note(&mut record.teamwork.edits, path, None, now),
-            )
-        });
-        self.open
-            .drain(..self.open.len().saturating_sub(MAX_OPEN_CALLS));
-        self.open.push(Call {
-            id: id.to_owned(),
-            files: files.collect(),
-            asked: collisions,
-        });
-        objection.zip(Some(Vec::new()))
+        if collisions.is_empty() {
+            self.let_through(call, paths, Vec::new(), record, now);
+            return None;
+        }
+        if mode == Mode::Ask && can_ask {
+            let reason = reason(&collisions, Objection::Ask, now);
+            self.let_through(call, paths, collisions, record, now);
+            return Some(Warning {
+                objection: Objection::Ask,
+                reason,
+                settles: Vec::new(),
+            });
+        }
+        Some(Warning {
+            objection: Objection::Deny,
+            reason: reason(&collisions, Objection::Deny, now),
+            settles: collisions,
+        })
     }
 
+    /// An edit was applied, or has failed.
+    pub fn conclude(&mut self, call: &EditCall, record: &mut Record, now: Moment) {
+        let paths = real_paths(call, record);
+        let edits = &mut record.teamwork.edits;
+        let (concluded, open): (VecDeque<OpenCall>, _) = std::mem::take(&mut self.open)
+            .into_iter()
+            .partition(|open| open.id == call.id && open.paths == paths);
+        self.open = open;
+        if call.stage != Stage::Applied {
+            return undo(concluded, edits);
+        }
+        for path in &paths {
+            // A proposed edit keeps its number, so that no peer is warned of it twice.
+            let serial = match edits.iter().find(|edit| edit.path == *path) {
+                Some(proposed) if !concluded.is_empty() => proposed.serial,
+                _ => fastrand::u32(..),
+            };
+            note_edit(edits, path, serial, now);
+        }
+        for call in concluded {
+            self.settle(call.asked);
+        }
+    }
+
+    /// No edit that was only proposed will be made.
+    pub fn cancel_turn(&mut self, record: &mut Record) {
+        undo(std::mem::take(&mut self.open), &mut record.teamwork.edits);
+    }
+
+    /// Every edit that was proposed stays noted.
+    pub fn finish_turn(&mut self) {
+        self.open.clear();
+    }
+
+    /// These edits of the peers are not objected to again.
     pub fn settle(&mut self, collisions: Vec<Collision>) {
-        self.settled.extend(
-            collisions
-                .into_iter()
-                .map(|Collision { peer, edit }| ((peer.id, edit.path.clone()), edit)),
-        );
+        for Collision { peer, edit } in collisions {
+            let file = PeerFile {
+                session: peer.id,
+                path: edit.path,
+            };
+            self.settled.insert(file, edit.serial);
+        }
+    }
+
+    /// The edit is noted before it is made, because a peer may be a moment behind, and some agents
+    /// lose the hook that follows an edit.
+    fn let_through(
+        &mut self,
+        call: &EditCall,
+        paths: Vec<String>,
+        asked: Vec<Collision>,
+        record: &mut Record,
+        now: Moment,
+    ) {
+        let edits = &mut record.teamwork.edits;
+        let mut displaced = Vec::new();
+        for path in &paths {
+            displaced.extend(note_edit(edits, path, fastrand::u32(..), now));
+        }
+        if self.open.len() >= MAX_OPEN_CALLS {
+            self.open.pop_front();
+        }
+        self.open.push_back(OpenCall {
+            id: call.id.clone(),
+            paths,
+            displaced,
+            asked,
+        });
+    }
+
+    fn forget_lapsed(&mut self, others: &[Session], now: Moment) {
+        self.settled.retain(|file, _| {
+            let Some(other) = find(others, &file.session) else {
+                return false;
+            };
+            let mut edits = other.teamwork.recent_edits(now);
+            edits.any(|edit| edit.path == file.path)
+        });
     }
 
     fn collisions(
-        &mut self,
+        &self,
         paths: &[String],
         own: &Record,
         others: &[Session],
         now: Moment,
     ) -> Vec<Collision> {
-        self.settled.retain(|(id, path), _| {
-            let session = others.iter().find(|other| other.record.id == *id);
-            session.is_some_and(|other| {
-                other
-                    .record
-                    .teamwork
-                    .recent_edits(now)
-                    .any(|edit| edit.path == *path)
-            })
-        });
         let mut found: Vec<Collision> = Vec::new();
-        for other in others
-            .iter()
-            .filter(|other| teamwork::is_in_mid_turn(other))
-            .map(|other| &other.record)
-        {
-            if descends(own, &other.id, others) || descends(other, &own.id, others) {
+        for session in others {
+            let other = &session.record;
+            let is_kin = descends(own, &other.id, others) || descends(other, &own.id, others);
+            if is_kin || !teamwork::is_in_mid_turn(session) {
                 continue;
             }
-            for edit in other
-                .teamwork
-                .recent_edits(now)
-                .filter(|edit| paths.contains(&edit.path))
-            {
-                let settled = self.settled.get(&(other.id.clone(), edit.path.clone()));
-                if settled.is_none_or(|settled| settled.serial != edit.serial) {
+            for edit in other.teamwork.recent_edits(now) {
+                if paths.contains(&edit.path) && !self.is_settled(other, edit) {
                     found.push(Collision {
                         peer: Peer::of(other),
                         edit: edit.clone(),
@@ -165,65 +210,65 @@ impl Guard {
         found
     }
 
-    fn close(
-        &mut self,
-        stage: Stage,
-        id: &str,
-        paths: &[String],
-        edits: &mut Vec<Edit>,
-        now: Moment,
-    ) {
-        let is_meant = |call: &mut Call| {
-            stage == Stage::Abandoned
-                || call.id == id && call.files.iter().map(|(path, _)| path).eq(paths)
+    fn is_settled(&self, other: &Record, edit: &Edit) -> bool {
+        let file = PeerFile {
+            session: other.id.clone(),
+            path: edit.path.clone(),
         };
-        let calls: Vec<Call> = self.open.extract_if(.., is_meant).collect();
-        if stage == Stage::Applied {
-            for path in paths {
-                // Still the edit that was proposed, so whoever has been warned of it is not warned again.
-                let proposed = edits
-                    .iter()
-                    .find(|edit| edit.path == *path)
-                    .filter(|_| !calls.is_empty());
-                note(edits, path, proposed.map(|edit| edit.serial), now);
-            }
-            return calls.into_iter().for_each(|call| self.settle(call.asked));
-        }
-        for (path, displaced) in calls.into_iter().rev().flat_map(|call| call.files) {
-            edits.retain(|edit| edit.path != path);
-            edits.extend(displaced);
-        }
+        self.settled.get(&file) == Some(&edit.serial)
+    }
+}
+
+/// Takes back what was noted of calls that changed nothing.
+fn undo(calls: VecDeque<OpenCall>, edits: &mut Vec<Edit>) {
+    for call in calls.into_iter().rev() {
+        edits.retain(|edit| !call.paths.contains(&edit.path));
+        edits.extend(call.displaced);
     }
 }
 
 /// Returns the file's earlier entry.
-fn note(edits: &mut Vec<Edit>, path: &str, serial: Option<u32>, now: Moment) -> Option<Edit> {
+fn note_edit(edits: &mut Vec<Edit>, path: &str, serial: u32, now: Moment) -> Option<Edit> {
     let displaced = edits.extract_if(.., |edit| edit.path == path).last();
     edits.push(Edit {
         path: path.to_owned(),
-        serial: serial.unwrap_or_else(|| fastrand::u32(..)),
+        serial,
         at: now,
     });
     edits.drain(..edits.len().saturating_sub(MAX_EDITS));
     displaced
 }
 
+fn find<'a>(sessions: &'a [Session], id: &str) -> Option<&'a Record> {
+    let mut records = sessions.iter().map(|session| &session.record);
+    records.find(|record| record.id == id)
+}
+
 fn descends(record: &Record, ancestor: &str, others: &[Session]) -> bool {
-    let parent = |id: &&str| {
-        others
-            .iter()
-            .find(|other| other.record.id == *id)?
-            .record
-            .parent
-            .as_deref()
-    };
-    std::iter::successors(record.parent.as_deref(), parent)
+    let parent_of = |id: &&str| find(others, id)?.parent.as_deref();
+    // The bound ends a cycle of parents in damaged records.
+    std::iter::successors(record.parent.as_deref(), parent_of)
         .take(others.len() + 1)
         .any(|id| id == ancestor)
 }
 
+/// The call's files, sorted and each named once.
+fn real_paths(call: &EditCall, record: &Record) -> Vec<String> {
+    let directory = Path::new(&record.place.cwd);
+    let mut paths: Vec<String> = call
+        .files
+        .iter()
+        .filter(|file| file.as_os_str().len() <= MAX_PATH_BYTES)
+        .take(MAX_EDITS)
+        .map(|file| real_path(&directory.join(file)))
+        .collect();
+    paths.sort();
+    paths.dedup();
+    paths
+}
+
 /// One name for a file however it is reached. It need not exist yet, nor its directory.
-fn resolve(path: &Path) -> String {
+fn real_path(path: &Path) -> String {
     let mut real = PathBuf::new();
     for part in path.components() {
         if part == Component::ParentDir {
@@ -236,30 +281,27 @@ fn resolve(path: &Path) -> String {
     real.to_string_lossy().into_owned()
 }
 
-fn reason(collisions: &[Collision], asks: bool, now: Moment) -> String {
-    let sentence = |Collision { peer, edit }: &Collision| {
-        let (file, ago) = (
-            quoted(&path_end(&edit.path, 200), 200),
+fn reason(collisions: &[Collision], objection: Objection, now: Moment) -> String {
+    let mut text = String::from("[vord] ");
+    for Collision { peer, edit } in collisions.iter().take(MAX_NAMED) {
+        text += &format!(
+            "{} was edited {} ago by {} (session {}), which is still at work on {}. ",
+            quoted_path(&edit.path, MAX_SHOWN_PATH_CHARS),
             span(now.wall.saturating_sub(edit.at.wall)),
+            quoted(&peer.agent, MAX_NAME_CHARS),
+            peer.id,
+            quoted(&peer.title, MAX_PEER_TITLE_CHARS),
         );
-        let (agent, title) = (quoted(&peer.agent, 24), quoted(&peer.title, 48));
-        format!(
-            "{file} was edited {ago} ago by {agent} (session {}), which is still at work on {title}. ",
-            peer.id
-        )
+    }
+    if collisions.len() > MAX_NAMED {
+        text += &format!("So were {} more files. ", collisions.len() - MAX_NAMED);
+    }
+    text += match objection {
+        Objection::Ask => "This edit may undo that work.",
+        Objection::Deny => {
+            "Nothing was changed. Re-read the file and keep that work, then edit again: a retry \
+            will pass."
+        }
     };
-    let more = (collisions.len() > MAX_NAMED)
-        .then(|| format!("So were {} more files. ", collisions.len() - MAX_NAMED));
-    let facts: String = collisions
-        .iter()
-        .take(MAX_NAMED)
-        .map(sentence)
-        .chain(more)
-        .collect();
-    let advice = if asks {
-        "This edit may undo that work."
-    } else {
-        "Nothing was changed. Re-read the file and keep that work, then edit again: a retry will pass."
-    };
-    format!("[vord] {facts}{advice}")
+    text
 }

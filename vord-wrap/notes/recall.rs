@@ -1,5 +1,6 @@
 //! What a conversation already knows, read from the notes in its own transcript.
 
+use vord::config::teamwork::Scope;
 use vord::record::{Guidance, Told, fingerprint};
 use vord::text::is_identifier;
 
@@ -7,98 +8,111 @@ use super::blocks::{
     self, ALONE, BOARD, GUIDANCE, GUIDANCE_WITHDRAWN, MANUAL, PEER_CHANGES, PEER_LIST, RULES,
     STOPPED,
 };
-use super::compose::{guidance_lines, guidance_of, rules_fingerprint};
+use super::compose::{guidance_lines, rules_fingerprint, unsent_guidance};
 use super::situation::Situation;
 
 /// Should a transcript stop showing notes at all, they must not be repeated for ever.
 const MAX_STRAYS_IN_A_ROW: u8 = 3;
 
-/// Checks that the last note reached the main conversation.
+/// Checks that the last note reached the main conversation, and did not stray into a side one.
 #[derive(Default)]
 pub struct Strays {
-    /// The note, and what had been told before it.
-    last: Option<(String, Told)>,
+    last: Option<SentNote>,
     in_a_row: u8,
+}
+
+struct SentNote {
+    text: String,
+    /// What had been told before it.
+    before: Told,
 }
 
 impl Strays {
     pub fn watch(&mut self, note: &str, before: &Told) {
-        self.last = Some((note.to_owned(), before.clone()));
+        self.last = Some(SentNote {
+            text: note.to_owned(),
+            before: before.clone(),
+        });
     }
 
-    /// `told`, less the last note if the transcript lacks it.
+    /// `told`, less the last note if the transcript's `past` notes lack it.
     pub fn correct(&mut self, told: Told, past: impl FnOnce() -> Option<Vec<String>>) -> Told {
-        let last = self
-            .last
-            .take()
-            .filter(|(_, before)| before.conversation == told.conversation);
-        let Some((note, before)) = last else {
+        let Some(sent) = self.last.take() else {
             return told;
         };
-        let has_strayed = past().is_some_and(|past| !past.iter().any(|seen| seen.contains(&note)));
-        self.in_a_row = if has_strayed {
-            self.in_a_row.saturating_add(1)
-        } else {
-            0
-        };
-        if (1..=MAX_STRAYS_IN_A_ROW).contains(&self.in_a_row) {
-            before
-        } else {
-            told
+        if sent.before.conversation != told.conversation {
+            return told;
         }
+        let holds_it = |past: Vec<String>| past.iter().any(|note| note.contains(&sent.text));
+        if past().is_none_or(holds_it) {
+            self.in_a_row = 0;
+            return told;
+        }
+        self.in_a_row = self.in_a_row.saturating_add(1);
+        if self.in_a_row > MAX_STRAYS_IN_A_ROW {
+            return told;
+        }
+        sent.before
     }
 }
 
-/// For a conversation that was resumed or forked. `past` holds the notes since the last compaction, oldest first. In doubt, a block is sent again.
-pub fn told(past: &[String], situation: &Situation, blank: Told) -> Told {
-    // A later block of a kind outdates the earlier ones.
-    let stands = |block: &str, headings: &[&str]| {
-        let is_of_kind = |note: &&String| {
-            note.contains(block) || headings.iter().any(|mark| note.contains(mark))
-        };
-        past.iter()
-            .rfind(is_of_kind)
-            .is_some_and(|note| note.contains(block))
-    };
+/// For a conversation that was resumed or forked. `past` holds the notes since the last compaction,
+/// oldest first. In doubt, a block is sent again.
+pub fn told(past: &[String], situation: &Situation, mut told: Told) -> Told {
     let rules =
         blocks::working_rules(situation).unwrap_or_else(|| blocks::rules_pointer(situation));
-    let lines = guidance_lines(situation, false);
-    let blocks = blocks::guidance(&lines);
-    let has_guidance =
-        !blocks.is_empty() && stands(&blocks.join("\n\n"), &[GUIDANCE, GUIDANCE_WITHDRAWN, ALONE]);
-    let board = situation
-        .board
-        .as_ref()
-        .filter(|board| stands(&blocks::board(situation, board), &[BOARD]));
-    Told {
-        working_rules: rules_fingerprint(situation).filter(|_| stands(&rules, &[RULES])),
-        manual: past.iter().any(|note| note.contains(MANUAL)),
-        peers: peers(past),
-        guidance: has_guidance.then(|| Guidance {
-            blocks: blocks.len(),
-            ..guidance_of(situation, &lines)
-        }),
-        board: board.map(|board| (fingerprint(&board.project), board.revision)),
-        ..blank
+    if is_in_force(past, &rules, &[RULES]) {
+        told.working_rules = rules_fingerprint(situation);
     }
+    let lines = guidance_lines(situation, Scope::Project);
+    let guidance = blocks::guidance(&lines);
+    let outdating = [GUIDANCE, GUIDANCE_WITHDRAWN, ALONE];
+    if !guidance.is_empty() && is_in_force(past, &guidance.join("\n\n"), &outdating) {
+        told.guidance = Some(Guidance {
+            blocks: guidance.len(),
+            ..unsent_guidance(situation, &lines)
+        });
+    }
+    if let Some(board) = &situation.board
+        && is_in_force(past, &blocks::board(situation, board), &[BOARD])
+    {
+        told.board = Some((fingerprint(&board.project), board.revision));
+    }
+    told.manual = past.iter().any(|note| note.contains(MANUAL));
+    told.peers = peers(past);
+    told
+}
+
+/// Whether a note holds `block`, and no later note has one of the headings that outdate it.
+fn is_in_force(past: &[String], block: &str, outdating: &[&str]) -> bool {
+    for note in past.iter().rev() {
+        if note.contains(block) {
+            return true;
+        }
+        if outdating.iter().any(|heading| note.contains(heading)) {
+            return false;
+        }
+    }
+    false
 }
 
 /// Replays the arrivals and departures.
 fn peers(past: &[String]) -> Vec<String> {
-    let (mut peers, mut in_list) = (Vec::<String>::new(), false);
+    let mut peers: Vec<String> = Vec::new();
+    let mut in_list = false;
     for line in past.iter().flat_map(|note| note.lines()) {
-        match line
-            .strip_prefix("- ")
-            .and_then(|entry| entry.split_once(' '))
-        {
-            Some((id, news)) if in_list && is_identifier(id) => {
-                peers.retain(|known| known != id);
-                peers.extend((!news.starts_with(STOPPED)).then(|| id.to_owned()));
-            }
-            _ => in_list = line.starts_with(PEER_LIST) || line == PEER_CHANGES,
-        }
         if line.starts_with(PEER_LIST) || line.starts_with(ALONE) {
             peers.clear();
+        }
+        let item = line.strip_prefix("- ");
+        match item.and_then(|item| item.split_once(' ')) {
+            Some((id, news)) if in_list && is_identifier(id) => {
+                peers.retain(|known| known != id);
+                if !news.starts_with(STOPPED) {
+                    peers.push(id.to_owned());
+                }
+            }
+            _ => in_list = line.starts_with(PEER_LIST) || line == PEER_CHANGES,
         }
     }
     peers

@@ -1,4 +1,5 @@
-//! All that a note depends on, read afresh for each one, so that a changed config reaches running sessions.
+//! All that a note depends on. It is read afresh for each one, so that a changed config reaches
+//! running sessions.
 
 use serde::Deserialize;
 use vord::agents::notes::Channel;
@@ -6,6 +7,7 @@ use vord::clock::{Millis, Moment};
 use vord::config::teamwork::{self as config, Scope, Teamwork};
 use vord::config::{Config, document, working_rules};
 use vord::git::Place;
+use vord::logging::OrLog;
 use vord::record::{Record, Told};
 use vord::store::Store;
 use vord::store::board::Board;
@@ -26,6 +28,7 @@ impl Sections {
     }
 }
 
+/// A session, as far as notes name it.
 #[derive(Clone, Debug, Default)]
 pub struct Peer {
     pub id: String,
@@ -45,6 +48,7 @@ impl Peer {
     }
 }
 
+/// The session, its peers, the config and the board at the time of one hook.
 pub struct Situation {
     pub own: Peer,
     pub is_child: bool,
@@ -73,11 +77,10 @@ impl Situation {
         is_prompt: bool,
         now: Moment,
     ) -> Self {
-        let (sections, path, is_child) = (
-            Sections::read(),
-            working_rules::path(),
-            record.parent.is_some(),
-        );
+        let sections = Sections::read();
+        let path = working_rules::path();
+        let is_child = record.parent.is_some();
+        // A child hears of no peers: its parent coordinates with them.
         let others = if is_child {
             Vec::new()
         } else {
@@ -89,6 +92,11 @@ impl Situation {
             .map(|other| Peer::of(&other.record));
         let (peers, elsewhere): (Vec<Peer>, Vec<Peer>) =
             working.partition(|peer| peer.place.project == record.place.project);
+        let board = if sections.board.enabled {
+            Board::read(store, &record.place.project).or_log("read the board")
+        } else {
+            None
+        };
         Self {
             own: Peer::of(record),
             is_child,
@@ -96,19 +104,16 @@ impl Situation {
             is_prompt,
             now: now.wall,
             config: sections.teamwork,
-            working_rules: working_rules::read(&path).ok(),
+            working_rules: working_rules::read(&path).or_log("read the working rules"),
             rules_path: path.to_string_lossy().into_owned(),
             peers,
             elsewhere: elsewhere.len(),
             former: Vec::new(),
-            board: sections
-                .board
-                .enabled
-                .then(|| Board::read(store, &record.place.project).ok())
-                .flatten(),
+            board,
         }
     }
 
+    /// Looks up the peers that were `told` of and have stopped since.
     pub fn name_former_peers(&mut self, store: &Store, told: &Told) {
         let stopped = told.peers.iter().filter(|id| !self.has_peer(id));
         self.former = stopped
@@ -119,6 +124,10 @@ impl Situation {
 
     pub fn has_peer(&self, id: &str) -> bool {
         self.peers.iter().any(|peer| peer.id == id)
+    }
+
+    pub fn shares_checkout(&self, peer: &Peer) -> bool {
+        peer.place.checkout == self.own.place.checkout
     }
 
     pub fn peers_in(&self, scope: Scope) -> usize {

@@ -15,6 +15,7 @@ const UNSEEN: Channel = Channel {
     unit: Unit::Bytes,
     is_shown: false,
     can_ask: false,
+    may_stray: false,
 };
 const CONFIG: &str = r#"[teamwork]
 instruction = "Mind the others"

@@ -17,9 +17,9 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
-use vord::agents::Follower;
 use vord::clock::{Millis, Moment, SECOND};
 use vord::disk;
+use vord::follower::Follower;
 use vord::logging::OrLog;
 use vord::process::spawn_thread;
 use vord::record::{Kind, Record, Transition};

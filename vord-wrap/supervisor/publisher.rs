@@ -142,7 +142,7 @@ impl Writer {
         }
         if self.has_published && !self.lease.is_intact() {
             self.is_written = false;
-            self.restore_plugin();
+            self.install_hooks(record);
         }
         if self.is_written {
             return Ok(());
@@ -156,12 +156,12 @@ impl Writer {
     }
 
     /// It went with the state directory.
-    fn restore_plugin(&self) {
+    fn install_hooks(&self, record: &Record) {
         if self.settings.hooks
             && let Some(agent) = self.settings.agent
         {
             agent
-                .write_plugin(&self.settings.store)
+                .install_hooks(&self.settings.store, record)
                 .or_log("restore the plugin");
         }
     }

@@ -1,4 +1,5 @@
-//! Claude's transcripts are `projects/FOLDER/ID.jsonl`. The folder's name is lossy, so the records tell the directory.
+//! Claude's transcripts are `projects/FOLDER/ID.jsonl`. The folder's name is lossy, so the records
+//! tell the directory.
 
 use std::path::{Path, PathBuf};
 
@@ -6,12 +7,13 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::agents::conversations::{
-    Conversations, Grammar, Keep, Origin, Resumption, Speech, Takes, entries, records_with,
+    Conversations, Dialogue, Origin, Resumption, Speech, Transcript,
 };
-use crate::json::{self, text};
+use crate::agents::files::{file_name, walk};
+use crate::json::{self, LineFilter, holding, records};
 use crate::record::Flag;
 
-const MODE: &str = "--permission-mode";
+const MODE_FLAG: &str = "--permission-mode";
 const MODES: [&str; 7] = [
     "default",
     "manual",
@@ -21,134 +23,93 @@ const MODES: [&str; 7] = [
     "dontAsk",
     "bypassPermissions",
 ];
-const GRAMMAR: Grammar = Grammar(&[
-    (
-        Takes::Nothing,
-        Keep::Name,
-        "--allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome --no-chrome --ide \
-        --disable-slash-commands --exclude-dynamic-system-prompt-sections --restricted --safe-mode \
-        --strict-mcp-config --verbose",
-    ),
-    (
-        Takes::One,
-        Keep::Name,
-        "--agent --autocompact --effort --fallback-model --model --permission-mode --setting-sources \
-        --system-prompt-snapshot",
-    ),
-    (
-        Takes::Many,
-        Keep::Name,
-        "--betas --tools --disallowed-tools|--disallowedTools",
-    ),
-    (Takes::Many, Keep::Setting, "--allowed-tools|--allowedTools"),
-    (Takes::Each, Keep::Setting, "--plugin-url"),
-    (
-        Takes::One,
-        Keep::Prompt,
-        "--append-system-prompt --system-prompt --agents",
-    ),
-    (
-        Takes::One,
-        Keep::Path,
-        "--append-system-prompt-file --system-prompt-file",
-    ),
-    (Takes::Each, Keep::Path, "--plugin-dir"),
-    (Takes::Many, Keep::Path, "--add-dir"),
-    (Takes::One, Keep::Document, "--settings"),
-    (Takes::Many, Keep::Document, "--mcp-config"),
-    (
-        Takes::Nothing,
-        Keep::No,
-        "-c|--continue --dangerously-skip-permissions --fork-session -p|--print --allow-account-switch \
-        --forward-subagent-text --include-hook-events --include-partial-messages --no-session-persistence \
-        --replay-user-messages",
-    ),
-    (
-        Takes::One,
-        Keep::No,
-        "--debug-file --input-format --output-format --json-schema --max-budget-usd --max-turns -n|--name \
-        --permission-prompts --remote-control-session-name-prefix --session-id",
-    ),
-    (Takes::Many, Keep::No, "--file"),
-    (
-        Takes::Maybe,
-        Keep::No,
-        "-d|--debug --from-pr --prompt-suggestions --remote-control -r|--resume --teleport -w|--worktree",
-    ),
-]);
+/// The modes that allow less than `default`.
+const STRICT_MODES: [&str; 2] = ["plan", "dontAsk"];
 
-impl Conversations for super::Claude {
-    fn grammar(&self) -> Grammar {
-        GRAMMAR
+pub struct ClaudeConversations;
+
+impl Conversations for ClaudeConversations {
+    fn transcripts(&self, account: &Path) -> Vec<Transcript> {
+        let transcript = |path: PathBuf| {
+            let id = file_name(&path)?.strip_suffix(".jsonl")?.to_owned();
+            Some(Transcript { id, path })
+        };
+        let files = walk(&account.join("projects"), 2);
+        files.filter_map(transcript).collect()
     }
 
-    fn transcripts(&self, account: &Path) -> Vec<(String, PathBuf)> {
-        let files = entries(&account.join("projects"), 1).into_iter();
-        files
-            .filter_map(|(name, path)| Some((name.strip_suffix(".jsonl")?.to_owned(), path)))
-            .collect()
-    }
-
-    fn origin(&self, transcript: &Path) -> Option<Origin> {
-        let first = records_with(transcript, &["\"user\""]).find(is_prompt)?;
+    fn origin(&self, transcript: &Transcript) -> Option<Origin> {
+        let first = records(&transcript.path, holding(&["\"user\""])).find(is_prompt)?;
         Some(Origin {
-            directory: text(&first, "cwd").to_owned(),
+            directory: first["cwd"].as_str()?.to_owned(),
             created: json::time(&first["timestamp"]),
         })
     }
 
-    fn title(&self, _account: &Path, _id: &str, transcript: &Path) -> Option<String> {
-        let titles: Vec<Value> =
-            records_with(transcript, &["\"custom-title\"", "\"ai-title\""]).collect();
+    fn title(&self, _account: &Path, transcript: &Transcript) -> Option<String> {
+        let filter = holding(&["\"custom-title\"", "\"ai-title\""]);
+        let titles: Vec<Value> = records(&transcript.path, filter).collect();
         let last = |key: &str| titles.iter().rev().find_map(|record| record[key].as_str());
         last("customTitle").or(last("aiTitle")).map(str::to_owned)
     }
 
-    fn speech(&self, record: &Value) -> Option<Speech> {
-        let said = || json::message(&record["message"]["content"]);
-        match text(record, "type") {
-            "assistant" => Some(Speech::Agent(said())),
-            _ => is_prompt(record).then(|| Speech::User(said())),
-        }
+    fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a> {
+        Box::new(records(&transcript.path, filter).filter_map(|record| speech(&record)))
     }
 
-    fn workplace(&self, _transcript: &Path) -> Option<String> {
-        None
-    }
-
-    /// The mode is always named: Claude's own record of it lags, and its default is not the strictest.
+    /// The mode is always named: Claude's own record of it lags, and its default is not the
+    /// strictest.
     fn resume(&self, mut resumption: Resumption) -> Result<Vec<String>> {
-        let launched = resumption
-            .flags
-            .extract_if(.., |flag| flag.name() == MODE)
-            .last();
-        let strict = launched
-            .as_ref()
-            .map(Flag::value)
-            .filter(|mode| matches!(*mode, "plan" | "dontAsk"));
-        let mode = resumption
-            .mode
-            .filter(|mode| MODES.contains(mode))
-            .or(strict)
-            .unwrap_or("default");
-        if !resumption.is_given(&[MODE, "--dangerously-skip-permissions"]) {
-            resumption.flags.push(Flag::new(MODE, mode));
+        let mode = mode(&resumption).to_owned();
+        resumption.flags.retain(|flag| flag.name != MODE_FLAG);
+        if !resumption.is_given(&[MODE_FLAG, "--dangerously-skip-permissions"]) {
+            resumption.flags.push(Flag::new(MODE_FLAG, &mode));
         }
         // Last, so that no list of values swallows what the user adds.
-        resumption.flags.push(Flag::new("--resume", resumption.id));
-        Ok(resumption.flags.into_iter().flat_map(Flag::words).collect())
+        let id = &resumption.transcript.id;
+        resumption.flags.push(Flag::new("--resume", id));
+        Ok(resumption.into_words())
     }
 }
 
-/// Print mode names no origin; Claude's own messages there are marked, tagged or hold no text.
-fn is_prompt(record: &Value) -> bool {
-    let is_typed = || {
-        let said = json::message(&record["message"]["content"]);
-        record["isMeta"] != true && !said.is_empty() && !said.starts_with(['<', '['])
+/// The mode that vord last saw, else a strict one of the launch, else the manual one.
+fn mode<'a>(resumption: &'a Resumption) -> &'a str {
+    let allowed: &[&str] = if resumption.is_foreign {
+        &["plan"]
+    } else {
+        &MODES
     };
-    record["type"] == "user"
-        && record["isSidechain"] != true
-        && record["origin"]["kind"]
-            .as_str()
-            .map_or_else(is_typed, |kind| kind == "human")
+    if let Some(seen) = resumption.mode
+        && allowed.contains(&seen)
+    {
+        return seen;
+    }
+    let launched = resumption.flags.iter().rfind(|flag| flag.name == MODE_FLAG);
+    match launched.and_then(Flag::value) {
+        Some(mode) if STRICT_MODES.contains(&mode) => mode,
+        _ => "default",
+    }
+}
+
+fn speech(record: &Value) -> Option<Speech> {
+    let content = &record["message"]["content"];
+    if record["type"] == "assistant" {
+        Some(Speech::Agent(json::message(content)))
+    } else if is_prompt(record) {
+        Some(Speech::User(json::message(content)))
+    } else {
+        None
+    }
+}
+
+fn is_prompt(record: &Value) -> bool {
+    if record["type"] != "user" || record["isSidechain"] == true {
+        return false;
+    }
+    if let Some(origin) = record["origin"]["kind"].as_str() {
+        return origin == "human";
+    }
+    // A print run names no origin. Claude's own messages there are marked, tagged or hold no text.
+    let said = json::message(&record["message"]["content"]);
+    record["isMeta"] != true && !said.is_empty() && !said.starts_with(['<', '['])
 }

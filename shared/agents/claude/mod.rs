@@ -1,85 +1,43 @@
 //! Claude Code.
 
 mod conversations;
+mod flags;
 mod hooks;
-mod launch;
 mod notes;
 mod signals;
+mod wiring;
 
-use std::ffi::OsString;
+use super::files::{Clues, SessionFile};
+use super::{AccountPlace, Agent};
 
-use anyhow::Result;
+pub static CLAUDE: Agent = Agent {
+    name: "claude",
+    app: "claude-code",
+    package: "@anthropic-ai/claude-code",
+    account: AccountPlace {
+        variable: "CLAUDE_CONFIG_DIR",
+        usual: ".claude",
+    },
+    grammar: flags::GRAMMAR,
+    rules: include_str!("rules.toml"),
+    new_adapter: || Box::new(signals::ClaudeAdapter::default()),
+    files,
+    // Inherited from another Claude, it silently turns the transcript off.
+    harmful_variables: &["CLAUDE_CODE_CHILD_SESSION"],
+    title_marks: Some(["◐ ", "✳ "]),
+    wiring: Some(&wiring::ClaudeWiring),
+    notes: Some(&notes::ClaudeNotes),
+    conversations: Some(&conversations::ClaudeConversations),
+};
 
-use super::{Agent, File, Invocation, Trail, Wiring};
-use crate::store::Store;
-use crate::tracker::Adapter;
-
-pub struct Claude;
-
-impl Agent for Claude {
-    fn name(&self) -> &'static str {
-        "claude"
+/// The conversation's transcript, and the process's status file.
+fn files(clues: &Clues) -> Vec<SessionFile> {
+    let mut files = Vec::new();
+    if let Some(id) = clues.conversation {
+        let transcript = clues.locate("projects", &format!("{id}.jsonl"));
+        files.extend(transcript.map(SessionFile::Lines));
     }
-
-    fn app(&self) -> &'static str {
-        "claude-code"
-    }
-
-    fn install_hint(&self) -> &'static str {
-        "npm install -g @anthropic-ai/claude-code"
-    }
-
-    fn account(&self) -> (&'static str, &'static str) {
-        ("CLAUDE_CONFIG_DIR", ".claude")
-    }
-
-    fn rules(&self) -> &'static str {
-        include_str!("rules.toml")
-    }
-
-    fn adapter(&self) -> Box<dyn Adapter> {
-        Box::new(signals::ClaudeAdapter::default())
-    }
-
-    fn invocation(&self, arguments: &[OsString]) -> Invocation {
-        launch::invocation(arguments)
-    }
-
-    fn wire(&self, wiring: &Wiring) -> Result<Vec<OsString>> {
-        launch::wire(wiring)
-    }
-
-    fn write_plugin(&self, store: &Store) -> Result<()> {
-        launch::write_plugin(store).map(drop)
-    }
-
-    fn uninstall(&self) -> Result<Vec<String>> {
-        // Claude makes this for any plugin. It goes only if it is still empty.
-        let data = self.account_directory().join("plugins/data/vord-inline");
-        Ok(std::fs::remove_dir(&data)
-            .map(|()| data.display().to_string())
-            .into_iter()
-            .collect())
-    }
-
-    /// Inherited from another Claude, it silently turns the transcript off.
-    fn harmful_variables(&self) -> &'static [&'static str] {
-        &["CLAUDE_CODE_CHILD_SESSION"]
-    }
-
-    fn title_marks(&self) -> Option<[&'static str; 2]> {
-        Some(["◐ ", "✳ "])
-    }
-
-    fn files(&self, trail: &Trail) -> Vec<File> {
-        let status = File::Document(trail.account.join(format!("sessions/{}.json", trail.pid)));
-        let transcript = trail
-            .conversation
-            .and_then(|id| trail.locate("projects", &format!("{id}.jsonl")));
-        transcript
-            .map(File::Lines)
-            .into_iter()
-            .chain([status])
-            .collect()
-    }
+    let status = clues.account.join(format!("sessions/{}.json", clues.pid));
+    files.push(SessionFile::Document(status));
+    files
 }

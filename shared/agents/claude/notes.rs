@@ -1,128 +1,126 @@
 //! Claude takes notes unseen, and can put an edit to the user.
 
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
 
 use serde_json::Value;
 
-use crate::agents::Trail;
-use crate::agents::notes::{Channel, Notes, Stretch, Unit, search};
+use crate::agents::files::{locate, modified, walk};
+use crate::agents::notes::{Channel, Hook, MAX_SEARCHED_BYTES, Notes, Objection, Unit};
+use crate::agents::protocol;
 use crate::clock::{Millis, Moment, SECOND};
-use crate::json::{self, text};
-use crate::text::is_identifier;
+use crate::json::{self, Lines, holding};
 
-/// How far the hook's account of the last answer's time may be from the transcript's.
+/// How far the time of the last answer may differ between a hook and the transcript.
 const TOLERANCE: Millis = 3 * SECOND;
-const MAX_CANDIDATES: usize = 32;
-const LAST_LINES: u64 = 1024 * 1024;
+const MAX_FORK_CANDIDATES: usize = 32;
+/// How much of a transcript's end is searched for its last answer.
+const LAST_ANSWER_BYTES: u64 = 1024 * 1024;
 
-impl Notes for super::Claude {
+pub struct ClaudeNotes;
+
+impl Notes for ClaudeNotes {
     fn channel(&self) -> Channel {
         Channel {
             budget: 10_000,
             unit: Unit::Utf16,
             is_shown: false,
             can_ask: true,
+            may_stray: false,
         }
     }
 
-    fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>> {
-        let transcript = transcript(hook, account).or_else(|| original(hook))?;
+    fn read(&self, payload: &Value) -> Option<Hook> {
+        let file = edited_file(payload);
+        protocol::read_context(payload)
+            .or_else(|| protocol::read_work(payload, &payload["tool_use_id"], file.as_slice()))
+    }
+
+    fn note_reply(&self, payload: &Value, note: &str) -> String {
+        protocol::note_reply(payload, note)
+    }
+
+    fn objection_reply(&self, objection: Objection, reason: &str) -> String {
+        protocol::objection_reply(objection, reason)
+    }
+
+    fn past_notes(&self, payload: &Value, account: &Path) -> Option<Vec<String>> {
+        let transcript = transcript(payload, account).or_else(|| fork_original(payload))?;
+        let lines = Lines::last(&transcript, MAX_SEARCHED_BYTES, None).ok()?;
         let mut notes: Vec<String> = Vec::new();
-        search(
-            &transcript,
-            Stretch::ALL,
-            &["hook_additional_context", "compact_boundary"],
-            |line| {
-                if line["subtype"] == "compact_boundary" {
-                    notes.clear();
-                } else if line["attachment"]["type"] == "hook_additional_context" {
-                    let parts = line["attachment"]["content"]
-                        .as_array()
-                        .into_iter()
-                        .flatten();
-                    notes.extend(parts.filter_map(Value::as_str).map(str::to_owned));
-                }
-            },
-        )?;
+        for record in lines.records(holding(&["hook_additional_context", "compact_boundary"])) {
+            let attachment = &record["attachment"];
+            if record["subtype"] == "compact_boundary" {
+                notes.clear();
+            } else if attachment["type"] == "hook_additional_context"
+                && let Some(parts) = attachment["content"].as_array()
+            {
+                notes.extend(parts.iter().filter_map(Value::as_str).map(str::to_owned));
+            }
+        }
         Some(notes)
     }
+}
 
-    fn edited_files<'a>(&self, hook: &'a Value) -> Vec<&'a str> {
-        let key = match text(hook, "tool_name") {
-            "Edit" | "Write" | "MultiEdit" => "file_path",
-            "NotebookEdit" => "notebook_path",
-            _ => return Vec::new(),
-        };
-        hook["tool_input"][key].as_str().into_iter().collect()
+fn edited_file(payload: &Value) -> Option<&str> {
+    let key = match payload["tool_name"].as_str()? {
+        "Edit" | "Write" | "MultiEdit" => "file_path",
+        "NotebookEdit" => "notebook_path",
+        _ => return None,
+    };
+    payload["tool_input"][key].as_str()
+}
+
+fn transcript(payload: &Value, account: &Path) -> Option<PathBuf> {
+    if let Some(named) = named_transcript(payload)
+        && named.is_file()
+    {
+        return Some(named.to_owned());
+    }
+    // After a resume from another directory, the hook names a folder that it is not in.
+    let id = protocol::conversation(payload)?;
+    locate(&account.join("projects"), &format!("{id}.jsonl"))
+}
+
+fn named_transcript(payload: &Value) -> Option<&Path> {
+    payload["transcript_path"].as_str().map(Path::new)
+}
+
+/// With `--fork-session` the copy is written only after the first prompt, and no hook names the
+/// original. It is the folder's one conversation whose last answer is as old as the hook says.
+fn fork_original(payload: &Value) -> Option<PathBuf> {
+    if payload["source"] != "fork" {
+        return None;
+    }
+    let seconds = payload["seconds_since_last_response"].as_i64()?;
+    let age = seconds.saturating_mul(SECOND);
+    let answered = Moment::now().wall.saturating_sub(age);
+    let folder = named_transcript(payload)?.parent()?;
+    let mut fitting = transcripts_changed_since(folder, answered.saturating_sub(TOLERANCE));
+    fitting.truncate(MAX_FORK_CANDIDATES);
+    fitting.retain(|path| {
+        last_answer_time(path).is_some_and(|last| last.abs_diff(answered) <= TOLERANCE as u64)
+    });
+    match fitting.len() {
+        1 => fitting.pop(),
+        _ => None,
     }
 }
 
-/// After a resume from another directory, the hook names a folder that the conversation is not in.
-fn transcript(hook: &Value, account: &Path) -> Option<PathBuf> {
-    Some(PathBuf::from(text(hook, "transcript_path")))
-        .filter(|path| path.is_file())
-        .or_else(|| {
-            let id = Some(text(hook, "session_id")).filter(|id| is_identifier(id))?;
-            Trail {
-                account,
-                pid: 0,
-                conversation: None,
-                known: &[],
-            }
-            .locate("projects", &format!("{id}.jsonl"))
-        })
+/// The least recently changed comes first.
+fn transcripts_changed_since(folder: &Path, since: Millis) -> Vec<PathBuf> {
+    let mut found: Vec<PathBuf> = walk(folder, 1)
+        .filter(|path| path.extension().is_some_and(|ending| ending == "jsonl"))
+        .filter(|path| modified(path).is_some_and(|changed| changed >= since))
+        .collect();
+    found.sort_by_cached_key(|path| modified(path));
+    found
 }
 
-/// With `--fork-session` the copy is written only after the first prompt, and no hook names the original.
-/// It is the folder's one conversation whose last answer is as old as the hook says.
-fn original(hook: &Value) -> Option<PathBuf> {
-    let age = hook["seconds_since_last_response"]
-        .as_i64()
-        .filter(|_| hook["source"] == "fork")?;
-    let answered = Moment::now()
-        .wall
-        .saturating_sub(age.saturating_mul(SECOND));
-    let dated = |path: PathBuf| {
-        let changed = path
-            .metadata()
-            .ok()?
-            .modified()
-            .ok()?
-            .duration_since(UNIX_EPOCH)
-            .ok()?
-            .as_millis() as Millis;
-        (path.extension()? == "jsonl" && changed + TOLERANCE >= answered).then_some((changed, path))
-    };
-    let folder = Path::new(text(hook, "transcript_path"))
-        .parent()?
-        .read_dir()
-        .ok()?;
-    let mut candidates: Vec<(Millis, PathBuf)> = folder
-        .flatten()
-        .filter_map(|entry| dated(entry.path()))
-        .collect();
-    candidates.sort();
-    let mut fitting = candidates
-        .into_iter()
-        .take(MAX_CANDIDATES)
-        .map(|(_, path)| path)
-        .filter(|path| {
-            let mut last: Option<Millis> = None;
-            search(
-                path,
-                Stretch {
-                    end: None,
-                    length: LAST_LINES,
-                },
-                &["\"assistant\""],
-                |line| {
-                    last = json::time(&line["timestamp"])
-                        .filter(|_| line["type"] == "assistant")
-                        .or(last);
-                },
-            );
-            last.is_some_and(|last| last.abs_diff(answered) <= TOLERANCE as u64)
-        });
-    fitting.next().filter(|_| fitting.next().is_none())
+fn last_answer_time(transcript: &Path) -> Option<Millis> {
+    Lines::last(transcript, LAST_ANSWER_BYTES, None)
+        .ok()?
+        .records(holding(&["\"assistant\""]))
+        .filter(|record| record["type"] == "assistant")
+        .filter_map(|record| json::time(&record["timestamp"]))
+        .last()
 }

@@ -5,200 +5,207 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
+use super::flags::override_of;
 use crate::agents::conversations::{
-    Conversations, Grammar, Keep, Origin, Resumption, Speech, Takes, entries, records, records_with,
+    Conversations, Dialogue, Origin, Resumption, Speech, Transcript,
 };
-use crate::json::{self, text};
+use crate::agents::files::{file_name, walk};
+use crate::json::{self, LineFilter, holding, records};
 use crate::record::Flag;
+use crate::text::is_identifier;
 
-const SANDBOX: &str = "--sandbox";
-const APPROVAL: &str = "--ask-for-approval";
-const BYPASS: &str = "--dangerously-bypass-approvals-and-sandbox";
-const SETTINGS: &[&str] = &["\"turn_context\"", "\"thread_settings_applied\""];
-const GRAMMAR: Grammar = Grammar(&[
-    (
-        Takes::Nothing,
-        Keep::Name,
-        "--no-alt-screen --oss --search --strict-config",
-    ),
-    (
-        Takes::One,
-        Keep::Name,
-        "-m|--model -p|--profile --local-provider -s|--sandbox -a|--ask-for-approval",
-    ),
-    (Takes::Each, Keep::Name, "--enable --disable"),
-    (Takes::Each, Keep::Setting, "-c|--config"),
-    (Takes::Each, Keep::Path, "--add-dir"),
-    (Takes::One, Keep::Workplace, "-C|--cd"),
-    (
-        Takes::Nothing,
-        Keep::No,
-        "--all --last --include-non-interactive --no-daemon --worktree --approve-for-me --full-auto \
-        --yolo|--dangerously-bypass-approvals-and-sandbox --dangerously-bypass-hook-trust --json --ephemeral \
-        --skip-git-repo-check",
-    ),
-    (
-        Takes::One,
-        Keep::No,
-        "--color -o|--output-last-message --output-schema",
-    ),
-    (Takes::Many, Keep::No, "-i|--image"),
-]);
+/// The file in the account directory that holds the conversations' titles.
+pub const TITLES: &str = "session_index.jsonl";
 
-impl Conversations for super::Codex {
-    fn grammar(&self) -> Grammar {
-        GRAMMAR
-    }
+/// One of the two settings that make up a mode.
+struct Axis {
+    flag: &'static str,
+    /// Its key in the config.
+    key: &'static str,
+    strictest: &'static str,
+}
 
-    fn transcripts(&self, account: &Path) -> Vec<(String, PathBuf)> {
-        let id = |name: &str| {
-            let stamped = name.strip_prefix("rollout-")?.strip_suffix(".jsonl")?;
-            Some(stamped.get("2026-01-31T23-59-59-".len()..)?.to_owned())
+const SANDBOX: Axis = Axis {
+    flag: "--sandbox",
+    key: "sandbox_mode",
+    strictest: "read-only",
+};
+const APPROVAL: Axis = Axis {
+    flag: "--ask-for-approval",
+    key: "approval_policy",
+    strictest: "untrusted",
+};
+/// Flags that set both.
+const PRESETS: [&str; 3] = [
+    "--dangerously-bypass-approvals-and-sandbox",
+    "--approve-for-me",
+    "--full-auto",
+];
+
+pub struct CodexConversations;
+
+impl Conversations for CodexConversations {
+    fn transcripts(&self, account: &Path) -> Vec<Transcript> {
+        let transcript = |path: PathBuf| {
+            let name = file_name(&path)?.strip_suffix(".jsonl")?;
+            let stamped = name.strip_prefix("rollout-")?;
+            let id = stamped.get("2026-01-31T23-59-59-".len()..)?.to_owned();
+            Some(Transcript { id, path })
         };
-        let files = entries(&account.join("sessions"), 3).into_iter();
-        files
-            .filter_map(|(name, path)| Some((id(&name)?, path)))
-            .collect()
+        rollouts(account).filter_map(transcript).collect()
     }
 
-    fn origin(&self, transcript: &Path) -> Option<Origin> {
-        let meta = records(transcript, |_| true).next()?["payload"].take();
-        (matches!(text(&meta, "thread_source"), "user" | "") && meta["source"].is_string()).then(
-            || Origin {
-                directory: text(&meta, "cwd").to_owned(),
-                created: json::time(&meta["timestamp"]),
-            },
-        )
-    }
-
-    fn title(&self, account: &Path, id: &str, _transcript: &Path) -> Option<String> {
-        let names_it = |line: &[u8]| memchr::memmem::find(line, id.as_bytes()).is_some();
-        let entry = records(&account.join("session_index.jsonl"), names_it)
-            .filter(|entry| entry["id"] == id)
-            .last()?;
-        entry["thread_name"].as_str().map(str::to_owned)
-    }
-
-    fn speech(&self, record: &Value) -> Option<Speech> {
-        let (payload, item) = (&record["payload"], &record["payload"]["item"]);
-        match (text(payload, "type"), text(item, "type")) {
-            ("item_completed", "UserMessage") => {
-                Some(Speech::User(json::message(&item["content"])))
-            }
-            ("item_completed", "AgentMessage") => {
-                Some(Speech::Agent(json::message(&item["content"])))
-            }
-            ("item_completed", "Plan") => Some(Speech::Agent(text(item, "text").to_owned())),
-            ("user_message", _) => Some(Speech::User(text(payload, "message").to_owned())),
-            ("agent_message", _) => Some(Speech::Agent(text(payload, "message").to_owned())),
-            _ => None,
+    fn origin(&self, transcript: &Transcript) -> Option<Origin> {
+        let first = records(&transcript.path, |_| true).next()?;
+        let meta = &first["payload"];
+        let is_users = matches!(meta["thread_source"].as_str(), Some("user") | None);
+        // A subagent's source is an object.
+        if !is_users || !meta["source"].is_string() {
+            return None;
         }
+        Some(Origin {
+            directory: meta["cwd"].as_str()?.to_owned(),
+            created: json::time(&meta["timestamp"]),
+        })
+    }
+
+    fn title(&self, account: &Path, transcript: &Transcript) -> Option<String> {
+        let id = transcript.id.as_str();
+        let entries = records(&account.join(TITLES), holding(&[id]));
+        let last = entries.filter(|entry| entry["id"] == id).last()?;
+        last["thread_name"].as_str().map(str::to_owned)
+    }
+
+    fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a> {
+        Box::new(records(&transcript.path, filter).filter_map(|record| speech(&record["payload"])))
     }
 
     /// `--cd` and `--worktree` move the conversation, and not always the process.
-    fn workplace(&self, transcript: &Path) -> Option<String> {
-        let places = records_with(transcript, &["\"turn_context\"", "\"session_meta\""]);
-        places
+    fn workplace(&self, transcript: &Transcript) -> Option<String> {
+        let filter = holding(&["\"turn_context\"", "\"session_meta\""]);
+        records(&transcript.path, filter)
             .filter_map(|record| record["payload"]["cwd"].as_str().map(str::to_owned))
             .last()
     }
 
-    /// Codex restores its modes itself, but a flag overrides them. So a flag of the launch that set a mode
-    /// now names the mode that the conversation last had. A profile does not override them.
     fn resume(&self, mut resumption: Resumption) -> Result<Vec<String>> {
-        let (sandbox, approval) = last_modes(resumption.transcript);
-        for (name, key, last, strictest) in [
-            (SANDBOX, "sandbox_mode", sandbox, "read-only"),
-            (APPROVAL, "approval_policy", approval, "untrusted"),
-        ] {
-            let launched = resumption
-                .flags
-                .extract_if(.., |flag| setting(flag, name, key).is_some())
-                .last();
-            let launched = launched.as_ref().and_then(|flag| setting(flag, name, key));
-            let is_given = resumption.is_given(&[BYPASS, "--approve-for-me", "--full-auto"])
-                || resumption
-                    .given
-                    .iter()
-                    .any(|flag| setting(flag, name, key).is_some());
-            let last = last
-                .as_deref()
-                .or(launched.filter(|mode| *mode == strictest));
-            if let Some(mode) = last.filter(|_| !is_given && launched.is_some()) {
-                resumption.flags.push(match mode {
-                    // The flag has lost these values in newer releases.
-                    "untrusted" | "on-failure" => {
-                        Flag::new("--config", &format!("{key}=\"{mode}\""))
-                    }
-                    _ => Flag::new(name, mode),
-                });
-            }
-        }
-        resumption
-            .flags
-            .retain(|flag| setting(flag, "", "approvals_reviewer").is_none_or(|who| who == "user"));
-        // A built-in profile other than the strictest could undo a later narrowing.
-        let widens = |profile: &str| profile.starts_with(':') && profile != ":read-only";
-        resumption
-            .flags
-            .retain(|flag| !setting(flag, "", "default_permissions").is_some_and(widens));
-        // Else it asks, and offers the directory that is gone.
-        if let Some(directory) = resumption
-            .elsewhere
-            .filter(|_| !resumption.is_given(&["--cd"]))
+        let settings = last_settings(&resumption.transcript.path);
+        SANDBOX.restate(sandbox(&settings), &mut resumption);
+        APPROVAL.restate(approval(&settings), &mut resumption);
+        resumption.flags.retain(|flag| !may_widen(flag));
+        // Without the flag Codex asks, and offers the directory that is gone.
+        if let Some(directory) = resumption.elsewhere
+            && !resumption.is_given(&["--cd"])
         {
-            resumption
-                .flags
-                .push(Flag::new("--cd", &directory.to_string_lossy()));
+            let flag = Flag::new("--cd", &directory.to_string_lossy());
+            resumption.flags.push(flag);
         }
-        let flags = resumption.flags.into_iter().flat_map(Flag::words);
-        Ok(["resume".to_owned(), resumption.id.to_owned()]
-            .into_iter()
-            .chain(flags)
-            .collect())
+        let mut words = vec!["resume".to_owned(), resumption.transcript.id.clone()];
+        words.extend(resumption.into_words());
+        Ok(words)
     }
 }
 
-/// The value that a flag gives to a setting, by the setting's own flag or as an override.
-fn setting<'a>(flag: &'a Flag, name: &str, key: &str) -> Option<&'a str> {
-    let overridden = flag
-        .value()
-        .split_once('=')
-        .filter(|(left, _)| flag.name() == "--config" && left.trim() == key);
-    let value = overridden.map(|(_, value)| value.trim().trim_matches(['"', '\'']));
-    value.or((flag.name() == name).then(|| flag.value()))
+/// The files in the folders for year, month and day.
+pub fn rollouts(account: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    walk(&account.join("sessions"), 4)
 }
 
-/// The sandbox and the approval policy. A change after the last turn is in the thread's settings only.
-fn last_modes(transcript: &Path) -> (Option<String>, Option<String>) {
-    let is_settings = |record: &Value| {
-        record["type"] == "turn_context" || record["payload"]["type"] == "thread_settings_applied"
-    };
-    let Some(record) = records_with(transcript, SETTINGS)
-        .filter(is_settings)
-        .last()
-    else {
-        return (None, None);
-    };
-    let settings = record["payload"]
-        .get("thread_settings")
-        .unwrap_or(&record["payload"]);
-    let profile = &settings["permission_profile"];
-    let may_write = |rules: &Vec<Value>| rules.iter().any(|rule| rule["access"] == "write");
-    let sandbox = match (
-        text(&settings["sandbox_policy"], "type"),
-        profile["file_system"]["entries"].as_array(),
-    ) {
-        (named @ ("read-only" | "workspace-write" | "danger-full-access"), _) => Some(named),
-        (_, Some(rules)) => Some(if may_write(rules) {
-            "workspace-write"
+impl Axis {
+    /// Codex restores its modes itself, but a flag overrides them. So where the launch set this
+    /// one, the resume names the value that the conversation `last` had.
+    fn restate(&self, last: Option<&str>, resumption: &mut Resumption) {
+        let mut flags = resumption.flags.iter().rev();
+        let Some(launched) = flags.find_map(|flag| self.value_in(flag)) else {
+            return;
+        };
+        let mode = match last {
+            None if launched == self.strictest => Some(self.strictest),
+            last => last,
+        };
+        let sets_it = |flag: &Flag| self.value_in(flag).is_some();
+        resumption.flags.retain(|flag| !sets_it(flag));
+        let is_given = resumption.is_given(&PRESETS) || resumption.given.iter().any(sets_it);
+        if !is_given {
+            resumption.flags.extend(mode.map(|mode| self.as_flag(mode)));
+        }
+    }
+
+    /// The value that `flag` gives it, as its own flag or as an override.
+    fn value_in<'a>(&self, flag: &'a Flag) -> Option<&'a str> {
+        if flag.name == self.flag {
+            flag.value()
         } else {
-            "read-only"
-        }),
-        _ => (profile["type"] == "disabled").then_some("danger-full-access"),
+            override_of(flag, self.key)
+        }
+    }
+
+    fn as_flag(&self, mode: &str) -> Flag {
+        match mode {
+            // The flag has lost these values in newer releases.
+            "untrusted" | "on-failure" => {
+                Flag::new("--config", &format!("{}=\"{mode}\"", self.key))
+            }
+            _ => Flag::new(self.flag, mode),
+        }
+    }
+}
+
+/// Whether an override could undo a narrowing that the user made later: an automatic reviewer, or
+/// a built-in profile other than the strictest.
+fn may_widen(flag: &Flag) -> bool {
+    if let Some(reviewer) = override_of(flag, "approvals_reviewer") {
+        return reviewer != "user";
+    }
+    let profile = override_of(flag, "default_permissions");
+    profile.is_some_and(|profile| profile.starts_with(':') && profile != ":read-only")
+}
+
+/// Null if there are none. A change after the last turn is in the thread's settings only.
+fn last_settings(rollout: &Path) -> Value {
+    let filter = holding(&["\"turn_context\"", "\"thread_settings_applied\""]);
+    let mut settings = Value::Null;
+    for record in records(rollout, filter) {
+        let payload = &record["payload"];
+        if record["type"] == "turn_context" || payload["type"] == "thread_settings_applied" {
+            settings = payload.get("thread_settings").unwrap_or(payload).clone();
+        }
+    }
+    settings
+}
+
+fn sandbox(settings: &Value) -> Option<&str> {
+    let named = settings["sandbox_policy"]["type"].as_str();
+    if let Some("read-only" | "workspace-write" | "danger-full-access") = named {
+        return named;
+    }
+    let profile = &settings["permission_profile"];
+    match profile["file_system"]["entries"].as_array() {
+        Some(rules) if rules.iter().any(|rule| rule["access"] == "write") => {
+            Some("workspace-write")
+        }
+        Some(_) => Some("read-only"),
+        None if profile["type"] == "disabled" => Some("danger-full-access"),
+        None => None,
+    }
+}
+
+fn approval(settings: &Value) -> Option<&str> {
+    let policy = settings["approval_policy"].as_str();
+    policy.filter(|policy| is_identifier(policy))
+}
+
+fn speech(payload: &Value) -> Option<Speech> {
+    let item = &payload["item"];
+    let owned = |text: &Value| text.as_str().map(str::to_owned);
+    let speech = match (payload["type"].as_str()?, item["type"].as_str()) {
+        ("item_completed", Some("UserMessage")) => Speech::User(json::message(&item["content"])),
+        ("item_completed", Some("AgentMessage")) => Speech::Agent(json::message(&item["content"])),
+        ("item_completed", Some("Plan")) => Speech::Agent(owned(&item["text"])?),
+        // Older releases.
+        ("user_message", _) => Speech::User(owned(&payload["message"])?),
+        ("agent_message", _) => Speech::Agent(owned(&payload["message"])?),
+        _ => return None,
     };
-    let approval = settings["approval_policy"]
-        .as_str()
-        .filter(|policy| crate::text::is_identifier(policy));
-    (sandbox.map(str::to_owned), approval.map(str::to_owned))
+    Some(speech)
 }

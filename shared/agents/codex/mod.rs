@@ -1,77 +1,57 @@
 //! OpenAI's Codex CLI.
 
 mod conversations;
-mod launch;
+mod flags;
 mod notes;
 mod rollout;
 mod signals;
+mod wiring;
 
-use std::ffi::OsString;
 use std::path::PathBuf;
 
-use anyhow::Result;
-
-use super::{Agent, File, Invocation, Trail, Wiring};
+use super::files::{Clues, SessionFile, file_name};
+use super::{AccountPlace, Agent};
 use crate::os;
-use crate::tracker::Adapter;
 
-pub struct Codex;
+pub static CODEX: Agent = Agent {
+    name: "codex",
+    app: "codex",
+    package: "@openai/codex",
+    account: AccountPlace {
+        variable: "CODEX_HOME",
+        usual: ".codex",
+    },
+    grammar: flags::GRAMMAR,
+    rules: include_str!("rules.toml"),
+    new_adapter: || Box::new(signals::CodexAdapter::default()),
+    files,
+    harmful_variables: &[],
+    title_marks: None,
+    wiring: Some(&wiring::CodexWiring),
+    notes: Some(&notes::CodexNotes),
+    conversations: Some(&conversations::CodexConversations),
+};
 
-impl Agent for Codex {
-    fn name(&self) -> &'static str {
-        "codex"
+/// Codex holds its rollouts open, which is exact even with two sessions in one folder and no hooks.
+fn files(clues: &Clues) -> Vec<SessionFile> {
+    let mut paths = open_rollouts(clues.pid);
+    if paths.is_empty() {
+        // Any number of launchers may stay above it. The nearest process that holds a rollout is
+        // the agent, and one below that is a nested run.
+        let mut held = os::descendants(clues.pid).into_iter().map(open_rollouts);
+        paths = held.find(|held| !held.is_empty()).unwrap_or_default();
     }
-
-    fn install_hint(&self) -> &'static str {
-        "npm install -g @openai/codex"
+    if clues.conversation.is_some() {
+        paths.push(clues.account.join(conversations::TITLES));
     }
+    paths.into_iter().map(SessionFile::Lines).collect()
+}
 
-    fn account(&self) -> (&'static str, &'static str) {
-        ("CODEX_HOME", ".codex")
-    }
-
-    fn rules(&self) -> &'static str {
-        include_str!("rules.toml")
-    }
-
-    fn adapter(&self) -> Box<dyn Adapter> {
-        Box::new(signals::CodexAdapter::default())
-    }
-
-    fn invocation(&self, arguments: &[OsString]) -> Invocation {
-        launch::invocation(arguments)
-    }
-
-    fn wire(&self, wiring: &Wiring) -> Result<Vec<OsString>> {
-        launch::wire(wiring)
-    }
-
-    /// Codex holds its own rollouts open, which is exact even with two sessions in one folder and no hooks.
-    fn files(&self, trail: &Trail) -> Vec<File> {
-        let is_rollout = |path: &PathBuf| {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            name.starts_with("rollout-") && name.ends_with(".jsonl")
-        };
-        let held = |pid: u32| {
-            os::open_files(pid)
-                .into_iter()
-                .filter(is_rollout)
-                .collect::<Vec<PathBuf>>()
-        };
-        let mut rollouts = held(trail.pid);
-        // The npm launcher may stay as the parent. Otherwise a child is a tool, and its rollout a nested run's.
-        if rollouts.is_empty() {
-            rollouts = os::children(trail.pid).into_iter().flat_map(held).collect();
-        }
-        rollouts.sort();
-        rollouts.dedup();
-        let titles = trail
-            .conversation
-            .map(|_| trail.account.join("session_index.jsonl"));
-        rollouts
-            .into_iter()
-            .chain(titles)
-            .map(File::Lines)
-            .collect()
-    }
+fn open_rollouts(pid: u32) -> Vec<PathBuf> {
+    let is_rollout = |name: &str| name.starts_with("rollout-") && name.ends_with(".jsonl");
+    let mut paths = os::open_files(pid);
+    paths.retain(|path| file_name(path).is_some_and(is_rollout));
+    paths.sort();
+    paths.dedup();
+    paths
 }

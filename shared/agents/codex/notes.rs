@@ -1,11 +1,15 @@
 //! Codex takes notes unseen. It edits with patches, each of which may name several files.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
-use crate::agents::notes::{Channel, NoteTrigger, Notes, Stretch, Unit, search, usual_trigger};
-use crate::json::{self, text};
+use super::conversations::rollouts;
+use crate::agents::notes::{
+    Channel, ContextChange, Hook, MAX_SEARCHED_BYTES, Notes, Objection, Unit,
+};
+use crate::agents::protocol;
+use crate::json::{self, Lines, holding};
 
 const FILE_HEADERS: [&str; 4] = [
     "*** Add File: ",
@@ -13,106 +17,89 @@ const FILE_HEADERS: [&str; 4] = [
     "*** Delete File: ",
     "*** Move to: ",
 ];
-
+/// How many forks of forks are followed back.
 const MAX_FORKS: u8 = 8;
 
-impl Notes for super::Codex {
+pub struct CodexNotes;
+
+impl Notes for CodexNotes {
     fn channel(&self) -> Channel {
-        // Asked to ask, it reports a failed hook and applies the edit.
         Channel {
             budget: 10_000,
             unit: Unit::Bytes,
             is_shown: false,
+            // Told to ask, it reports a failed hook and applies the edit.
             can_ask: false,
+            may_stray: false,
         }
     }
 
-    fn trigger(&self, hook: &Value) -> NoteTrigger {
-        let usual = usual_trigger(hook);
+    fn read(&self, payload: &Value) -> Option<Hook> {
         // Its SessionStart waits for the next prompt, which may come only after a resume.
-        let has_compacted =
-            hook["hook_event_name"] == "PostCompact" && text(hook, "agent_id").is_empty();
-        NoteTrigger {
-            is_compaction: usual.is_compaction || has_compacted,
-            ..usual
+        if protocol::event(payload)? == "PostCompact" && !protocol::is_subagent(payload) {
+            return Some(protocol::context(payload, ContextChange::CompactedUnheard));
+        }
+        let files = patched_files(payload);
+        protocol::read_context(payload)
+            .or_else(|| protocol::read_work(payload, &payload["tool_use_id"], &files))
+    }
+
+    fn note_reply(&self, payload: &Value, note: &str) -> String {
+        protocol::note_reply(payload, note)
+    }
+
+    fn objection_reply(&self, objection: Objection, reason: &str) -> String {
+        protocol::objection_reply(objection, reason)
+    }
+
+    fn past_notes(&self, payload: &Value, account: &Path) -> Option<Vec<String>> {
+        let rollout = Path::new(payload["transcript_path"].as_str()?);
+        notes_in(rollout, None, account, MAX_FORKS)
+    }
+}
+
+/// A patch that is run through the shell comes twice, first as `Bash`, which does not count.
+fn patched_files(payload: &Value) -> Vec<&str> {
+    if payload["tool_name"] != "apply_patch" {
+        return Vec::new();
+    }
+    let Some(patch) = payload["tool_input"]["command"].as_str() else {
+        return Vec::new();
+    };
+    patch.lines().filter_map(file_in_header).collect()
+}
+
+fn file_in_header(line: &str) -> Option<&str> {
+    let mut headers = FILE_HEADERS.iter();
+    let file = headers.find_map(|header| line.strip_prefix(header))?;
+    Some(file.trim())
+}
+
+/// The notes in a rollout up to the offset `end`, after those that it inherits.
+fn notes_in(rollout: &Path, end: Option<u64>, account: &Path, forks: u8) -> Option<Vec<String>> {
+    let lines = Lines::last(rollout, MAX_SEARCHED_BYTES, end).ok()?;
+    let filter = holding(&["\"developer\"", "\"compacted\"", "\"history_base\""]);
+    let mut notes: Vec<String> = Vec::new();
+    let mut base: Option<Value> = None;
+    for record in lines.records(filter) {
+        let payload = &record["payload"];
+        if record["type"] == "compacted" {
+            notes.clear();
+            base = None;
+        } else if payload["role"] == "developer" {
+            notes.push(json::message(&payload["content"]));
+        } else if record["type"] == "session_meta" {
+            base = payload.get("history_base").cloned();
         }
     }
-
-    fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>> {
-        notes_in(
-            Path::new(text(hook, "transcript_path")),
-            None,
-            account,
-            MAX_FORKS,
-        )
-    }
-
-    /// A patch that is run through the shell comes twice, first as `Bash`.
-    fn edited_files<'a>(&self, hook: &'a Value) -> Vec<&'a str> {
-        let patch = if hook["tool_name"] == "apply_patch" {
-            text(&hook["tool_input"], "command")
-        } else {
-            ""
-        };
-        let file = |line: &'a str| {
-            FILE_HEADERS
-                .iter()
-                .find_map(|header| line.strip_prefix(header))
-        };
-        patch.lines().filter_map(file).map(str::trim).collect()
-    }
+    let inherited = base.and_then(|base| inherited_notes(&base, account, forks));
+    Some([inherited.unwrap_or_default(), notes].concat())
 }
 
-/// A fork's rollout holds no copy of its past: it names a stretch of its parent's.
-fn notes_in(rollout: &Path, end: Option<u64>, account: &Path, forks: u8) -> Option<Vec<String>> {
-    let (mut notes, mut base) = (Vec::<String>::new(), Value::Null);
-    search(
-        rollout,
-        Stretch {
-            end,
-            ..Stretch::ALL
-        },
-        &["\"developer\"", "\"compacted\"", "\"history_base\""],
-        |mut line| {
-            if line["type"] == "compacted" {
-                (notes, base) = (Vec::new(), Value::Null);
-            } else if line["payload"]["role"] == "developer" {
-                notes.push(json::message(&line["payload"]["content"]));
-            } else if line["type"] == "session_meta" {
-                base = line
-                    .pointer_mut("/payload/history_base")
-                    .map(Value::take)
-                    .unwrap_or_default();
-            }
-        },
-    )?;
-    let inherited = || {
-        let parent = find(
-            &account.join("sessions"),
-            &format!("-{}.jsonl", base["thread_id"].as_str()?),
-            3,
-        )?;
-        notes_in(
-            &parent,
-            base["end_byte_offset"].as_u64(),
-            account,
-            forks.checked_sub(1)?,
-        )
-    };
-    Some([inherited().unwrap_or_default(), notes].concat())
-}
-
-/// Searches the folders for year, month and day, the newest first.
-fn find(folder: &Path, ending: &str, depth: u8) -> Option<PathBuf> {
-    let mut paths: Vec<PathBuf> = folder
-        .read_dir()
-        .ok()?
-        .flatten()
-        .map(|entry| entry.path())
-        .collect();
-    paths.sort();
-    paths.into_iter().rev().find_map(|path| match depth {
-        0 => path.to_string_lossy().ends_with(ending).then_some(path),
-        _ => find(&path, ending, depth - 1),
-    })
+/// A fork's rollout holds no copy of its past: its `base` names a stretch of its parent's.
+fn inherited_notes(base: &Value, account: &Path, forks: u8) -> Option<Vec<String>> {
+    let ending = format!("-{}.jsonl", base["thread_id"].as_str()?);
+    let parent = rollouts(account).find(|path| path.to_string_lossy().ends_with(&ending))?;
+    let end = base["end_byte_offset"].as_u64();
+    notes_in(&parent, end, account, forks.checked_sub(1)?)
 }

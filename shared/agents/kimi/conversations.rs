@@ -2,95 +2,85 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 use serde_json::Value;
 
 use crate::agents::conversations::{
-    Conversations, Grammar, Keep, Origin, Resumption, Speech, Takes, entries,
+    Conversations, Dialogue, Origin, Resumption, Speech, Transcript,
 };
-use crate::json::{self, text};
+use crate::agents::files::{file_name, walk};
+use crate::json::{self, LineFilter, records};
 use crate::record::Flag;
 
-const TRANSCRIPT: &str = "agents/main/wire.jsonl";
-/// Kimi restores its modes and its agent profile itself. A mode flag could only grant more, and it refuses the others.
-const GRAMMAR: Grammar = Grammar(&[
-    (Takes::One, Keep::Name, "-m|--model"),
-    (Takes::Each, Keep::Path, "--add-dir --skills-dir"),
-    (
-        Takes::Nothing,
-        Keep::No,
-        "-c|--continue -y|--yolo --auto --plan",
-    ),
-    (
-        Takes::One,
-        Keep::No,
-        "-p|--prompt --output-format --agent --agent-file",
-    ),
-    (Takes::Maybe, Keep::No, "-S|-r|--resume|--session"),
-]);
+/// The transcript's place in a conversation's folder.
+pub const MAIN_WIRE: &str = "agents/main/wire.jsonl";
 
-impl Conversations for super::Kimi {
-    fn grammar(&self) -> Grammar {
-        GRAMMAR
+pub struct KimiConversations;
+
+impl Conversations for KimiConversations {
+    fn transcripts(&self, account: &Path) -> Vec<Transcript> {
+        let transcript = |folder: PathBuf| {
+            Some(Transcript {
+                id: file_name(&folder)?.to_owned(),
+                path: folder.join(MAIN_WIRE),
+            })
+        };
+        let folders = walk(&account.join("sessions"), 2);
+        folders.filter_map(transcript).collect()
     }
 
-    fn transcripts(&self, account: &Path) -> Vec<(String, PathBuf)> {
-        let folders = entries(&account.join("sessions"), 1).into_iter();
-        folders
-            .map(|(id, folder)| (id, folder.join(TRANSCRIPT)))
-            .collect()
-    }
-
-    fn origin(&self, transcript: &Path) -> Option<Origin> {
+    fn origin(&self, transcript: &Transcript) -> Option<Origin> {
         let state = state(transcript)?;
-        let created = state["createdAt"]
-            .as_i64()
-            .or_else(|| json::time(&state["createdAt"]));
+        let directory = state["cwd"].as_str().or(state["workDir"].as_str())?;
+        let created = &state["createdAt"];
         Some(Origin {
-            directory: state["cwd"]
-                .as_str()
-                .or(state["workDir"].as_str())?
-                .to_owned(),
-            created,
+            directory: directory.to_owned(),
+            created: created.as_i64().or_else(|| json::time(created)),
         })
     }
 
-    fn title(&self, _account: &Path, _id: &str, transcript: &Path) -> Option<String> {
+    fn title(&self, _account: &Path, transcript: &Transcript) -> Option<String> {
         state(transcript)?["title"].as_str().map(str::to_owned)
     }
 
-    fn speech(&self, record: &Value) -> Option<Speech> {
-        match text(record, "type") {
-            "turn.prompt" | "turn.steer" if record["origin"]["kind"] == "user" => {
-                Some(Speech::User(json::message(&record["input"])))
-            }
-            "context.append_loop_event" => Some(Speech::Agent(
-                record["event"]["part"]["text"].as_str()?.into(),
-            )),
-            _ => None,
-        }
+    fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a> {
+        Box::new(records(&transcript.path, filter).filter_map(|record| speech(&record)))
     }
 
-    /// It continues a conversation nowhere else.
-    fn workplace(&self, transcript: &Path) -> Option<String> {
-        self.origin(transcript).map(|origin| origin.directory)
+    /// It continues a conversation nowhere but where it began.
+    fn workplace(&self, transcript: &Transcript) -> Option<String> {
+        Some(self.origin(transcript)?.directory)
     }
 
     fn resume(&self, mut resumption: Resumption) -> Result<Vec<String>> {
-        if let (Some(elsewhere), Some(own)) =
-            (resumption.elsewhere, self.workplace(resumption.transcript))
+        if let Some(elsewhere) = resumption.elsewhere
+            && let Some(own) = self.workplace(resumption.transcript)
+            && Path::new(&own) != elsewhere
         {
-            let is_own = Path::new(&own) == elsewhere;
-            ensure!(
-                is_own,
-                "Kimi continues a conversation only in its own directory; put {own} back"
-            );
+            bail!("Kimi continues a conversation only in its own directory; put {own} back");
         }
-        resumption.flags.push(Flag::new("--session", resumption.id));
-        Ok(resumption.flags.into_iter().flat_map(Flag::words).collect())
+        let id = &resumption.transcript.id;
+        resumption.flags.push(Flag::new("--session", id));
+        Ok(resumption.into_words())
     }
 }
 
-fn state(transcript: &Path) -> Option<Value> {
-    json::parse(&std::fs::read(transcript.ancestors().nth(3)?.join("state.json")).ok()?)
+/// The `state.json` in the conversation's folder.
+fn state(transcript: &Transcript) -> Option<Value> {
+    let depth = Path::new(MAIN_WIRE).components().count();
+    let folder = transcript.path.ancestors().nth(depth)?;
+    json::read(&folder.join("state.json"))
+}
+
+fn speech(record: &Value) -> Option<Speech> {
+    match record["type"].as_str()? {
+        "turn.prompt" | "turn.steer" if record["origin"]["kind"] == "user" => {
+            Some(Speech::User(json::message(&record["input"])))
+        }
+        "context.append_loop_event" => {
+            let said = record["event"]["part"]["text"].as_str()?;
+            Some(Speech::Agent(said.to_owned()))
+        }
+        _ => None,
+    }
 }

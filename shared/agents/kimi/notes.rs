@@ -2,80 +2,69 @@
 
 use std::path::Path;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::agents::Trail;
-use crate::agents::notes::{Channel, NoteTrigger, Notes, Stretch, Unit, search};
-use crate::json::{self, text};
-use crate::text::is_identifier;
+use super::conversations::MAIN_WIRE;
+use crate::agents::files::locate;
+use crate::agents::notes::{
+    Channel, ContextChange, Hook, MAX_SEARCHED_BYTES, Notes, Objection, Unit,
+};
+use crate::agents::protocol;
+use crate::json::{Lines, holding, message};
 
-impl Notes for super::Kimi {
+pub struct KimiNotes;
+
+impl Notes for KimiNotes {
     fn channel(&self) -> Channel {
-        // No limit is known; this much has been seen to arrive whole.
         Channel {
+            // No limit is known; this much has been seen to arrive whole.
             budget: 60_000,
             unit: Unit::Utf16,
             is_shown: true,
             can_ask: false,
+            // `/btw` sends the same hook as a prompt.
+            may_stray: true,
         }
     }
 
-    fn trigger(&self, hook: &Value) -> NoteTrigger {
-        let event = text(hook, "hook_event_name");
-        let is_prompt = event == "UserPromptSubmit";
-        NoteTrigger {
-            is_heard: is_prompt,
-            is_prompt,
-            is_compaction: event == "PostCompact",
-            ..NoteTrigger::default()
+    fn read(&self, payload: &Value) -> Option<Hook> {
+        match protocol::event(payload)? {
+            "UserPromptSubmit" => Some(protocol::context(payload, ContextChange::Prompted)),
+            "PostCompact" => Some(protocol::context(payload, ContextChange::CompactedUnheard)),
+            _ => {
+                let file = edited_file(payload);
+                protocol::read_work(payload, &payload["tool_call_id"], file.as_slice())
+            }
         }
     }
 
-    fn note_reply(&self, _hook: &Value, note: &str) -> String {
+    fn note_reply(&self, _payload: &Value, note: &str) -> String {
         // A bare note that happened to be JSON would be read as a command.
-        serde_json::json!({"message": note}).to_string()
+        json!({"message": note}).to_string()
     }
 
-    fn past_notes(&self, hook: &Value, account: &Path) -> Option<Vec<String>> {
-        let id = Some(text(hook, "session_id")).filter(|id| is_identifier(id))?;
-        let session = Trail {
-            account,
-            pid: 0,
-            conversation: None,
-            known: &[],
-        }
-        .locate("sessions", id)?;
+    fn objection_reply(&self, objection: Objection, reason: &str) -> String {
+        protocol::objection_reply(objection, reason)
+    }
+
+    fn past_notes(&self, payload: &Value, account: &Path) -> Option<Vec<String>> {
+        let folder = locate(&account.join("sessions"), protocol::conversation(payload)?)?;
+        let lines = Lines::last(&folder.join(MAIN_WIRE), MAX_SEARCHED_BYTES, None).ok()?;
         let mut notes: Vec<String> = Vec::new();
-        search(
-            &session.join("agents/main/wire.jsonl"),
-            Stretch::ALL,
-            &["hook_result", "full_compaction.complete"],
-            |line| {
-                if line["type"] == "full_compaction.complete" {
-                    notes.clear();
-                } else if line["message"]["origin"]["kind"] == "hook_result" {
-                    notes.push(json::message(&line["message"]["content"]));
-                }
-            },
-        )?;
+        for record in lines.records(holding(&["hook_result", "full_compaction.complete"])) {
+            if record["type"] == "full_compaction.complete" {
+                notes.clear();
+            } else if record["message"]["origin"]["kind"] == "hook_result" {
+                notes.push(message(&record["message"]["content"]));
+            }
+        }
         Some(notes)
     }
+}
 
-    /// `/btw` sends the same hook as a prompt.
-    fn notes_may_stray(&self) -> bool {
-        true
-    }
-
-    fn call_id<'a>(&self, hook: &'a Value) -> &'a str {
-        text(hook, "tool_call_id")
-    }
-
-    fn edited_files<'a>(&self, hook: &'a Value) -> Vec<&'a str> {
-        let edits = matches!(text(hook, "tool_name"), "Edit" | "Write");
-        hook["tool_input"]["path"]
-            .as_str()
-            .filter(|_| edits)
-            .into_iter()
-            .collect()
+fn edited_file(payload: &Value) -> Option<&str> {
+    match payload["tool_name"].as_str()? {
+        "Edit" | "Write" => payload["tool_input"]["path"].as_str(),
+        _ => None,
     }
 }

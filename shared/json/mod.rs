@@ -1,53 +1,70 @@
-//! Reads the JSON that agents write: forgiving of what JavaScript emits, and frugal with huge values.
+//! Reads the JSON that agents write. It accepts what JavaScript emits, and bounds the memory that a
+//! huge value takes.
+
+mod lines;
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-/// A tree takes many times the memory of its text, so larger arrays, and larger objects deep down, read as null.
-const BULKY: usize = 256 * 1024;
+pub use lines::{LineFilter, Lines, MAX_LINE_BYTES, Position, holding, records};
+
+use crate::clock::Millis;
+
+/// A tree takes many times the memory of its text. Above this size an array reads as null, and an
+/// object is read field by field.
+const MAX_TREE_BYTES: usize = 256 * 1024;
+/// How many levels of large objects are read. Deeper ones read as null.
+const MAX_LARGE_DEPTH: u8 = 3;
+const MAX_LARGE_FIELDS: usize = 256;
 
 pub fn parse(bytes: &[u8]) -> Option<Value> {
-    value(
-        String::from_utf8_lossy(bytes)
-            .trim_start_matches('\u{feff}')
-            .trim(),
-        3,
-    )
+    let text = String::from_utf8_lossy(bytes);
+    let text = text.trim_start_matches('\u{feff}').trim();
+    parse_bounded(text, MAX_LARGE_DEPTH)
 }
 
-fn value(text: &str, depth: u8) -> Option<Value> {
-    if text.len() <= BULKY || text.starts_with('"') {
+/// The one value in a file. `None` if it is missing, damaged or huge.
+pub fn read(path: &Path) -> Option<Value> {
+    let mut content: Vec<u8> = Vec::new();
+    let file = File::open(path).ok()?;
+    file.take(MAX_LINE_BYTES).read_to_end(&mut content).ok()?;
+    parse(&content)
+}
+
+fn parse_bounded(text: &str, depth: u8) -> Option<Value> {
+    if text.len() <= MAX_TREE_BYTES || text.starts_with('"') {
         return serde_json::from_str(text)
             .or_else(|_| serde_json::from_str(&repair_surrogates(text)))
             .ok();
     }
     let deeper = depth.checked_sub(1)?;
     let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;
-    let kept = fields.into_iter().take(256);
-    Some(
-        kept.map(|(key, raw)| (key, value(raw.get(), deeper).unwrap_or_default()))
-            .collect(),
-    )
+    let mut object = serde_json::Map::new();
+    for (key, raw) in fields.into_iter().take(MAX_LARGE_FIELDS) {
+        object.insert(key, parse_bounded(raw.get(), deeper).unwrap_or_default());
+    }
+    Some(Value::Object(object))
 }
 
-/// JavaScript writes half a surrogate pair for a string cut inside an emoji, and serde_json rejects that.
+/// JavaScript writes half a surrogate pair for a string cut inside an emoji, and serde_json rejects
+/// that.
 fn repair_surrogates(text: &str) -> String {
+    // An escaped backslash, a whole pair, or half of one.
     static ESCAPES: LazyLock<Regex> = LazyLock::new(|| {
         let pattern =
             r"(?i-u)\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|(\\ud[89a-f][0-9a-f]{2})";
         Regex::new(pattern).expect("the pattern is fixed")
     });
-    let repair = |found: &Captures| {
-        if found.get(1).is_some() {
-            "\u{fffd}"
-        } else {
-            &found[0]
-        }
-        .to_owned()
+    let repair = |found: &Captures| match found.get(1) {
+        Some(_half) => char::REPLACEMENT_CHARACTER.to_string(),
+        None => found[0].to_owned(),
     };
     ESCAPES.replace_all(text, repair).into_owned()
 }
@@ -70,14 +87,9 @@ pub fn message(content: &Value) -> String {
 }
 
 /// An RFC 3339 time, in milliseconds since the Unix epoch.
-pub fn time(stamp: &Value) -> Option<i64> {
-    Some(
-        stamp
-            .as_str()?
-            .parse::<jiff::Timestamp>()
-            .ok()?
-            .as_millisecond(),
-    )
+pub fn time(stamp: &Value) -> Option<Millis> {
+    let time: jiff::Timestamp = stamp.as_str()?.parse().ok()?;
+    Some(time.as_millisecond())
 }
 
 #[cfg(test)]
@@ -93,7 +105,8 @@ mod tests {
 
     #[test]
     fn a_huge_payload_keeps_its_small_fields_and_its_strings() {
-        let (list, file) = ("0,".repeat(BULKY), "x".repeat(2 * BULKY));
+        let list = "0,".repeat(MAX_TREE_BYTES);
+        let file = "x".repeat(2 * MAX_TREE_BYTES);
         let event = parse(
             format!(r#"{{"list": [{list}0], "input": {{"path": "a", "text": "{file}"}}}}"#)
                 .as_bytes(),

@@ -1,0 +1,68 @@
+//! Hooks reach Claude as one permanent plugin. `--settings` would cancel the user's own.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use crate::agents::wiring::{Additions, HOOK_SCRIPT, Start, Wiring};
+use crate::disk;
+use crate::store::Store;
+
+const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse \
+    PostToolUseFailure Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact \
+    Elicitation ElicitationResult";
+
+pub struct ClaudeWiring;
+
+impl Wiring for ClaudeWiring {
+    fn install(&self, store: &Store, _account: &Path) -> Result<()> {
+        // Older releases void a whole file for one unknown event, so Interrupt has its own.
+        let manifest = json!({"name": "vord", "hooks": "./hooks/interrupt.json"});
+        let files = [
+            ("hooks/hooks.json", hooks_file(EVENTS)),
+            ("hooks/interrupt.json", hooks_file("Interrupt")),
+            (".claude-plugin/plugin.json", manifest),
+        ];
+        for (name, content) in files {
+            let path = plugin_directory(store).join(name);
+            disk::ensure(&path, content.to_string().as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn wire(&self, start: &Start) -> Additions {
+        let mut additions = Additions::default();
+        if start.hooks {
+            // As one word: the flag takes a list, and would swallow a subcommand or a prompt.
+            let mut flag = OsString::from("--plugin-dir=");
+            flag.push(plugin_directory(start.store));
+            additions.arguments.push(flag);
+        }
+        additions
+    }
+
+    fn uninstall(&self, account: &Path) -> Result<Vec<String>> {
+        // Claude makes this for any plugin. It goes only if it is still empty.
+        let data = account.join("plugins/data/vord-inline");
+        Ok(match std::fs::remove_dir(&data) {
+            Ok(()) => vec![data.display().to_string()],
+            Err(_) => Vec::new(),
+        })
+    }
+}
+
+fn plugin_directory(store: &Store) -> PathBuf {
+    store.plugins_directory().join("claude")
+}
+
+fn hooks_file(events: &str) -> Value {
+    let hook =
+        json!({"type": "command", "command": "/bin/sh", "args": ["-c", HOOK_SCRIPT], "timeout": 5});
+    let handlers: Value = events
+        .split_whitespace()
+        .map(|event| (event, json!([{"hooks": [hook]}])))
+        .collect();
+    json!({"hooks": handlers})
+}

@@ -1,0 +1,92 @@
+//! An agent's saved conversations, and how one is continued. vord only ever reads these files.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::clock::Millis;
+use crate::json::LineFilter;
+use crate::record::Flag;
+
+/// The capability to be searched and resumed.
+pub trait Conversations: Sync {
+    /// Each conversation in an account directory. Every listing calls it, so it must be quick.
+    fn transcripts(&self, account: &Path) -> Vec<Transcript>;
+
+    /// `None` for a conversation that no person held, such as a subagent's.
+    fn origin(&self, transcript: &Transcript) -> Option<Origin>;
+
+    fn title(&self, account: &Path, transcript: &Transcript) -> Option<String>;
+
+    /// What the user and the agent said, in order. Records that `filter` rejects may be left out.
+    fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a>;
+
+    /// The directory to continue in, where that need not be the one that the agent's process was
+    /// last in.
+    fn workplace(&self, _transcript: &Transcript) -> Option<String> {
+        None
+    }
+
+    /// The arguments that continue a conversation, in the mode that it last had.
+    fn resume(&self, resumption: Resumption) -> Result<Vec<String>>;
+}
+
+/// A saved conversation.
+#[derive(Clone, Debug)]
+pub struct Transcript {
+    pub id: String,
+    /// The file that holds it.
+    pub path: PathBuf,
+}
+
+impl Transcript {
+    /// In bytes. A missing file counts as empty.
+    pub fn size(&self) -> u64 {
+        self.path.metadata().map_or(0, |file| file.len())
+    }
+}
+
+/// Where and when a conversation began.
+pub struct Origin {
+    pub directory: String,
+    /// On the wall clock.
+    pub created: Option<Millis>,
+}
+
+/// One message of a conversation.
+pub enum Speech {
+    User(String),
+    Agent(String),
+}
+
+/// A conversation's messages, read as they are asked for.
+pub type Dialogue<'a> = Box<dyn Iterator<Item = Speech> + 'a>;
+
+/// A conversation that is to be continued.
+pub struct Resumption<'a> {
+    pub transcript: &'a Transcript,
+    pub account: &'a Path,
+    /// The mode in which vord last saw the session.
+    pub mode: Option<&'a str>,
+    /// The session was never in this conversation, so `mode` may narrow it but must not widen it.
+    pub is_foreign: bool,
+    /// The lasting flags of the last launch, without those that `given` replaces.
+    pub flags: Vec<Flag>,
+    /// The flags that the user adds. The caller puts them after these arguments.
+    pub given: &'a [Flag],
+    /// The directory that the user has named in place of the conversation's own.
+    pub elsewhere: Option<&'a Path>,
+}
+
+impl Resumption<'_> {
+    /// Whether the user adds one of these flags.
+    pub fn is_given(&self, names: &[&str]) -> bool {
+        let mut given = self.given.iter();
+        given.any(|flag| names.contains(&flag.name.as_str()))
+    }
+
+    /// The flags as arguments.
+    pub fn into_words(self) -> Vec<String> {
+        self.flags.into_iter().flat_map(Flag::into_words).collect()
+    }
+}
