@@ -57,3 +57,5 @@ pub mod teamwork;
 pub mod text;
 #[doc(hidden)]
 pub mod tracker;
+#[doc(hidden)]
+pub mod tui;

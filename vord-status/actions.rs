@@ -1,20 +1,29 @@
 //! The commands that change a session, or go to one.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
-use vord::clock::Moment;
 use vord::control::Request;
-use vord::jump::Outcome;
 use vord::status::Declaration;
 use vord::store::{Session, Store};
+use vord::summary::Summary;
 
-use crate::options::SessionArgs;
+use crate::labels;
+use crate::selection::Selection;
 
 const SET_EXAMPLES: &str = "Examples:
   vord-status set blocked 'Which database should I use?'
   vord-status set waiting 'CI run 4812'
   vord-status set show 'The report is in out/report.html'";
 
+/// The sessions that a command is for.
+#[derive(Args)]
+pub struct Targets {
+    /// Without one, the session that this runs in
+    #[arg(value_name = "SESSION")]
+    sessions: Vec<String>,
+}
+
+/// The arguments of `set`.
 #[derive(Args)]
 #[command(after_help = SET_EXAMPLES)]
 pub struct Declare {
@@ -44,16 +53,9 @@ enum What {
     Show,
 }
 
-pub fn declare(
-    store: &Store,
-    Declare {
-        what,
-        text,
-        session,
-    }: Declare,
-) -> Result<()> {
-    let text = (!text.is_empty()).then(|| text.join(" "));
-    let request = match what {
+pub fn declare(store: &Store, options: Declare) -> Result<()> {
+    let text = (!options.text.is_empty()).then(|| options.text.join(" "));
+    let request = match options.what {
         What::Working => Request::Declare(Declaration::Working, None),
         What::Blocked => Request::Declare(Declaration::Blocked, text),
         What::Waiting => Request::Declare(Declaration::Waiting, text),
@@ -61,58 +63,78 @@ pub fn declare(
         What::Idle => Request::Declare(Declaration::Idle, None),
         What::Show => Request::Flag(text.unwrap_or_default()),
     };
-    request.send(store, &store.find(session.as_deref())?)
+    request.send(store, &store.find(options.session.as_deref())?)
 }
 
 /// Every name is looked up first, so a typo changes nothing.
-pub fn ask(store: &Store, sessions: &SessionArgs, request: Request) -> Result<()> {
-    let own = sessions.sessions.is_empty().then_some(None);
-    let queries = sessions
-        .sessions
-        .iter()
-        .map(|query| Some(query.as_str()))
-        .chain(own);
-    let sessions: Vec<Session> = queries
-        .map(|query| store.find(query))
-        .collect::<Result<_>>()?;
-    sessions
-        .iter()
-        .try_for_each(|session| request.clone().send(store, session))
+pub fn send(store: &Store, targets: &Targets, request: &Request) -> Result<()> {
+    let mut sessions = Vec::new();
+    for query in &targets.sessions {
+        sessions.push(store.find(Some(query))?);
+    }
+    if sessions.is_empty() {
+        sessions.push(store.find(None)?);
+    }
+    for session in &sessions {
+        request.clone().send(store, session)?;
+    }
+    Ok(())
 }
 
 pub fn rename(store: &Store, query: Option<&str>, name: String) -> Result<()> {
     Request::Rename(Some(name)).send(store, &store.find(query)?)
 }
 
-pub fn jump(store: &Store, query: Option<&str>) -> Result<Outcome> {
-    let session = match query {
-        Some(_) => store.find(query)?,
-        None => {
-            let mut owed = vord::cli::sessions(crate::PROGRAM, store.listed(false, Moment::now()));
-            owed.retain(Session::is_owed_attention);
-            if owed.is_empty() {
-                return Ok(Outcome::Stayed("no session needs you".to_owned()));
-            }
-            owed.swap_remove(next(&owed))
-        }
-    };
-    vord::jump::jump(&session)
+/// Sends a request to a session that a view shows.
+pub fn send_to(store: &Store, shown: &Summary, request: Request) -> Result<()> {
+    request.send(store, &load(store, shown)?)
 }
 
-/// The first in line; from a pane that is itself in line, the one after it, so that one key visits them all.
-fn next(owed: &[Session]) -> usize {
+/// Goes to the session, or without one to the next that is owed attention. Returns what to tell
+/// the user, if anything.
+pub fn jump(store: &Store, query: Option<&str>) -> Result<Option<String>> {
+    if query.is_some() {
+        return focus(&store.find(query)?);
+    }
+    let overview = Selection::default().read(store);
+    for warning in &overview.warnings {
+        crate::warn(warning);
+    }
+    let owed: Vec<&Summary> = overview
+        .sessions()
+        .filter(|session| session.is_owed_attention())
+        .collect();
+    match (next_in_line(&owed), labels::caveat(&overview)) {
+        (Some(session), _) => jump_to(store, session),
+        (None, Some(caveat)) => Ok(Some(format!("no session is known to need you {caveat}"))),
+        (None, None) => Ok(Some("no session needs you".to_owned())),
+    }
+}
+
+/// Goes to a session that a view shows.
+pub fn jump_to(store: &Store, shown: &Summary) -> Result<Option<String>> {
+    focus(&load(store, shown)?)
+}
+
+fn focus(session: &Session) -> Result<Option<String>> {
+    Ok(vord::jump::jump(session)?.message())
+}
+
+fn load(store: &Store, shown: &Summary) -> Result<Session> {
+    let session = store.session(&shown.id);
+    session.with_context(|| format!("session {} is gone", shown.id))
+}
+
+/// The first in line. From a pane that is itself in line it is the one after that, so that one key
+/// visits them all.
+fn next_in_line<'a>(owed: &[&'a Summary]) -> Option<&'a Summary> {
     let here = vord::jump::current_terminal();
-    let is_here = |session: &Session| {
-        let there = &session.record.terminal;
-        here.pane.is_some() && (&here.pane, &here.socket) == (&there.pane, &there.socket)
+    let is_here = |session: &Summary| {
+        let there = &session.terminal;
+        here.pane.is_some() && here.pane == there.pane && here.socket == there.socket
     };
-    let from_here = owed
-        .iter()
-        .enumerate()
-        .cycle()
-        .skip(owed.iter().position(is_here).unwrap_or(0));
-    from_here
-        .take(owed.len())
-        .find(|(_, session)| !is_here(session))
-        .map_or(0, |(index, _)| index)
+    let start = owed.iter().position(|session| is_here(session));
+    let (before, after) = owed.split_at(start.unwrap_or(0));
+    let elsewhere = after.iter().chain(before).find(|session| !is_here(session));
+    elsewhere.or(owed.first()).copied()
 }

@@ -1,4 +1,5 @@
-//! `init`: the snippets of install/, with this program's own path in them, since bars have no login shell's PATH.
+//! `init`: the snippets of install/, with this program's own path in them, since bars have no
+//! login shell's PATH.
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
@@ -6,6 +7,7 @@ use clap::ValueEnum;
 /// How every snippet writes the program, so that the file also works as it stands.
 const PLACEHOLDER: &str = "'vord-status'";
 
+/// A bar or prompt that has a snippet.
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Target {
     Tmux,

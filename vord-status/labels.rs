@@ -1,13 +1,14 @@
-//! A session's state and wait in words, and the counts of the lights.
+//! A session's state and wait in words, the counts of the lights, and what is in doubt.
 
-use vord::clock::{countdown, span};
+use vord::clock::{Moment, countdown, span};
 use vord::status::{Light, Reason, State};
-use vord::store::Session;
+use vord::summary::{Counts, Open, Summary, WallTime};
 
+use crate::overview::Overview;
 use crate::style::{Span, Symbols, Tint};
 
 /// The order in which counts are shown.
-pub const LIGHTS: [Light; 5] = [
+const LIGHTS: [Light; 5] = [
     Light::Amber,
     Light::Red,
     Light::Hourglass,
@@ -16,74 +17,105 @@ pub const LIGHTS: [Light; 5] = [
 ];
 
 /// `needs you: permission`.
-pub fn state(session: &Session) -> String {
-    let label = session.status.state.label();
-    cause(session).map_or_else(|| label.to_owned(), |cause| format!("{label}: {cause}"))
-}
-
-/// `permission`: the light beside it says the rest.
-pub fn short_state(session: &Session) -> String {
-    match session.status.reason {
-        Some(Reason::Provider) => "error".to_owned(),
-        Some(Reason::Auth) => "auth error".to_owned(),
-        _ => cause(session).unwrap_or_else(|| session.status.state.label().to_owned()),
+pub fn state(session: &Summary) -> String {
+    match cause(session) {
+        Some(cause) => format!("{}: {cause}", bare_state(session)),
+        None => bare_state(session),
     }
 }
 
-fn cause(session: &Session) -> Option<String> {
-    match session.status.reason {
-        _ if session.is_stale() => Some("stale".to_owned()),
-        None | Some(Reason::Turn | Reason::Seen) => None,
-        Some(Reason::Timeout) => Some("unread".to_owned()),
-        Some(reason) => Some(reason.to_string().replace('_', " ")),
+/// `permission`: the light beside it says the rest.
+pub fn short_state(session: &Summary) -> String {
+    match session.reason {
+        _ if session.stale => "stale".to_owned(),
+        Some(Open::Known(Reason::Provider)) => "error".to_owned(),
+        Some(Open::Known(Reason::Auth)) => "auth error".to_owned(),
+        _ => cause(session).unwrap_or_else(|| bare_state(session)),
+    }
+}
+
+fn bare_state(session: &Summary) -> String {
+    match session.state.known() {
+        Some(state) => state.label().to_owned(),
+        None => session.state.to_string().replace('_', " "),
+    }
+}
+
+fn cause(session: &Summary) -> Option<String> {
+    if session.stale {
+        return Some("stale".to_owned());
+    }
+    match session.reason.as_ref()? {
+        Open::Known(Reason::Turn | Reason::Seen) => None,
+        Open::Known(Reason::Timeout) => Some("unread".to_owned()),
+        reason => Some(reason.to_string().replace('_', " ")),
     }
 }
 
 /// `waiting 42s`, `in 1h 45m (20:50)`, `3m ago` or `3m`.
-pub fn time(session: &Session) -> String {
-    match session.status.resets_at {
-        Some(at) => countdown(at, session.read_at),
-        None if session.status.state == State::Limited => "reset unknown".to_owned(),
-        None if session.is_owed_attention() => format!("waiting {}", short_time(session)),
-        None if !session.alive => format!("{} ago", short_time(session)),
-        None => short_time(session),
+pub fn time(session: &Summary, now: Moment) -> String {
+    match session.resets_at {
+        Some(at) => countdown(at, now),
+        None if session.state == State::Limited => "reset unknown".to_owned(),
+        None if session.is_owed_attention() => format!("waiting {}", age(session.since, now)),
+        None if !session.is_alive() => format!("{} ago", age(session.since, now)),
+        None => age(session.since, now),
     }
 }
 
-pub fn short_time(session: &Session) -> String {
-    let now = session.read_at.wall;
-    match session.status.resets_at {
-        Some(at) => format!("in {}", span(at.wall().saturating_sub(now))),
-        None => span(now.saturating_sub(session.status.since)),
+/// `42s` or `in 1h 45m`.
+pub fn short_time(session: &Summary, now: Moment) -> String {
+    match session.resets_at {
+        Some(at) => format!("in {}", span(WallTime::from(at).since(now.into()))),
+        None => age(session.since, now),
     }
 }
 
-pub fn title(session: &Session) -> &str {
-    session
-        .record
-        .title()
-        .unwrap_or_else(|| session.record.place.project_name())
+/// `3m`.
+pub fn age(then: WallTime, now: Moment) -> String {
+    span(WallTime::from(now).since(then))
 }
 
-pub fn count(sessions: &[&Session], light: Light) -> usize {
-    sessions
-        .iter()
-        .filter(|session| session.light() == light)
-        .count()
+/// Not yet cleaned.
+pub fn title(session: &Summary) -> &str {
+    match &session.title {
+        Some(title) => title,
+        None => session.project_name(),
+    }
 }
 
-/// `🟡2 🟢3`.
-pub fn counts(sessions: &[&Session], symbols: Symbols) -> Vec<Span> {
-    let lit = LIGHTS
-        .iter()
-        .map(|&light| (Tint::Light(light), count(sessions, light)))
-        .filter(|(_, n)| *n > 0);
-    lit.flat_map(|(tint, n)| {
-        [
-            Tint::Plain.on(" "),
-            tint.on(format!("{}{n}", symbols.of(tint))),
-        ]
+/// `🟡2` and `🟢3`: one for each light that is on.
+pub fn counts(counts: &Counts, symbols: Symbols) -> Vec<Span> {
+    let lit = LIGHTS.into_iter().filter(|&light| counts.get(light) > 0);
+    lit.map(|light| {
+        let tint = Tint::Light(light);
+        tint.on(format!("{}{}", symbols.of(tint), counts.get(light)))
     })
-    .skip(1)
     .collect()
+}
+
+/// `(1 stale, read error)`: why the counts may be wrong.
+pub fn caveat(overview: &Overview) -> Option<String> {
+    let mut doubts: Vec<String> = Vec::new();
+    let stale = overview.sessions().filter(|session| session.stale).count();
+    if stale > 0 {
+        doubts.push(format!("{stale} stale"));
+    }
+    if !overview.warnings.is_empty() {
+        doubts.push("read error".to_owned());
+    }
+    if doubts.is_empty() {
+        return None;
+    }
+    Some(format!("({})", doubts.join(", ")))
+}
+
+pub fn why_empty(overview: &Overview) -> &'static str {
+    if !overview.warnings.is_empty() {
+        "no session could be read; run `vord-status doctor`"
+    } else if overview.is_filtered {
+        "no session fits these filters"
+    } else {
+        "no sessions; start one with `vord-wrap AGENT`"
+    }
 }

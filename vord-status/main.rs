@@ -1,4 +1,7 @@
 //! Shows which session needs the user, in a terminal, a bar or a prompt.
+//!
+//! `selection` reads the sessions into an `overview` of summaries, which is all that `table`,
+//! `template`, `formats`, `watch` and `tmux` see.
 
 mod actions;
 mod doctor;
@@ -7,6 +10,7 @@ mod formats;
 mod init;
 mod labels;
 mod options;
+mod overview;
 mod selection;
 mod style;
 mod table;
@@ -18,13 +22,13 @@ mod watch;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use vord::clock::Moment;
+use anyhow::{Result, ensure};
+use serde::Serialize;
 use vord::control::Request;
 use vord::store::Store;
 
-use formats::Format;
-use options::{Action, Options, OutputArgs};
+use formats::{Format, Output};
+use options::{Action, Options};
 use selection::Selection;
 
 const PROGRAM: &str = "vord-status";
@@ -40,50 +44,53 @@ fn main() -> ExitCode {
     vord::cli::finish(PROGRAM, run(options))
 }
 
-fn run(
-    Options {
-        action,
-        scope,
-        output,
-        watch,
-    }: Options,
-) -> Result<ExitCode> {
+fn run(options: Options) -> Result<ExitCode> {
     let store = Store::locate()?;
-    match action {
-        None if watch => watch::run(&store, &Selection::new(scope, &store)?, &output),
-        None => show(&store, &Selection::new(scope, &store)?, &output),
-        Some(Action::Wait(options)) => return wait::run(&store, &options),
-        Some(Action::Jump { session, strict }) => {
-            match actions::jump(&store, session.as_deref())?.message() {
-                None => Ok(()),
-                Some(sentence) if strict => Err(anyhow::anyhow!(sentence)),
-                Some(sentence) => print(&(sentence + "\n")),
-            }
-        }
-        Some(Action::Explain(options)) => explain::run(&store, &options),
-        Some(Action::Set(options)) => actions::declare(&store, options),
-        Some(Action::Seen(sessions)) => actions::ask(&store, &sessions, Request::Seen),
-        Some(Action::Park(sessions)) => actions::ask(&store, &sessions, Request::Park(true)),
-        Some(Action::Unpark(sessions)) => actions::ask(&store, &sessions, Request::Park(false)),
-        Some(Action::Dismiss(sessions)) => actions::ask(&store, &sessions, Request::Dismiss),
-        Some(Action::Rename { session, name }) => actions::rename(&store, session.as_deref(), name),
-        Some(Action::Init { target }) => init::run(target),
-        Some(Action::Doctor) => return doctor::run(&store),
-        Some(Action::Tmux(job)) => tmux::run(&store, job),
+    if let Some(action) = options.action {
+        return act(&store, action);
     }
-    .map(|()| ExitCode::SUCCESS)
+    let selection = Selection::new(options.scope, &store)?;
+    if options.watch {
+        watch::run(&store, &selection, &options.output)?;
+    } else {
+        show(&store, &selection, &options.output)?;
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
-fn show(store: &Store, selection: &Selection, output: &OutputArgs) -> Result<()> {
-    let overview = selection.arrange(vord::cli::sessions(
-        PROGRAM,
-        store.listed(selection.all(), Moment::now()),
-    ));
+fn act(store: &Store, action: Action) -> Result<ExitCode> {
+    match action {
+        Action::Wait(options) => return wait::run(store, &options),
+        Action::Doctor => return doctor::run(store),
+        Action::Jump { session, strict } => {
+            if let Some(message) = actions::jump(store, session.as_deref())? {
+                ensure!(!strict, message);
+                print(&format!("{message}\n"))?;
+            }
+        }
+        Action::Explain(options) => explain::run(store, &options)?,
+        Action::Set(options) => actions::declare(store, options)?,
+        Action::Seen(targets) => actions::send(store, &targets, &Request::Seen)?,
+        Action::Park(targets) => actions::send(store, &targets, &Request::Park(true))?,
+        Action::Unpark(targets) => actions::send(store, &targets, &Request::Park(false))?,
+        Action::Dismiss(targets) => actions::send(store, &targets, &Request::Dismiss)?,
+        Action::Rename { session, name } => actions::rename(store, session.as_deref(), name)?,
+        Action::Init { target } => init::run(target)?,
+        Action::Tmux(job) => tmux::run(store, job)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show(store: &Store, selection: &Selection, output: &Output) -> Result<()> {
+    let overview = selection.read(store);
+    for warning in &overview.warnings {
+        warn(warning);
+    }
     let format = output.format().unwrap_or(Format::Table);
     if format == Format::Table && overview.is_empty() && io::stdout().is_terminal() {
-        vord::cli::warn(PROGRAM, selection.why_empty());
+        warn(labels::why_empty(&overview));
     }
-    print(&format.render(&overview, output))
+    print(&format.render(&overview, output)?)
 }
 
 /// In one write, and with an error in place of `print!`'s panic when the reader has gone.
@@ -91,4 +98,12 @@ fn print(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
     stdout.write_all(text.as_bytes())?;
     Ok(stdout.flush()?)
+}
+
+fn warn(message: &str) {
+    vord::cli::warn(PROGRAM, message);
+}
+
+fn json_line(value: &impl Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)? + "\n")
 }

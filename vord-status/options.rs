@@ -1,11 +1,10 @@
 //! The command line.
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Parser, Subcommand};
 
-use crate::formats::Format;
+use crate::actions::Targets;
+use crate::formats::Output;
 use crate::selection::Scope;
-use crate::style::Symbols;
-use crate::template::Template;
 use crate::{actions, explain, init, tmux, wait};
 
 const EXAMPLES: &str = "Examples:
@@ -38,30 +37,7 @@ pub struct Options {
     #[command(flatten)]
     pub scope: Scope,
     #[command(flatten)]
-    pub output: OutputArgs,
-}
-
-#[derive(Default, Args)]
-#[command(next_help_heading = "Output")]
-pub struct OutputArgs {
-    /// The form of the output [default: table]
-    #[arg(short, long, value_enum)]
-    format: Option<Format>,
-    /// Short for --format json
-    #[arg(long, conflicts_with_all = ["format", "template"])]
-    json: bool,
-    /// Text with fields, such as '{counts} {title:20}'. A table gives one line of it for each session
-    #[arg(long, value_parser = Template::parse, allow_hyphen_values = true)]
-    pub template: Option<Template>,
-    /// The marks that stand for the lights
-    #[arg(long, value_enum, default_value_t)]
-    pub symbols: Symbols,
-}
-
-impl OutputArgs {
-    pub fn format(&self) -> Option<Format> {
-        self.json.then_some(Format::Json).or(self.format)
-    }
+    pub output: Output,
 }
 
 #[derive(Subcommand)]
@@ -81,13 +57,13 @@ pub enum Action {
     /// Declare what a session is doing; meant for the agent itself
     Set(actions::Declare),
     /// Mark a session's result and flag as seen
-    Seen(SessionArgs),
+    Seen(Targets),
     /// Set a session aside: it turns grey and silent
-    Park(SessionArgs),
+    Park(Targets),
     /// Bring a parked session back
-    Unpark(SessionArgs),
+    Unpark(Targets),
     /// Wave away a result, an error or a crash
-    Dismiss(SessionArgs),
+    Dismiss(Targets),
     /// Name a session
     #[command(allow_missing_positional = true)]
     Rename {
@@ -108,11 +84,4 @@ pub enum Action {
     /// The jobs that the tmux snippet runs
     #[command(subcommand, hide = true)]
     Tmux(tmux::Job),
-}
-
-#[derive(Args)]
-pub struct SessionArgs {
-    /// Without one, the session that this runs in
-    #[arg(value_name = "SESSION")]
-    pub sessions: Vec<String>,
 }

@@ -1,14 +1,19 @@
 //! Which sessions are shown, and in what order.
 
 use std::cmp::Ordering;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
+use vord::clock::Moment;
 use vord::git::Place;
-use vord::store::{Session, Store};
+use vord::store::Store;
+use vord::summary::Summary;
 
+use crate::overview::{Group, Overview};
+
+// The options that choose, order and group the sessions. A doc comment would replace the help.
 #[derive(Default, Args)]
 #[command(next_help_heading = "Selection")]
 pub struct Scope {
@@ -50,185 +55,123 @@ enum Grouping {
     Branch,
 }
 
-/// A scope whose project and session have been looked up.
+/// A scope whose project and session have been looked up. The default takes every listed session.
+#[derive(Default)]
 pub struct Selection {
     scope: Scope,
     project: Option<String>,
+    session_id: Option<String>,
     /// Every tmux server has a pane %0, so inside tmux a pane's id means one of this server's.
-    server: Option<String>,
-}
-
-pub struct Overview {
-    /// In order. Without `--group` there is one, which has no name.
-    pub groups: Vec<Group>,
-}
-
-pub struct Group {
-    pub name: Option<String>,
-    pub sessions: Vec<Session>,
+    tmux_server: Option<String>,
 }
 
 impl Selection {
-    pub fn new(mut scope: Scope, store: &Store) -> Result<Self> {
+    pub fn new(scope: Scope, store: &Store) -> Result<Self> {
+        let mut selection = Self::default();
         if let Some(directory) = &scope.project {
             ensure!(
                 directory.is_dir(),
                 "--project: {} is not a directory",
                 directory.display()
             );
+            selection.project = Some(Place::of(directory).project);
         }
-        if let Some(query) = &mut scope.session {
-            *query = store.find(Some(query))?.record.id;
+        if let Some(query) = &scope.session {
+            selection.session_id = Some(store.find(Some(query))?.record.id);
         }
-        let project = scope
-            .project
-            .as_ref()
-            .map(|directory| Place::of(directory).project);
-        Ok(Self {
-            server: scope.pane.as_ref().and_then(|_| vord::jump::tmux_socket()),
-            scope,
-            project,
-        })
+        if scope.pane.is_some() {
+            selection.tmux_server = vord::jump::tmux_socket();
+        }
+        selection.scope = scope;
+        Ok(selection)
     }
 
-    pub fn all(&self) -> bool {
-        self.scope.all
-    }
-
-    pub fn why_empty(&self) -> &'static str {
-        let Scope {
-            agent,
-            session,
-            pane,
-            ..
-        } = &self.scope;
-        if self.project.is_some() || agent.is_some() || session.is_some() || pane.is_some() {
-            "no session fits these filters"
-        } else {
-            "no sessions; start one with `vord-wrap AGENT`"
-        }
-    }
-
-    /// `sessions` come by urgency, which settles every tie.
-    pub fn arrange(&self, mut sessions: Vec<Session>) -> Overview {
+    /// The selected sessions as they are now.
+    pub fn read(&self, store: &Store) -> Overview {
+        let now = Moment::now();
+        let listing = store.listed(self.scope.all, now);
+        let mut sessions: Vec<Summary> = listing.sessions.iter().map(Summary::of).collect();
         sessions.retain(|session| self.admits(session));
-        sessions.sort_by(|a, b| self.order(a, b));
-        let Some(grouping) = self.scope.group else {
-            return Overview {
-                groups: vec![Group {
-                    name: None,
-                    sessions,
-                }],
-            };
+        sessions.sort_by(|a, b| self.scope.sort.compare(a, b).then_with(|| a.by_urgency(b)));
+        let groups = match self.scope.group {
+            Some(grouping) => grouping.split(sessions),
+            None => vec![Group {
+                name: None,
+                sessions,
+            }],
         };
-        let (mut groups, mut places) = (
-            Vec::<Group>::new(),
-            HashMap::<(String, String), usize>::new(),
-        );
+        Overview {
+            groups,
+            warnings: listing.warnings,
+            is_filtered: self.has_filter(),
+            now,
+        }
+    }
+
+    fn has_filter(&self) -> bool {
+        self.project.is_some()
+            || self.session_id.is_some()
+            || self.scope.agent.is_some()
+            || self.scope.pane.is_some()
+    }
+
+    fn admits(&self, session: &Summary) -> bool {
+        let fits = |wanted: &Option<String>, actual: &str| {
+            wanted.as_deref().is_none_or(|wanted| wanted == actual)
+        };
+        fits(&self.project, &session.project)
+            && fits(&self.scope.agent, &session.agent)
+            && fits(&self.session_id, &session.id)
+            && self.admits_pane(session)
+    }
+
+    fn admits_pane(&self, session: &Summary) -> bool {
+        let Some(panes) = &self.scope.pane else {
+            return true;
+        };
+        let terminal = &session.terminal;
+        let is_on_another_server =
+            terminal.is_tmux() && self.tmux_server.is_some() && terminal.socket != self.tmux_server;
+        !is_on_another_server && terminal.pane.as_ref().is_some_and(|id| panes.contains(id))
+    }
+}
+
+impl Sort {
+    /// Urgency settles the ties.
+    fn compare(self, a: &Summary, b: &Summary) -> Ordering {
+        match self {
+            Self::Urgency => Ordering::Equal,
+            Self::Project => (a.project_name(), &a.project).cmp(&(b.project_name(), &b.project)),
+            Self::Agent => a.agent.cmp(&b.agent),
+            Self::Recent => b.since.cmp(&a.since),
+        }
+    }
+}
+
+impl Grouping {
+    /// Each group stands where its first session did. Two projects of one name stay apart.
+    fn split(self, sessions: Vec<Summary>) -> Vec<Group> {
+        let mut groups: Vec<Group> = Vec::new();
+        let mut index_of: HashMap<(String, String), usize> = HashMap::new();
         for session in sessions {
-            let place = &session.record.place;
-            let name = match (grouping, &place.branch) {
-                (Grouping::Branch, Some(branch)) => format!("{}:{branch}", place.project_name()),
-                _ => place.project_name().to_owned(),
-            };
-            let index = *places
-                .entry((place.project.clone(), name.clone()))
-                .or_insert_with(|| {
-                    groups.push(Group {
-                        name: Some(name),
-                        sessions: Vec::new(),
-                    });
-                    groups.len() - 1
+            let name = self.name(&session);
+            let key = (session.project.clone(), name.clone());
+            let index = *index_of.entry(key).or_insert(groups.len());
+            if index == groups.len() {
+                groups.push(Group {
+                    name: Some(name),
+                    sessions: Vec::new(),
                 });
+            }
             groups[index].sessions.push(session);
         }
-        Overview { groups }
+        groups
     }
 
-    fn admits(&self, Session { record, .. }: &Session) -> bool {
-        let terminal = &record.terminal;
-        let elsewhere =
-            terminal.is_tmux() && self.server.is_some() && terminal.socket != self.server;
-        let in_panes =
-            |panes: &Vec<String>| !elsewhere && terminal.pane.iter().any(|id| panes.contains(id));
-        self.project
-            .as_ref()
-            .is_none_or(|project| *project == record.place.project)
-            && self
-                .scope
-                .agent
-                .as_ref()
-                .is_none_or(|agent| agent == record.agent())
-            && self
-                .scope
-                .session
-                .as_ref()
-                .is_none_or(|id| *id == record.id)
-            && self.scope.pane.as_ref().is_none_or(in_panes)
-    }
-
-    fn order(&self, a: &Session, b: &Session) -> Ordering {
-        let (here, there) = (&a.record.place, &b.record.place);
-        match self.scope.sort {
-            Sort::Urgency => Ordering::Equal,
-            Sort::Project => {
-                (here.project_name(), &here.project).cmp(&(there.project_name(), &there.project))
-            }
-            Sort::Agent => a.record.agent().cmp(b.record.agent()),
-            Sort::Recent => b.status.since.cmp(&a.status.since),
+    fn name(self, session: &Summary) -> String {
+        match (self, &session.branch) {
+            (Self::Branch, Some(branch)) => format!("{}:{branch}", session.project_name()),
+            _ => session.project_name().to_owned(),
         }
-    }
-}
-
-impl Overview {
-    pub fn sessions(&self) -> impl Iterator<Item = &Session> {
-        self.groups.iter().flat_map(|group| &group.sessions)
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.sessions().next().is_none()
-    }
-}
-
-impl Group {
-    /// Each session with its depth, children after their parent. A family stands where its first member would,
-    /// so a child that needs the user brings its parent to the top.
-    pub fn tree(&self) -> Vec<(usize, &Session)> {
-        let by_id: HashMap<&str, &Session> = self
-            .sessions
-            .iter()
-            .map(|session| (&*session.record.id, session))
-            .collect();
-        let mut children = HashMap::<Option<&str>, Vec<&Session>>::new();
-        let mut placed = HashSet::<&str>::new();
-        for session in &self.sessions {
-            let mut next = Some(session).filter(|session| placed.insert(&session.record.id));
-            let mut line = HashSet::<&str>::new();
-            while let Some(member) = next {
-                line.insert(&member.record.id);
-                // Resumed sessions can end up as each other's parents.
-                let parent = member
-                    .record
-                    .parent
-                    .as_deref()
-                    .filter(|id| by_id.contains_key(id) && !line.contains(id));
-                children.entry(parent).or_default().push(member);
-                next = parent.filter(|id| placed.insert(id)).map(|id| by_id[id]);
-            }
-        }
-        let mut below = |parent| {
-            children
-                .remove(&parent)
-                .unwrap_or_default()
-                .into_iter()
-                .rev()
-        };
-        let mut pending: Vec<(usize, &Session)> = below(None).map(|root| (0, root)).collect();
-        let mut rows = Vec::with_capacity(self.sessions.len());
-        while let Some((depth, session)) = pending.pop() {
-            rows.push((depth, session));
-            pending.extend(below(Some(&session.record.id)).map(|child| (depth + 1, child)));
-        }
-        rows
     }
 }

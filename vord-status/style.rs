@@ -2,8 +2,9 @@
 
 use clap::ValueEnum;
 use vord::status::{Light, State};
-use vord::store::Session;
+use vord::summary::{Summary, most_urgent};
 
+/// The set of marks that stand for the lights.
 #[derive(Clone, Copy, Default, ValueEnum)]
 pub enum Symbols {
     #[default]
@@ -12,6 +13,7 @@ pub enum Symbols {
     Ascii,
 }
 
+/// How a piece of text is shown, and which symbol goes with it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tint {
     Plain,
@@ -20,6 +22,16 @@ pub enum Tint {
     Light(Light),
     HandedOff,
     Unread,
+    /// A light that may be out of date.
+    Stale,
+}
+
+/// One colour, for terminals and for bars that have no palette.
+#[derive(Clone, Copy)]
+pub struct Colour {
+    /// Its place among the terminal's first eight.
+    pub index: u8,
+    pub rgb: &'static str,
 }
 
 /// Clean text in one tint.
@@ -32,41 +44,54 @@ pub struct Span {
 impl Symbols {
     /// None of the ASCII ones means anything to a prompt, tmux, Pango or SwiftBar.
     pub fn of(self, tint: Tint) -> &'static str {
-        let choices = match tint {
-            Tint::Light(Light::Green) => ["🟢", "▸", "*"],
-            Tint::Light(Light::Amber) => ["🟡", "◆", "?"],
-            Tint::Light(Light::Red) => ["🔴", "✕", "x"],
-            Tint::Light(Light::Hourglass) => ["⏳", "⧗", "z"],
-            Tint::HandedOff => ["🟣", "▹", "="],
-            Tint::Unread => ["🔵", "◉", "o"],
-            _ => ["⚪", "○", "."],
+        let (emoji, shape, ascii) = match tint {
+            Tint::Light(Light::Green) => ("🟢", "▸", "*"),
+            Tint::Light(Light::Amber) => ("🟡", "◆", "?"),
+            Tint::Light(Light::Red) => ("🔴", "✕", "x"),
+            Tint::Light(Light::Hourglass) => ("⏳", "⧗", "z"),
+            Tint::HandedOff => ("🟣", "▹", "="),
+            Tint::Unread => ("🔵", "◉", "o"),
+            Tint::Stale => ("❔", "◌", "_"),
+            _ => ("⚪", "○", "."),
         };
-        choices[self as usize]
+        match self {
+            Self::Emoji => emoji,
+            Self::Shapes => shape,
+            Self::Ascii => ascii,
+        }
     }
 
     /// `fancy`, unless the user has asked for ASCII.
     pub fn or_ascii(self, fancy: &'static str, ascii: &'static str) -> &'static str {
-        if matches!(self, Self::Ascii) {
-            ascii
-        } else {
-            fancy
+        match self {
+            Self::Ascii => ascii,
+            Self::Emoji | Self::Shapes => fancy,
         }
     }
 }
 
 impl Tint {
-    /// A session's light, with the two shades that only its own row shows.
-    pub fn of(session: &Session) -> Self {
-        match session.status.state {
-            State::HandedOff => Self::HandedOff,
-            State::Idle if session.status.unread => Self::Unread,
+    /// A session's light, with the shades that only its own row shows.
+    pub fn of(session: &Summary) -> Self {
+        match session.state.known() {
+            _ if session.stale => Self::Stale,
+            Some(State::HandedOff) => Self::HandedOff,
+            Some(State::Idle) if session.unread => Self::Unread,
             _ => Self::Light(session.light()),
         }
     }
 
-    /// Its place in the terminal's palette, and its RGB value for bars that have none.
-    pub fn colour(self) -> Option<(u8, &'static str)> {
-        Some(match self {
+    /// The light that stands for several sessions.
+    pub fn overall<'a>(sessions: impl IntoIterator<Item = &'a Summary>) -> Self {
+        match most_urgent(sessions) {
+            Some(session) if session.stale => Self::Stale,
+            Some(session) => Self::Light(session.light()),
+            None => Self::Light(Light::Grey),
+        }
+    }
+
+    pub fn colour(self) -> Option<Colour> {
+        let (index, rgb) = match self {
             Self::Light(Light::Red) => (1, "ff453a"),
             Self::Light(Light::Green) => (2, "30d158"),
             Self::Light(Light::Amber) => (3, "ffb300"),
@@ -74,14 +99,15 @@ impl Tint {
             Self::HandedOff => (5, "bf5af2"),
             Self::Light(Light::Hourglass) => (6, "64d2ff"),
             _ => return None,
-        })
+        };
+        Some(Colour { index, rgb })
     }
 
-    pub fn ansi(self) -> Option<String> {
-        match self {
-            Self::Dim => Some("\x1b[2m".to_owned()),
-            Self::Bold => Some("\x1b[1m".to_owned()),
-            _ => self.colour().map(|(index, _)| format!("\x1b[3{index}m")),
+    /// Its colour, unless the user wants none.
+    pub fn wanted_colour(self) -> Option<Colour> {
+        match vord::env::variable("NO_COLOR") {
+            Some(_) => None,
+            None => self.colour(),
         }
     }
 
@@ -91,25 +117,31 @@ impl Tint {
             tint: self,
         }
     }
+
+    fn ansi(self) -> Option<String> {
+        match self {
+            Self::Dim | Self::Stale => Some("\x1b[2m".to_owned()),
+            Self::Bold => Some("\x1b[1m".to_owned()),
+            _ => Some(format!("\x1b[3{}m", self.colour()?.index)),
+        }
+    }
 }
 
-/// One line for a terminal.
-pub fn paint(spans: &[Span], colour: bool) -> String {
-    // Spaces at the end would wrap when the window is made narrower.
-    let last = spans
-        .iter()
-        .rposition(|span| !span.text.trim().is_empty())
-        .unwrap_or(0);
+/// One line for a terminal, without spaces at its end: they would wrap in a narrower window.
+pub fn paint(spans: &[Span], has_colour: bool) -> String {
+    let has_text = |span: &Span| !span.text.trim().is_empty();
+    let count = spans.iter().rposition(has_text).map_or(0, |last| last + 1);
     let mut line = String::new();
-    for (index, span) in spans.iter().enumerate().take(last + 1) {
-        let text = if index == last {
+    for (index, span) in spans[..count].iter().enumerate() {
+        let text = if index + 1 == count {
             span.text.trim_end()
         } else {
             &span.text
         };
-        match colour.then(|| span.tint.ansi()).flatten() {
-            Some(start) => line.extend([&start, text, "\x1b[0m"]),
-            None => line.push_str(text),
+        if has_colour && let Some(start) = span.tint.ansi() {
+            line.extend([&start, text, "\x1b[0m"]);
+        } else {
+            line.push_str(text);
         }
     }
     line + "\n"

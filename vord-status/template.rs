@@ -1,26 +1,37 @@
 //! `--template`: the user's own text, with fields for the lights and for the most urgent session.
 
 use clap::ValueEnum;
+use vord::clock::Moment;
 use vord::status::Light;
-use vord::store::{Session, overall_light};
+use vord::summary::{Counts, Summary, most_urgent};
 use vord::text::fit;
 
 use crate::labels;
 use crate::style::{Span, Symbols, Tint};
 
 /// For a field that has no width of its own.
-const USUAL_WIDTH: usize = 300;
+const DEFAULT_WIDTH: usize = 300;
+const GROUP_WIDTH: usize = 24;
 
+/// One line of text and fields.
 #[derive(Clone)]
 pub struct Template(Vec<Piece>);
+
+/// What a template is filled from.
+pub struct Subject<'a> {
+    pub sessions: &'a [Summary],
+    pub group: Option<&'a str>,
+    pub symbols: Symbols,
+    pub now: Moment,
+}
 
 #[derive(Clone)]
 enum Piece {
     Text(String),
-    Field(Field, usize),
+    Field { field: Field, width: usize },
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Field {
     Counts,
     Symbol,
@@ -30,6 +41,7 @@ enum Field {
     Hourglass,
     Green,
     Grey,
+    Stale,
     Total,
     Group,
     Id,
@@ -57,96 +69,116 @@ impl Template {
                 source = &rest[2..];
                 continue;
             }
-            let field = rest.strip_prefix('{').and_then(|rest| rest.split_once('}'));
+            let braced = rest.strip_prefix('{').and_then(|rest| rest.split_once('}'));
             let (field, rest) =
-                field.ok_or("a brace is unmatched; write {{ or }} for a plain one")?;
-            pieces.extend([Piece::Text(text.to_owned()), Self::field(field)?]);
+                braced.ok_or("a brace is unmatched; write {{ or }} for a plain one")?;
+            pieces.push(Piece::Text(text.to_owned()));
+            pieces.push(parse_field(field)?);
             source = rest;
         }
         pieces.push(Piece::Text(source.to_owned()));
         Ok(Self(pieces))
     }
 
-    /// `{counts}`, after the group's name if there are groups.
-    pub fn usual(grouped: bool) -> Self {
-        let name = [Piece::Field(Field::Group, 24), Piece::Text(" ".to_owned())];
-        Self(
-            name.into_iter()
-                .filter(|_| grouped)
-                .chain([Piece::Field(Field::Counts, 0)])
-                .collect(),
-        )
+    /// `{counts}`, after the group's name if it has one.
+    pub fn default_for(group: Option<&str>) -> Self {
+        let mut pieces = Vec::new();
+        if group.is_some() {
+            pieces.push(Piece::Field {
+                field: Field::Group,
+                width: GROUP_WIDTH,
+            });
+            pieces.push(Piece::Text(" ".to_owned()));
+        }
+        pieces.push(Piece::Field {
+            field: Field::Counts,
+            width: DEFAULT_WIDTH,
+        });
+        Self(pieces)
     }
 
-    fn field(source: &str) -> Result<Piece, String> {
-        let (name, width) = source
-            .split_once(':')
-            .map_or((source, None), |(name, n)| (name, Some(n)));
-        let field = Field::from_str(name, false).map_err(|_| {
-            let known = Field::value_variants()
-                .iter()
-                .filter_map(Field::to_possible_value);
-            let names: Vec<String> = known.map(|field| field.get_name().to_owned()).collect();
-            format!(
-                "there is no field {{{name}}}; choose from {}",
-                names.join(", ")
-            )
-        })?;
-        let width = width.map_or(Ok(USUAL_WIDTH), str::parse);
-        Ok(Piece::Field(
-            field,
-            width.map_err(|_| format!("the width in {{{source}}} is not a number"))?,
-        ))
+    pub fn has_counts(&self) -> bool {
+        let is_counts =
+            |piece: &Piece| matches!(piece, Piece::Field { field, .. } if *field == Field::Counts);
+        self.0.iter().any(is_counts)
     }
 
-    /// Empty without sessions. The user's text may be markup and stays as it is; each field goes through `dress`.
-    pub fn fill(
-        &self,
-        sessions: &[&Session],
-        group: Option<&str>,
-        symbols: Symbols,
-        dress: impl Fn(&Span) -> String,
-    ) -> String {
-        let Some(first) = sessions.iter().min_by(|a, b| a.by_urgency(b)) else {
+    /// Empty without sessions. The user's text may be markup and stays as it is; each field goes
+    /// through `escape`.
+    pub fn fill(&self, subject: &Subject, escape: impl Fn(&Span) -> String) -> String {
+        let Some(first) = most_urgent(subject.sessions) else {
             return String::new();
         };
-        let light = overall_light(sessions.iter().copied());
-        let (record, status) = (&first.record, &first.status);
-        let count = |light: Light| labels::count(sessions, light).to_string();
-        let value = |field: Field, columns: usize| -> Vec<Span> {
-            let text: String = match field {
-                Field::Counts => return labels::counts(sessions, symbols),
-                Field::Symbol => {
-                    return vec![Tint::Light(light).on(symbols.of(Tint::Light(light)))];
+        let mut line = String::new();
+        for piece in &self.0 {
+            match piece {
+                Piece::Text(text) => line += text,
+                Piece::Field { field, width } => {
+                    let spans = field.value(subject, first, *width);
+                    let words: Vec<String> = spans.iter().map(&escape).collect();
+                    line += &words.join(" ");
                 }
-                Field::Light => light.to_string(),
-                Field::Amber => count(Light::Amber),
-                Field::Red => count(Light::Red),
-                Field::Hourglass => count(Light::Hourglass),
-                Field::Green => count(Light::Green),
-                Field::Grey => count(Light::Grey),
-                Field::Total => sessions.len().to_string(),
-                Field::Group => group.unwrap_or_default().to_owned(),
-                Field::Id => record.id.clone(),
-                Field::Agent => record.agent().to_owned(),
-                Field::State => status.state.to_string(),
-                Field::Reason => status
-                    .reason
-                    .map(|reason| reason.to_string())
-                    .unwrap_or_default(),
-                Field::Time => labels::time(first),
-                Field::Title => labels::title(first).to_owned(),
-                Field::Detail => status.detail.clone().unwrap_or_default(),
-                Field::Project => record.place.project_name().to_owned(),
-                Field::Branch => record.place.branch.clone().unwrap_or_default(),
-                Field::Cwd => record.place.cwd.clone(),
-            };
-            vec![Tint::Plain.on(fit(&text, columns))]
+            }
+        }
+        line
+    }
+}
+
+/// What stands between the braces: `title` or `title:20`.
+fn parse_field(source: &str) -> Result<Piece, String> {
+    let (name, width) = match source.split_once(':') {
+        Some((name, width)) => (name, width.parse().ok()),
+        None => (source, Some(DEFAULT_WIDTH)),
+    };
+    let Ok(field) = Field::from_str(name, false) else {
+        let names: Vec<String> = Field::value_variants()
+            .iter()
+            .filter_map(Field::to_possible_value)
+            .map(|value| value.get_name().to_owned())
+            .collect();
+        let names = names.join(", ");
+        return Err(format!("there is no field {{{name}}}; choose from {names}"));
+    };
+    match width {
+        Some(width) => Ok(Piece::Field { field, width }),
+        None => Err(format!("the width in {{{source}}} is not a number")),
+    }
+}
+
+impl Field {
+    /// `first` is the most urgent of the subject's sessions.
+    fn value(self, subject: &Subject, first: &Summary, width: usize) -> Vec<Span> {
+        let sessions = subject.sessions;
+        let count = |light: Light| Counts::of(sessions).get(light).to_string();
+        let text: String = match self {
+            Self::Counts => return labels::counts(&Counts::of(sessions), subject.symbols),
+            Self::Symbol => {
+                let tint = Tint::overall(sessions);
+                return vec![tint.on(subject.symbols.of(tint))];
+            }
+            Self::Light => first.light().to_string(),
+            Self::Amber => count(Light::Amber),
+            Self::Red => count(Light::Red),
+            Self::Hourglass => count(Light::Hourglass),
+            Self::Green => count(Light::Green),
+            Self::Grey => count(Light::Grey),
+            Self::Stale => sessions.iter().filter(|one| one.stale).count().to_string(),
+            Self::Total => sessions.len().to_string(),
+            Self::Group => subject.group.unwrap_or_default().to_owned(),
+            Self::Id => first.id.clone(),
+            Self::Agent => first.agent.clone(),
+            Self::State => first.state.to_string(),
+            Self::Reason => match &first.reason {
+                Some(reason) => reason.to_string(),
+                None => String::new(),
+            },
+            Self::Time => labels::time(first, subject.now),
+            Self::Title => labels::title(first).to_owned(),
+            Self::Detail => first.detail.clone().unwrap_or_default(),
+            Self::Project => first.project_name().to_owned(),
+            Self::Branch => first.branch.clone().unwrap_or_default(),
+            Self::Cwd => first.cwd.clone(),
         };
-        let piece = |piece: &Piece| match piece {
-            Piece::Text(text) => text.clone(),
-            Piece::Field(field, columns) => value(*field, *columns).iter().map(&dress).collect(),
-        };
-        self.0.iter().map(piece).collect()
+        vec![Tint::Plain.on(fit(&text, width))]
     }
 }

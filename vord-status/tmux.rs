@@ -1,7 +1,8 @@
 //! The two jobs behind install/tmux.conf.
 //!
-//! tmux redraws for a `#()` job at most once a second, so a quick second change would wait for `status-interval`,
-//! and a light for each window would take a process each. So one job pushes everything into options.
+//! tmux redraws for a `#()` job at most once a second, so a quick second change would wait for
+//! `status-interval`, and a light for each window would take a process each. So one job pushes
+//! everything into options.
 
 use std::process::Command;
 use std::time::Duration;
@@ -10,14 +11,19 @@ use anyhow::Result;
 use clap::Subcommand;
 use vord::jump::tmux_socket;
 use vord::process::Subprocess;
-use vord::store::{Session, Store};
+use vord::store::Store;
+use vord::summary::Summary;
 use vord::text::{Target, escape};
 
-use crate::formats::Format;
-use crate::options::OutputArgs;
-use crate::selection::{Overview, Scope, Selection};
+use crate::formats::{Format, Output};
+use crate::overview::Overview;
+use crate::selection::{Scope, Selection};
 use crate::style::{Symbols, Tint};
+use crate::{actions, watch};
 
+const TIMEOUT: Duration = Duration::from_secs(5);
+
+/// A job that the tmux snippet runs
 #[derive(Subcommand)]
 pub enum Job {
     /// Keep the options @vord_counts and @vord_lights up to date
@@ -25,93 +31,85 @@ pub enum Job {
         #[command(flatten)]
         scope: Scope,
         #[command(flatten)]
-        output: OutputArgs,
+        output: Output,
     },
     /// Jump, with any message shown in the status line
     Jump,
 }
 
+/// The values of `@vord_counts` and `@vord_lights`.
+#[derive(PartialEq)]
+struct Frame {
+    counts: String,
+    lights: String,
+}
+
 pub fn run(store: &Store, job: Job) -> Result<()> {
-    let Job::Feed { scope, output } = job else {
-        let message = match crate::actions::jump(store, None) {
-            Ok(outcome) => outcome.message().unwrap_or_default(),
-            Err(error) => format!("{error:#}"),
-        };
-        // A message also goes through strftime.
-        let shown = format!(
-            "vord: {} ",
-            escape(&message, Target::Tmux).replace('%', "%%")
-        );
-        return if message.is_empty() {
-            Ok(())
-        } else {
-            tmux(&["display-message", &shown])
-        };
+    match job {
+        Job::Feed { scope, output } => feed(store, scope, &output),
+        Job::Jump => jump(store),
+    }
+}
+
+fn jump(store: &Store) -> Result<()> {
+    let message = match actions::jump(store, None) {
+        Ok(None) => return Ok(()),
+        Ok(Some(message)) => message,
+        Err(error) => format!("{error:#}"),
     };
+    // A message also goes through strftime.
+    let message = escape(&message, Target::Tmux).replace('%', "%%");
+    tmux(&["display-message", &format!("vord: {message} ")])
+}
+
+fn feed(store: &Store, scope: Scope, output: &Output) -> Result<()> {
     // Until a job has printed a line, tmux shows that it is "not ready".
     crate::print("\n")?;
     let render = |overview: &Overview| {
-        // The space also keeps a title's last `;` from ending the command.
-        let counts = Format::Tmux.render(overview, &output).replace('\n', " ");
-        [
-            if counts == " " { String::new() } else { counts },
-            window_light(overview, output.symbols),
-        ]
+        let mut counts = Format::Tmux.line(overview, output);
+        if !counts.is_empty() {
+            // The space also keeps a title's last `;` from ending the command.
+            counts.push(' ');
+        }
+        let lights = window_light(overview, output.symbols);
+        Ok(Frame { counts, lights })
     };
-    crate::watch::follow(
-        store,
-        &Selection::new(scope, store)?,
-        render,
-        |[counts, lights]| {
-            tmux(&[
-                "set",
-                "-g",
-                "@vord_counts",
-                counts,
-                ";",
-                "set",
-                "-g",
-                "@vord_lights",
-                lights,
-            ])
-        },
-    )
+    let show = |frame: &Frame| {
+        let counts = ["set", "-g", "@vord_counts", &frame.counts];
+        let lights = ["set", "-g", "@vord_lights", &frame.lights];
+        tmux(&[counts, lights].join(&";"))
+    };
+    watch::follow(store, &Selection::new(scope, store)?, render, show)
 }
 
-/// A tmux format that gives the light of a window's most urgent pane. It names panes, so it stays right when one
-/// moves to another window; without their `%`, which strftime would read.
+/// A tmux format that gives the light of a window's most urgent pane. It names panes, so it stays
+/// right when one moves to another window.
 fn window_light(overview: &Overview, symbols: Symbols) -> String {
     let server = tmux_socket();
-    let is_here = |session: &&Session| {
-        session.record.terminal.is_tmux() && session.record.terminal.socket == server
-    };
-    let mut sessions: Vec<&Session> = overview.sessions().filter(is_here).collect();
+    let mut sessions: Vec<&Summary> = overview
+        .sessions()
+        .filter(|session| session.terminal.is_tmux() && session.terminal.socket == server)
+        .collect();
     sessions.sort_by(|a, b| a.by_urgency(b));
-    let number = |session: &&Session| {
-        let number: u32 = session
-            .record
-            .terminal
-            .pane
-            .as_ref()?
-            .strip_prefix('%')?
-            .parse()
-            .ok()?;
-        Some(number.to_string())
-    };
-    sessions
-        .chunk_by(|a, b| Tint::of(a) == Tint::of(b))
-        .rfold(String::new(), |otherwise, alike| {
-            let panes = alike
-                .iter()
-                .filter_map(number)
-                .collect::<Vec<String>>()
-                .join("|");
-            let symbol = symbols.of(Tint::of(alike[0]));
-            format!("#{{?#{{m/r:[^0-9]({panes}) ,#{{P:#{{pane_id}} }}}},{symbol} ,{otherwise}}}")
-        })
+    // Each condition wraps those of the less urgent lights, so those are built first.
+    let mut format = String::new();
+    for alike in sessions.chunk_by(|a, b| Tint::of(a) == Tint::of(b)).rev() {
+        let panes: Vec<&str> = alike.iter().copied().filter_map(pane_number).collect();
+        let holds_one = format!("#{{m/r:[^0-9]({}) ,#{{P:#{{pane_id}} }}}}", panes.join("|"));
+        let symbol = symbols.of(Tint::of(alike[0]));
+        format = format!("#{{?{holds_one},{symbol} ,{format}}}");
+    }
+    format
 }
 
-fn tmux(words: &[&str]) -> Result<()> {
-    Subprocess::start(Command::new("tmux").args(words), b"")?.finish(Duration::from_secs(5))?;
+/// The pane's id without its `%`, which strftime would read.
+fn pane_number(session: &Summary) -> Option<&str> {
+    let number = session.terminal.pane.as_ref()?.strip_prefix('%')?;
+    let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
+    is_number.then_some(number)
+}
+
+fn tmux(arguments: &[&str]) -> Result<()> {
+    Subprocess::start(Command::new("tmux").args(arguments), b"")?.finish(TIMEOUT)?;
     Ok(())
 }

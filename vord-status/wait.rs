@@ -5,8 +5,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
+use vord::record::Transition;
 use vord::status::State;
 use vord::store::Store;
+use vord::summary::{Summary, WallTime};
 
 const TIMED_OUT: u8 = 124;
 const PERIOD: Duration = Duration::from_millis(50);
@@ -16,6 +18,7 @@ const EXAMPLES: &str = "Example:
 
 Exits 0 once a state is reached, 124 on time-out, and 1 if the session ends in another state.";
 
+/// The arguments of `wait`.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[group(id = "wait")]
@@ -32,55 +35,63 @@ pub struct Options {
     )]
     until: Vec<State>,
     /// Give up after this long, such as 30s, 5m or 1h30m
-    #[arg(long, value_parser = duration, value_name = "TIME")]
+    #[arg(long, value_parser = parse_duration, value_name = "TIME")]
     timeout: Option<Duration>,
 }
 
 /// A bare number is seconds.
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text
-        .parse()
-        .ok()
-        .and_then(|seconds: f64| Duration::try_from_secs_f64(seconds).ok());
-    let with_units = || Duration::try_from(text.parse::<jiff::SignedDuration>().ok()?).ok();
-    seconds
-        .or_else(with_units)
-        .ok_or("write a time such as 500ms, 30s, 5m or 1h30m")
+fn parse_duration(text: &str) -> Result<Duration, &'static str> {
+    let duration = match text.parse::<f64>() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => match text.parse::<jiff::SignedDuration>() {
+            Ok(signed) => Duration::try_from(signed).ok(),
+            Err(_) => None,
+        },
+    };
+    duration.ok_or("write a time such as 500ms, 30s, 5m or 1h30m")
 }
 
 pub fn run(store: &Store, options: &Options) -> Result<ExitCode> {
-    let (began, mut session) = (Instant::now(), store.find(options.session.as_deref())?);
-    let (id, since) = (session.record.id.clone(), session.read_at.wall);
+    let began = Instant::now();
+    let mut session = store.find(options.session.as_deref())?;
+    let first_read = WallTime::from(session.read_at);
+    let mut was_stale = false;
     loop {
-        let state = session.status.raw_state;
-        // A state can come and go between two looks.
-        let passed = session
-            .record
-            .transitions
-            .iter()
-            .filter(|change| change.at > since)
-            .map(|change| change.state);
-        if let Some(reached) = [state]
-            .into_iter()
-            .chain(passed)
-            .find(|state| options.until.contains(state))
-        {
-            return crate::print(&format!("{reached}\n")).map(|()| ExitCode::SUCCESS);
+        let summary = Summary::of(&session);
+        let id = &summary.id;
+        if summary.stale && !was_stale {
+            crate::warn(&format!("session {id} is stale: its state may be old"));
         }
-        ensure!(session.alive, "session {id} has ended as {state}");
-        let left = options
-            .timeout
-            .map_or(PERIOD, |timeout| timeout.saturating_sub(began.elapsed()));
+        was_stale = summary.stale;
+        let states = states_since(first_read, &summary, &session.record.transitions);
+        if let Some(reached) = states.iter().find(|state| options.until.contains(state)) {
+            crate::print(&format!("{reached}\n"))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let state = &summary.raw_state;
+        ensure!(summary.is_alive(), "session {id} has ended as {state}");
+        let left = match options.timeout {
+            Some(timeout) => timeout.saturating_sub(began.elapsed()),
+            None => Duration::MAX,
+        };
         if left.is_zero() {
-            vord::cli::warn(
-                crate::PROGRAM,
-                &format!("timed out; session {id} is {state}"),
-            );
+            crate::warn(&format!("timed out; session {id} is {state}"));
             return Ok(ExitCode::from(TIMED_OUT));
         }
         std::thread::sleep(left.min(PERIOD));
         session = store
-            .session(&id)
+            .session(id)
             .with_context(|| format!("the record of session {id} is gone"))?;
     }
+}
+
+/// The present state, then those that began after `start`: one can come and go between two reads.
+fn states_since(start: WallTime, summary: &Summary, transitions: &[Transition]) -> Vec<State> {
+    let mut states = Vec::from_iter(summary.raw_state.known());
+    for transition in transitions {
+        if WallTime(transition.at) > start {
+            states.push(transition.state);
+        }
+    }
+    states
 }

@@ -44,7 +44,7 @@ impl Store {
         listing
     }
 
-    /// What `vord-status` shows, by urgency. `all` adds whatever ended in the last day.
+    /// What `vord-status` shows, in no order. `all` adds whatever ended in the last day.
     pub fn listed(&self, all: bool, now: Moment) -> Listing {
         let mut listing = self.unarchived(now);
         if all {
@@ -62,7 +62,6 @@ impl Store {
             Some(_) => session.is_listed(),
             None => !hosts.contains(&session.record.id),
         });
-        listing.sessions.sort_by(Session::by_urgency);
         listing
     }
 

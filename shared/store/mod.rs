@@ -20,7 +20,7 @@ use fs2::FileExt;
 pub use lease::Lease;
 pub use listing::Listing;
 pub use lookup::choose;
-pub use session::{Session, overall_light};
+pub use session::Session;
 
 use crate::disk;
 use crate::env::variable;

@@ -1,10 +1,8 @@
 //! A session as a reader sees it at one moment.
 
-use std::cmp::Ordering;
-
 use crate::clock::{DAY, MINUTE, Millis, Moment};
 use crate::record::{Kind, Record};
-use crate::status::{Bucket, Ending, Event, Light, Source, State, Status};
+use crate::status::{Ending, Event, Source, State, Status};
 
 const STALE_AFTER: Millis = 10 * MINUTE;
 const SHELL_LINGERS: Millis = 5 * MINUTE;
@@ -74,46 +72,4 @@ impl Session {
             && self.read_at.since(self.record.refreshed) >= STALE_AFTER;
         self.alive && (self.is_unreliable || self.record.output_stalled || is_overdue)
     }
-
-    /// The one test of who needs the user: counts, `jump` and alerts all go through it.
-    pub fn is_owed_attention(&self) -> bool {
-        self.status.state.bucket() == Bucket::NeedsYou
-    }
-
-    pub fn light(&self) -> Light {
-        self.status.state.light()
-    }
-
-    /// The most urgent first, then the longest wait.
-    pub fn by_urgency(&self, other: &Self) -> Ordering {
-        let key = |session: &Self| (session.urgency(), session.status.since);
-        key(self)
-            .cmp(&key(other))
-            .then_with(|| self.record.id.cmp(&other.record.id))
-    }
-
-    fn urgency(&self) -> u8 {
-        match self.status.state {
-            State::NeedsYou => 0,
-            State::Error => 1,
-            State::Stalled => 2,
-            State::Paused => 10,
-            _ if !self.alive => 11,
-            _ if self.record.facts.flag.is_some() => 3,
-            State::Done => 4,
-            State::Limited => 5,
-            State::Working => 6,
-            State::HandedOff => 7,
-            State::Starting => 8,
-            _ => 9,
-        }
-    }
-}
-
-/// The light of the most urgent session.
-pub fn overall_light<'a>(sessions: impl IntoIterator<Item = &'a Session>) -> Light {
-    sessions
-        .into_iter()
-        .min_by(|a, b| a.by_urgency(b))
-        .map_or(Light::Grey, Session::light)
 }

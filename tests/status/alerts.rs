@@ -142,7 +142,7 @@ fn a_wrapped_shell_leaves_the_alert_to_the_session_typed_into_it() {
             .live(Moment::now())
             .sessions
             .iter()
-            .filter(|one| one.is_owed_attention())
+            .filter(|one| vord::summary::Summary::of(one).is_owed_attention())
             .count()
     };
     until("the shell mirrors its guest", || mirrored() == 2);

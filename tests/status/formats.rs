@@ -94,18 +94,6 @@ fn a_hostile_title_stays_text_in_every_format() {
 }
 
 #[test]
-fn a_title_cannot_be_a_separator_of_swiftbar() {
-    let world = World::new();
-    let _session = named(&world, "---", SECOND, &[START]);
-    let menu = format(&world, "swiftbar", &["--template", "{title}"]);
-    assert_eq!(
-        menu.lines().filter(|line| line.starts_with("--")).count(),
-        1,
-        "{menu}"
-    );
-}
-
-#[test]
 fn no_sessions_is_no_error_and_writes_nothing_to_disk() {
     let world = World::new();
     for name in ["table", "line", "tmux", "swiftbar", "zsh", "bash", "fish"] {

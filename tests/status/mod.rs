@@ -1,11 +1,14 @@
 //! vord-status, alerts and the installer, through the real binaries.
 
 mod alerts;
+mod bars;
 mod commands;
+mod doubt;
 mod formats;
 mod install;
 mod jump;
 mod snippets;
+mod summary;
 mod table;
 mod watch;
 

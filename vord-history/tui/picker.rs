@@ -68,9 +68,7 @@ impl Picker {
                     lines.dedup_by(|a, b| a.text.trim().is_empty() && b.text.trim().is_empty());
                     previewed = chosen;
                 }
-                screen
-                    .0
-                    .draw(|frame| page = self.draw(frame, preview.map(|_| &lines[..])))?;
+                screen.draw(|frame| page = self.draw(frame, preview.map(|_| &lines[..])))?;
             }
             let last = self.shown.len().saturating_sub(1);
             match (screen.key()?, chosen) {

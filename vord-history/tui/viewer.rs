@@ -42,7 +42,7 @@ pub fn browse(lines: &[Line], name: &str) -> Result<()> {
     };
     let mut screen = Screen::open()?;
     loop {
-        screen.0.draw(|frame| viewer.draw(frame))?;
+        screen.draw(|frame| viewer.draw(frame))?;
         match (screen.key()?, viewer.draft.is_some()) {
             (Key::Redraw, _) => {}
             (Key::Control('c'), _) | (Key::Plain(KeyCode::Esc | KeyCode::Char('q')), false) => {

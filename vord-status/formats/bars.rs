@@ -1,86 +1,124 @@
-//! The desktop bars, which each want more than a line of text. `label` is already escaped for the bar.
+//! The desktop bars, which each want more than a line of text. `label` is already escaped for the
+//! bar.
 
-use serde_json::json;
-use vord::store::{Session, overall_light};
-use vord::text::{Target, escape, fit};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use vord::clock::Moment;
+use vord::status::Light;
+use vord::summary::{Summary, overall_light};
+use vord::text::{Target, escape, fit, is_identifier};
 
 use crate::labels;
-use crate::selection::Overview;
+use crate::overview::Overview;
 use crate::style::{Symbols, Tint};
 
 const GREY: &str = "98989d";
 /// Keeps `:name:` and the like as text, in SwiftBar and in xbar.
 const VERBATIM: &str = "emojize=false symbolize=false ansi=false";
+const ZERO_WIDTH_SPACE: char = '\u{200b}';
 
-/// The arguments of `sketchybar --set ITEM`. Tabs part them, so a script can split them without `eval`.
+/// One update of a custom module.
+#[derive(Serialize)]
+struct WaybarUpdate<'a> {
+    text: &'a str,
+    tooltip: String,
+    class: Light,
+    alt: Light,
+}
+
+/// The arguments of `sketchybar --set ITEM`. Tabs part them, so that a script can split them
+/// without `eval`.
 pub fn sketchybar(overview: &Overview, label: &str) -> String {
-    let colour = Tint::Light(overall_light(overview.sessions()))
-        .colour()
-        .map_or(GREY, |(_, rgb)| rgb);
-    let drawing = if overview.is_empty() { "off" } else { "on" };
-    format!(
-        "drawing={drawing}\tlabel={}\tlabel.color=0xff{colour}\n",
-        label.replace('\t', " ")
-    )
+    let drawing = if overview.is_blank() { "off" } else { "on" };
+    let label = label.replace('\t', " ");
+    let colour = Tint::overall(overview.sessions()).colour();
+    let rgb = colour.map_or(GREY, |colour| colour.rgb);
+    format!("drawing={drawing}\tlabel={label}\tlabel.color=0xff{rgb}\n")
 }
 
-pub fn waybar(overview: &Overview, label: &str, symbols: Symbols) -> String {
-    let tooltip: Vec<String> = overview
-        .sessions()
-        .map(|one| escape(&entry(one, symbols), Target::Pango))
-        .collect();
-    let light = overall_light(overview.sessions());
-    format!(
-        "{}\n",
-        json!({"text": label, "tooltip": tooltip.join("\n"), "class": light, "alt": light})
-    )
-}
-
-/// Empty without sessions, which hides the item.
-pub fn swiftbar(overview: &Overview, label: &str, symbols: Symbols) -> String {
-    if overview.is_empty() {
-        return String::new();
+pub fn waybar(overview: &Overview, label: &str, symbols: Symbols) -> Result<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for session in overview.sessions() {
+        let entry = entry(session, symbols, overview.now);
+        lines.push(escape(&entry, Target::Pango));
     }
-    // A template can start with a title, and a line that starts with dashes or tildes is SwiftBar's syntax.
-    let guard = if label.starts_with(['-', '~']) {
-        "\u{200b}"
-    } else {
-        ""
-    };
-    let mut menu = format!("{guard}{label} | {VERBATIM}\n");
-    let program = std::env::current_exe().unwrap_or_default();
+    for warning in &overview.warnings {
+        lines.push(escape(warning, Target::Pango));
+    }
+    let light = overall_light(overview.sessions());
+    crate::json_line(&WaybarUpdate {
+        text: label,
+        tooltip: lines.join("\n"),
+        class: light,
+        alt: light,
+    })
+}
+
+/// The title, then the menu. An empty one hides the item.
+pub fn swiftbar(overview: &Overview, label: &str, symbols: Symbols) -> Result<String> {
+    if overview.is_blank() {
+        return Ok(String::new());
+    }
+    let program = std::env::current_exe().context("cannot find vord-status itself")?;
+    let mut menu = swiftbar_line(label, "");
     for group in &overview.groups {
-        menu.push_str("---\n");
+        menu += "---\n";
         if let Some(name) = &group.name {
-            let symbol = symbols.of(Tint::Light(overall_light(&group.sessions)));
-            menu += &format!("{symbol} {} | {VERBATIM}\n", escape(name, Target::SwiftBar));
+            let symbol = symbols.of(Tint::overall(&group.sessions));
+            menu += &swiftbar_line(&escape(&format!("{symbol} {name}"), Target::SwiftBar), "");
         }
         for session in &group.sessions {
-            menu += &format!(
-                "{} | {VERBATIM} shell=\"{}\" param1={} param2={} terminal=false refresh=true\n",
-                escape(&entry(session, symbols), Target::SwiftBar),
-                program.display(),
-                if session.alive { "jump" } else { "dismiss" },
-                session.record.id,
-            );
+            let entry = escape(&entry(session, symbols, overview.now), Target::SwiftBar);
+            menu += &swiftbar_line(&entry, &swiftbar_click(&program, session));
         }
     }
-    menu
+    for warning in &overview.warnings {
+        menu += "---\n";
+        menu += &swiftbar_line(&escape(warning, Target::SwiftBar), "");
+    }
+    Ok(menu)
+}
+
+/// Dashes at the start of a line make a submenu or a rule, and three tildes anywhere start a new
+/// frame. Both can come about where a template's pieces meet, so they are broken up here.
+fn swiftbar_line(text: &str, parameters: &str) -> String {
+    let mut text = text.replace("~~", &format!("~{ZERO_WIDTH_SPACE}~"));
+    if text.starts_with('-') {
+        text.insert(0, ZERO_WIDTH_SPACE);
+    }
+    format!("{text} | {VERBATIM}{parameters}\n")
+}
+
+/// It asks for no refresh, which would restart the stream: the change shows by itself.
+fn swiftbar_click(program: &Path, session: &Summary) -> String {
+    if !is_identifier(&session.id) {
+        return String::new();
+    }
+    let command = if session.is_alive() {
+        "jump"
+    } else {
+        "dismiss"
+    };
+    format!(
+        " shell=\"{}\" param1={command} param2={} terminal=false",
+        program.display(),
+        session.id
+    )
 }
 
 /// It leaves out the wait, which would redraw an open menu every second.
-fn entry(session: &Session, symbols: Symbols) -> String {
-    let reset = session
-        .status
-        .resets_at
-        .map(|_| format!(" {}", labels::time(session)))
-        .unwrap_or_default();
+fn entry(session: &Summary, symbols: Symbols, now: Moment) -> String {
+    let mut state = labels::state(session);
+    if session.resets_at.is_some() {
+        state = format!("{state} {}", labels::time(session, now));
+    }
     format!(
-        "{} {}{reset} · {} · {} · {}",
+        "{} {state} · {} · {} · {}",
         symbols.of(Tint::of(session)),
-        labels::state(session),
-        fit(session.record.agent(), 12),
+        fit(&session.agent, 12),
         fit(labels::title(session), 60),
-        fit(session.record.place.project_name(), 24),
+        fit(session.project_name(), 24),
     )
 }

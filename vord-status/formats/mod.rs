@@ -2,18 +2,36 @@
 
 mod bars;
 
-use clap::ValueEnum;
-use serde_json::{Map, Value, json};
-use vord::status::Light;
-use vord::store::{Session, overall_light};
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use vord::summary::{Document, GroupLight, Summary};
 use vord::text::{Target, escape};
 
-use crate::options::OutputArgs;
-use crate::selection::{Group, Overview};
-use crate::style::{Span, paint};
-use crate::template::Template;
+use crate::overview::{Group, Overview};
+use crate::style::{Colour, Span, Symbols, paint};
+use crate::template::{Subject, Template};
 use crate::{labels, table};
 
+// The options that shape the output. A doc comment would replace the help.
+#[derive(Default, Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// The form of the output [default: table]
+    #[arg(short, long, value_enum)]
+    format: Option<Format>,
+    /// Short for --format json
+    #[arg(long, conflicts_with_all = ["format", "template"])]
+    json: bool,
+    /// Text with fields, such as '{counts} {title:20}'. A table gives one line of it for each
+    /// session
+    #[arg(long, value_parser = Template::parse, allow_hyphen_values = true)]
+    pub template: Option<Template>,
+    /// The marks that stand for the lights
+    #[arg(long, value_enum, default_value_t)]
+    pub symbols: Symbols,
+}
+
+/// The program or person that the output is for.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub enum Format {
     Table,
@@ -28,71 +46,83 @@ pub enum Format {
     Fish,
 }
 
+impl Output {
+    /// The one that the user has asked for.
+    pub fn format(&self) -> Option<Format> {
+        if self.json {
+            Some(Format::Json)
+        } else {
+            self.format
+        }
+    }
+}
+
 impl Format {
     /// Whole lines.
-    pub fn render(self, overview: &Overview, output: &OutputArgs) -> String {
+    pub fn render(self, overview: &Overview, output: &Output) -> Result<String> {
         let line = || self.line(overview, output);
-        match self {
-            Self::Table => self.table(overview, output),
-            Self::Json => format!("{}\n", to_json(overview)),
+        Ok(match self {
+            Self::Table if output.template.is_some() => self.line_for_each(overview, output),
+            Self::Table => plain_table(overview, output.symbols),
+            Self::Json => crate::json_line(&document(overview))?,
             Self::Sketchybar => bars::sketchybar(overview, &line()),
-            Self::Waybar => bars::waybar(overview, &line(), output.symbols),
-            Self::Swiftbar => bars::swiftbar(overview, &line(), output.symbols),
+            Self::Waybar => bars::waybar(overview, &line(), output.symbols)?,
+            Self::Swiftbar => bars::swiftbar(overview, &line(), output.symbols)?,
             Self::Line | Self::Tmux | Self::Zsh | Self::Bash | Self::Fish => line() + "\n",
+        })
+    }
+
+    /// The template once for each group, then any caveat. It has no line break.
+    pub fn line(self, overview: &Overview, output: &Output) -> String {
+        let fill = |group: &Group| self.fill(overview, group, &group.sessions, output);
+        let parts: Vec<String> = overview.groups.iter().map(fill).collect();
+        let line = parts.join("  ");
+        // A script parses such a line, and has `{stale}` and stderr to learn the same.
+        let is_for_script = self == Self::Line
+            && output
+                .template
+                .as_ref()
+                .is_some_and(|own| !own.has_counts());
+        match labels::caveat(overview) {
+            Some(_) if is_for_script => line,
+            Some(caveat) if line.is_empty() => caveat,
+            Some(caveat) => format!("{line} {caveat}"),
+            None => line,
         }
     }
 
-    fn table(self, overview: &Overview, output: &OutputArgs) -> String {
-        let Some(template) = &output.template else {
-            let (rows, colour) = (
-                table::rows(overview, output.symbols, vord::cli::columns()),
-                vord::cli::colour(),
-            );
-            return rows.iter().map(|row| paint(&row.spans, colour)).collect();
-        };
-        let rows = overview
-            .groups
-            .iter()
-            .flat_map(|group| group.sessions.iter().map(move |one| (group, one)));
-        rows.map(|(group, session)| {
-            template.fill(&[session], group.name.as_deref(), output.symbols, |span| {
-                self.dress(span)
-            }) + "\n"
-        })
-        .collect()
+    fn line_for_each(self, overview: &Overview, output: &Output) -> String {
+        let mut lines = String::new();
+        for group in &overview.groups {
+            for session in &group.sessions {
+                lines += &self.fill(overview, group, std::slice::from_ref(session), output);
+                lines.push('\n');
+            }
+        }
+        lines
     }
 
-    fn line(self, overview: &Overview, output: &OutputArgs) -> String {
-        let part = |Group { name, sessions }: &Group| {
-            let (usual, sessions) = (Template::usual(name.is_some()), Vec::from_iter(sessions));
-            let template = output.template.as_ref().unwrap_or(&usual);
-            template.fill(&sessions, name.as_deref(), output.symbols, |span| {
-                self.dress(span)
-            })
+    fn fill(
+        self,
+        overview: &Overview,
+        group: &Group,
+        sessions: &[Summary],
+        output: &Output,
+    ) -> String {
+        let subject = Subject {
+            sessions,
+            group: group.name.as_deref(),
+            symbols: output.symbols,
+            now: overview.now,
         };
-        overview
-            .groups
-            .iter()
-            .map(part)
-            .collect::<Vec<String>>()
-            .join("  ")
+        let default = Template::default_for(subject.group);
+        let template = output.template.as_ref().unwrap_or(&default);
+        template.fill(&subject, |span| self.escape_and_colour(span))
     }
 
-    /// Escapes a field, then colours it in the target's own way.
-    fn dress(self, span: &Span) -> String {
-        let text = match self {
-            _ if span.text == " " => span.text.clone(),
-            Self::Tmux => escape(&span.text, Target::Tmux),
-            Self::Zsh => escape(&span.text, Target::Zsh),
-            Self::Waybar => escape(&span.text, Target::Pango),
-            Self::Swiftbar => escape(&span.text, Target::SwiftBar),
-            _ => escape(&span.text, Target::Terminal),
-        };
-        let colour = span
-            .tint
-            .colour()
-            .filter(|_| vord::env::variable("NO_COLOR").is_none());
-        let Some((index, _)) = colour else {
+    fn escape_and_colour(self, span: &Span) -> String {
+        let text = escape(&span.text, self.target());
+        let Some(Colour { index, .. }) = span.tint.wanted_colour() else {
             return text;
         };
         match self {
@@ -100,35 +130,37 @@ impl Format {
             Self::Zsh => format!("%{{\x1b[3{index}m%}}{text}%{{\x1b[39m%}}"),
             // bash reads `\[` and `\]` only in PS1 itself, not in a command's output.
             Self::Bash => format!("\x01\x1b[3{index}m\x02{text}\x01\x1b[39m\x02"),
-            Self::Fish => format!("\x1b[3{index}m{text}\x1b[39m"),
-            Self::Line | Self::Table if vord::cli::colour() => {
-                format!("\x1b[3{index}m{text}\x1b[39m")
-            }
-            _ => text,
+            Self::Line | Self::Table if !vord::cli::colour() => text,
+            Self::Line | Self::Table | Self::Fish => format!("\x1b[3{index}m{text}\x1b[39m"),
+            Self::Json | Self::Sketchybar | Self::Waybar | Self::Swiftbar => text,
+        }
+    }
+
+    fn target(self) -> Target {
+        match self {
+            Self::Tmux => Target::Tmux,
+            Self::Zsh => Target::Zsh,
+            Self::Waybar => Target::Pango,
+            Self::Swiftbar => Target::SwiftBar,
+            _ => Target::Terminal,
         }
     }
 }
 
-fn to_json(overview: &Overview) -> Value {
-    let counts = |sessions: &[&Session]| -> Map<String, Value> {
-        Light::ALL
-            .iter()
-            .map(|&light| (light.to_string(), labels::count(sessions, light).into()))
-            .collect()
-    };
-    let sessions: Vec<&Session> = overview.sessions().collect();
-    let mut all = json!({"version": 1, "light": overall_light(overview.sessions()), "counts": counts(&sessions)});
-    all["sessions"] = sessions
-        .iter()
-        .map(|session| json!(vord::summary::Summary::of(session)))
-        .collect();
-    if overview.groups.iter().all(|group| group.name.is_some()) {
-        let group = |Group { name, sessions }: &Group| {
-            let ids: Vec<&str> = sessions.iter().map(|session| &*session.record.id).collect();
-            let counts = counts(&Vec::from_iter(sessions));
-            json!({"name": name, "light": overall_light(sessions), "counts": counts, "sessions": ids})
-        };
-        all["groups"] = overview.groups.iter().map(group).collect();
+fn plain_table(overview: &Overview, symbols: Symbols) -> String {
+    let has_colour = vord::cli::colour();
+    let rows = table::rows(overview, symbols, vord::cli::columns());
+    rows.iter()
+        .map(|row| paint(&row.spans, has_colour))
+        .collect()
+}
+
+fn document(overview: &Overview) -> Document {
+    let sessions = overview.sessions().cloned().collect();
+    let named = |group: &Group| Some(GroupLight::new(group.name.as_ref()?, &group.sessions));
+    Document {
+        // `None` without `--group`, where the one group has no name.
+        groups: overview.groups.iter().map(named).collect(),
+        ..Document::new(sessions, overview.warnings.clone())
     }
-    all
 }

@@ -1,108 +1,92 @@
-//! The live view: its keys, and its hold on the terminal.
-
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+//! The live view's loop, and its keys.
 
 use anyhow::{Context, Result};
-use ratatui::DefaultTerminal;
-use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
-use signal_hook::consts::{SIGINT, SIGTERM, SIGTSTP};
+use crossterm::event::KeyCode;
 use vord::control::Request;
+use vord::status::Reason;
 use vord::store::Store;
+use vord::summary::Summary;
+use vord::tui::{Key, Screen, Stopped};
 
 use super::feed::{Feed, PERIOD};
+use super::picture::Picture;
 use super::scene::Scene;
+use crate::actions;
+use crate::selection::Selection;
 use crate::style::Symbols;
 
-/// Gives the terminal back, however the view ends.
-struct Screen(DefaultTerminal);
+const PAGE_ROWS: isize = 10;
 
-impl Screen {
-    fn take() -> Result<Self> {
-        Ok(Self(ratatui::try_init().context(
-            "cannot take over the terminal; try --format line",
-        )?))
+pub fn run(store: &Store, selection: &Selection, symbols: Symbols) -> Result<()> {
+    match show(store, selection, symbols) {
+        Err(error) if error.is::<Stopped>() => Ok(()),
+        result => result,
     }
 }
 
-impl Drop for Screen {
-    fn drop(&mut self) {
-        let _ = self.0.show_cursor();
-        let _ = ratatui::try_restore();
-    }
-}
-
-pub fn run(store: &Store, mut feed: Feed, symbols: Symbols, why_empty: &'static str) -> Result<()> {
-    let stop = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, stop.clone())?;
-    }
-    let (mut screen, mut scene) = (Screen::take()?, Scene::new(symbols, why_empty));
-    let mut touched = true;
-    while !stop.load(Ordering::Relaxed) {
-        let news = feed.poll(|warning| scene.message = warning.to_owned());
-        if news.is_some() || touched {
-            if let Some(overview) = news {
-                scene.overview = overview;
-            }
-            let picture = scene.compose(screen.0.size()?);
-            if picture != scene.drawn || touched {
-                screen.0.draw(|frame| picture.draw(frame))?;
-                scene.drawn = picture;
+fn show(store: &Store, selection: &Selection, symbols: Symbols) -> Result<()> {
+    let mut screen = Screen::open().context("there is no live view here; try --format line")?;
+    let mut feed = Feed::new(store, selection);
+    let mut scene = Scene::new(symbols);
+    let mut drawn: Option<Picture> = None;
+    loop {
+        let mut is_outdated = drawn.is_none();
+        if let Some(overview) = feed.poll() {
+            scene.overview = overview;
+            is_outdated = true;
+        }
+        if is_outdated {
+            let picture = scene.compose(screen.size()?);
+            if drawn.as_ref() != Some(&picture) {
+                screen.draw(|frame| picture.draw(frame))?;
+                drawn = Some(picture);
             }
         }
-        touched = event::poll(PERIOD)?;
-        let Some(Event::Key(KeyEvent {
-            code, modifiers, ..
-        })) = touched.then(event::read).transpose()?
-        else {
-            continue;
-        };
-        match (code, modifiers.contains(KeyModifiers::CONTROL)) {
-            (KeyCode::Char('q') | KeyCode::Esc, false) | (KeyCode::Char('c' | 'd'), true) => break,
-            (KeyCode::Char('z'), true) => {
-                drop(screen);
-                signal_hook::low_level::raise(SIGTSTP)?;
-                screen = Screen::take()?;
+        match screen.key_within(PERIOD)? {
+            None => continue,
+            Some(Key::Plain(KeyCode::Char('q') | KeyCode::Esc) | Key::Control('c' | 'd')) => {
+                return Ok(());
             }
-            (code, false) => {
-                scene.message =
-                    press(store, &mut scene, code).unwrap_or_else(|error| format!("{error:#}"))
+            Some(Key::Plain(key)) => {
+                let result = press(store, &mut scene, key);
+                scene.message = result.unwrap_or_else(|error| Some(format!("{error:#}")));
             }
-            _ => {}
+            Some(Key::Control(_) | Key::Redraw) => {}
         }
+        drawn = None;
     }
-    Ok(())
 }
 
-/// Returns what to tell the user.
-fn press(store: &Store, scene: &mut Scene, key: KeyCode) -> Result<String> {
+/// Returns what to tell the user, if anything.
+fn press(store: &Store, scene: &mut Scene, key: KeyCode) -> Result<Option<String>> {
     match key {
         KeyCode::Down | KeyCode::Char('j') => scene.step(1),
         KeyCode::Up | KeyCode::Char('k') => scene.step(-1),
-        KeyCode::PageDown => scene.step(10),
-        KeyCode::PageUp => scene.step(-10),
+        KeyCode::PageDown => scene.step(PAGE_ROWS),
+        KeyCode::PageUp => scene.step(-PAGE_ROWS),
         KeyCode::Home | KeyCode::Char('g') => scene.step(isize::MIN),
         KeyCode::End | KeyCode::Char('G') => scene.step(isize::MAX),
-        KeyCode::Char(' ') => scene.peeks = !scene.peeks,
+        KeyCode::Char(' ') => scene.is_peeking = !scene.is_peeking,
+        KeyCode::Char('p') => send(store, scene, |session| {
+            Request::Park(!session.has_reason(Reason::Parked))
+        })?,
+        KeyCode::Char('s') => send(store, scene, |_| Request::Seen)?,
+        KeyCode::Char('d') => send(store, scene, |_| Request::Dismiss)?,
         KeyCode::Enter => {
             if let Some(session) = scene.selected() {
-                return Ok(vord::jump::jump(session)?.message().unwrap_or_default());
-            }
-        }
-        KeyCode::Char(letter @ ('p' | 's' | 'd')) => {
-            // The row is about to move, and the same key again should undo it, not hit its neighbour.
-            scene.step(0);
-            if let Some(session) = scene.selected() {
-                let request = match letter {
-                    'p' => Request::Park(session.record.facts.parked.is_none()),
-                    's' => Request::Seen,
-                    _ => Request::Dismiss,
-                };
-                request.send(store, session)?;
+                return actions::jump_to(store, session);
             }
         }
         _ => {}
     }
-    Ok(String::new())
+    Ok(None)
+}
+
+fn send(store: &Store, scene: &mut Scene, request: fn(&Summary) -> Request) -> Result<()> {
+    // The row is about to move, and the same key again should undo this, not hit its neighbour.
+    scene.pin();
+    match scene.selected() {
+        Some(session) => actions::send_to(store, session, request(session)),
+        None => Ok(()),
+    }
 }

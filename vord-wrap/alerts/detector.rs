@@ -44,7 +44,7 @@ fn occasion(session: &Session) -> Option<AlertKind> {
     Some(match (session.status.state, session.status.reason) {
         (State::Done, _) => AlertKind::Done,
         (State::Stalled, _) => AlertKind::Stalled,
-        _ if session.is_owed_attention() => AlertKind::NeedsYou,
+        (State::NeedsYou, _) => AlertKind::NeedsYou,
         (State::Error, _) => AlertKind::Error,
         (State::Limited, _) => AlertKind::Limited,
         (_, Some(Reason::LimitEnded)) => AlertKind::LimitEnded,

@@ -1,0 +1,56 @@
+//! `explain`: the evidence behind a session's state, or the reading of an error text.
+
+mod evidence;
+mod message;
+mod session;
+
+use anyhow::Result;
+use clap::Args;
+use vord::store::Store;
+
+const EXAMPLES: &str = "Examples:
+  vord-status explain api
+  vord-status explain --agent claude --message 'Weekly limit reached, resets 3pm'";
+
+/// The arguments of `explain`.
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+#[group(id = "explain")]
+pub struct Options {
+    /// Without one, the session that this runs in
+    #[arg(conflicts_with = "message")]
+    session: Option<String>,
+    /// The agent whose rules read the message
+    #[arg(long, requires = "message")]
+    agent: Option<String>,
+    /// An error text, to learn whether it counts as a usage limit
+    #[arg(
+        long,
+        requires = "agent",
+        value_name = "TEXT",
+        allow_hyphen_values = true
+    )]
+    message: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(store: &Store, options: &Options) -> Result<()> {
+    let output = if let (Some(agent), Some(message)) = (&options.agent, &options.message) {
+        let reading = message::read(agent, message)?;
+        if options.json {
+            reading.json()?
+        } else {
+            reading.text()
+        }
+    } else {
+        let session = store.find(options.session.as_deref())?;
+        if options.json {
+            session::json(&session)?
+        } else {
+            session::text(&session)
+        }
+    };
+    crate::print(&output)
+}
