@@ -24,8 +24,9 @@ pub fn play() {
         let text = match key {
             b'P' | b'H' => {
                 let block = bulk(key == b'H');
-                (0..BULK_MB * 1_000_000 / block.len())
-                    .for_each(|_| out.write_all(block.as_bytes()).unwrap());
+                for _ in 0..BULK_MB * 1_000_000 / block.len() {
+                    out.write_all(block.as_bytes()).unwrap();
+                }
                 "\x1b[m\x1b[2J\x1b[HFINISHED".to_owned()
             }
             b'M' => bulk(true).repeat(2) + "FINISHED",
@@ -73,10 +74,8 @@ fn time_hooks() -> String {
             "x".repeat(2000)
         )
     };
-    let (plain, edit) = (
-        payload("PostToolUse").replace("Edit", "Read"),
-        payload("PreToolUse"),
-    );
+    let plain = payload("PostToolUse").replace("Edit", "Read");
+    let edit = payload("PreToolUse");
     let time = |program: &str, payload: &str| milliseconds(|| hook(program, payload));
     let times = medians(300, || {
         [

@@ -14,16 +14,8 @@ use crate::{history, medians, milliseconds, row};
 
 pub fn time(lab: &Lab, words: &[&str]) -> f64 {
     let mut command = lab.command(words);
-    milliseconds(|| {
-        assert!(
-            command
-                .stdin(Stdio::null())
-                .stdout(Stdio::null())
-                .status()
-                .unwrap()
-                .success()
-        )
-    })
+    command.stdin(Stdio::null()).stdout(Stdio::null());
+    milliseconds(|| assert!(command.status().unwrap().success()))
 }
 
 pub fn run() {
@@ -34,15 +26,10 @@ pub fn run() {
         let mut ptys: Vec<Pty> = (0..live)
             .map(|_| start(&lab, &["vord-wrap", "claude"]))
             .collect();
-        ptys.iter_mut().for_each(|pty| pty.send("W"));
-        assert!(wait(|| lab
-            .store
-            .live(Moment::now())
-            .sessions
-            .iter()
-            .filter(|session| session.status.state == State::Working)
-            .count()
-            == live));
+        for pty in &mut ptys {
+            pty.send("W");
+        }
+        assert!(wait(|| states(&lab) == vec![State::Working; live]));
         std::thread::sleep(Duration::from_secs(3));
 
         let [floor, status] = medians(300, || {
@@ -72,6 +59,14 @@ pub fn run() {
     }
 }
 
+fn states(lab: &Lab) -> Vec<State> {
+    let sessions = lab.store.live(Moment::now()).sessions;
+    sessions
+        .iter()
+        .map(|session| session.status.state)
+        .collect()
+}
+
 fn lag() {
     for (what, work, stop) in [("a report", "W", "B"), ("the screen alone", "S", "X")] {
         let lab = Lab::new();
@@ -81,10 +76,7 @@ fn lag() {
             std::thread::sleep(Duration::from_millis(30));
             milliseconds(|| {
                 pty.send(key);
-                assert!(wait(|| lab.store.live(Moment::now()).sessions[0]
-                    .status
-                    .state
-                    == state));
+                assert!(wait(|| states(&lab) == [state]));
             })
         };
         let [_, lag] = medians(50, || {

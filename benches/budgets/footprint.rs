@@ -30,13 +30,13 @@ pub fn run() {
     let mut pty = start(&lab, &["vord-wrap", "claude"]);
     turn(&mut pty);
     let megabytes_after = |rounds: usize, pty: &mut Pty| {
-        (0..rounds).for_each(|round| _ = ask(pty, ["P", "H"][round % 2], "FINISHED"));
+        for key in ["P", "H"].into_iter().cycle().take(rounds) {
+            ask(pty, key, "FINISHED");
+        }
         pty.memory()
     };
-    let (first, last) = (
-        megabytes_after(2, &mut pty),
-        megabytes_after(1000 / BULK_MB, &mut pty),
-    );
+    let first = megabytes_after(2, &mut pty);
+    let last = megabytes_after(1000 / BULK_MB, &mut pty);
     row(
         "memory of a lone session (PSS)",
         format!("{first:.1} MB, and {last:.1} MB after 1 GB more"),

@@ -16,8 +16,9 @@ use crate::{medians, milliseconds, row};
 /// A real session that has pressed these keys.
 fn ended_session(lab: &Lab, keys: &[(&str, &str)]) -> Record {
     let mut pty = start(lab, &["vord-wrap", "claude"]);
-    keys.iter()
-        .for_each(|(key, answer)| _ = ask(&mut pty, key, answer));
+    for (key, answer) in keys {
+        ask(&mut pty, key, answer);
+    }
     quit(pty);
     lab.store
         .everything(Moment::now())
@@ -41,11 +42,12 @@ pub fn fill(lab: &Lab, count: usize) {
     // Or the first wrapper would start the daily clean-up in the middle of a measurement.
     vord::disk::open(&lab.store.cache_file("pruned")).unwrap();
     let words = "the total of the cart is rounded before tax ";
-    (record.about.title, record.about.first_prompt) =
-        (Some(words.to_owned()), Some(words.repeat(2)));
+    record.about.title = Some(words.to_owned());
+    record.about.first_prompt = Some(words.repeat(2));
     record.about.last_answer = Some(words.repeat(9));
     let line = json!({"type": "assistant", "message": {"content": [{"type": "text", "text": words.repeat(21)}]}});
-    let (transcript, project) = (lab.path("transcript"), lab.path(".claude/projects/shop"));
+    let transcript = lab.path("transcript");
+    let project = lab.path(".claude/projects/shop");
     fs::create_dir_all(&project).unwrap();
     fs::write(&transcript, format!("{line}\n").repeat(1000)).unwrap();
     for number in 0..count {
@@ -65,13 +67,10 @@ pub fn fill(lab: &Lab, count: usize) {
         // Only a search reads the recordings, and none is run on more.
         if count <= 5000 {
             fs::create_dir(&folder).unwrap();
-            segments.iter().for_each(|segment| {
-                fs::hard_link(
-                    &segment.path,
-                    folder.join(segment.path.file_name().unwrap()),
-                )
-                .unwrap()
-            });
+            for segment in &segments {
+                let name = segment.path.file_name().unwrap();
+                fs::hard_link(&segment.path, folder.join(name)).unwrap();
+            }
         }
     }
 }
@@ -79,7 +78,8 @@ pub fn fill(lab: &Lab, count: usize) {
 pub fn run() {
     view();
     for count in [500, 5_000, 50_000] {
-        let (lab, times) = (Lab::new(), count as f64 / 500.0);
+        let lab = Lab::new();
+        let times = count as f64 / 500.0;
         fill(&lab, count);
         let measure = |what: &str, words: &[&str], budget: f64| {
             let [time] = medians(5, || [time(&lab, words)]);
@@ -126,17 +126,12 @@ fn view() {
     let [time, memory] = medians(9, || {
         let mut pty: Option<Pty> = None;
         let time = milliseconds(|| {
-            assert!(
-                pty.insert(Pty::open(lab.command(&["vord-history", "view", &id])))
-                    .read_to("FINISHED")
-            )
+            let viewer = Pty::open(lab.command(&["vord-history", "view", &id]));
+            assert!(pty.insert(viewer).read_to("FINISHED"));
         });
-        [
-            time,
-            pty.map_or(0.0, |pty| {
-                field(&format!("/proc/{}/status", pty.child.id()), "VmHWM:") / 1000.0
-            }),
-        ]
+        let pty = pty.unwrap();
+        let status = format!("/proc/{}/status", pty.child.id());
+        [time, field(&status, "VmHWM:") / 1000.0]
     });
     let what = format!("view of a recording of {} MiB", size >> 20);
     row(

@@ -29,10 +29,11 @@ fn main() {
         ("history", history::run),
     ];
     println!("| | Measured | Budget | Holds |\n|---|---|---|---|");
-    parts
-        .iter()
-        .filter(|(name, _)| chosen.is_empty() || chosen.iter().any(|word| word == name))
-        .for_each(|(_, run)| run());
+    for (name, run) in parts {
+        if chosen.is_empty() || chosen.iter().any(|word| word == name) {
+            run();
+        }
+    }
 }
 
 fn row(what: &str, measured: String, budget: &str, holds: bool) {

@@ -9,16 +9,17 @@ use std::process::{Child, Command};
 use std::time::{Duration, Instant};
 
 use rustix::fs::{Mode, OFlags};
+use vord::logging::OrLog;
 use vord::store::Store;
 
 /// The arguments, if this process was started as the stand-in.
 pub fn role() -> Option<Vec<String>> {
     let mut words = std::env::args();
-    Path::new(&words.next()?).ends_with("claude").then(|| {
-        words
-            .filter(|word| !word.starts_with("--plugin-dir"))
-            .collect()
-    })
+    if !Path::new(&words.next()?).ends_with("claude") {
+        return None;
+    }
+    let own = words.filter(|word| !word.starts_with("--plugin-dir"));
+    Some(own.collect())
 }
 
 pub fn binary(name: &str) -> String {
@@ -28,6 +29,7 @@ pub fn binary(name: &str) -> String {
         .to_string()
 }
 
+/// A home with its own state directory.
 pub struct Lab {
     pub home: tempfile::TempDir,
     pub store: Store,
@@ -103,8 +105,8 @@ impl Pty {
         // SAFETY: both calls are async-signal-safe.
         unsafe {
             command.pre_exec(|| {
-                Ok(rustix::process::setsid()
-                    .and_then(|_| rustix::process::ioctl_tiocsctty(rustix::stdio::stdin()))?)
+                rustix::process::setsid()?;
+                Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
             })
         };
         Self {
@@ -119,7 +121,9 @@ impl Pty {
 
     /// Reads up to `mark`. False if the command ends first.
     pub fn read_to(&mut self, mark: &str) -> bool {
-        let (mut buffer, mut kept): ([u8; 65536], usize) = ([0; 65536], 0);
+        let mut buffer = [0; 65536];
+        // The mark may begin in the read before.
+        let mut kept = 0;
         while let Ok(length @ 1..) = self.master.read(&mut buffer[kept..]) {
             let end = kept + length;
             if memchr::memmem::find(&buffer[..end], mark.as_bytes()).is_some() {
@@ -148,22 +152,17 @@ impl Pty {
 
 impl Drop for Pty {
     fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
+        self.child.kill().or_log("kill the command");
+        self.child.wait().or_log("wait for the command");
     }
 }
 
 /// The number after `name` in a file under /proc.
 pub fn field(path: &str, name: &str) -> f64 {
     let text = fs::read_to_string(path).unwrap_or_default();
-    text.lines()
-        .find_map(|line| {
-            line.strip_prefix(name)?
-                .split_whitespace()
-                .next()?
-                .parse()
-                .ok()
-        })
-        .unwrap_or(0.0)
+    let rest = text.lines().find_map(|line| line.strip_prefix(name));
+    let number = rest.and_then(|rest| rest.split_whitespace().next());
+    number.and_then(|number| number.parse().ok()).unwrap_or(0.0)
 }
 
 /// False if `holds` does not within a minute.
@@ -185,6 +184,11 @@ pub fn hook(program: &str, payload: &str) {
         .stdout(std::process::Stdio::piped())
         .spawn()
         .unwrap();
-    let _ = child.stdin.take().unwrap().write_all(payload.as_bytes());
+    let mut input = child.stdin.take().unwrap();
+    // The program that sets the floor reads nothing.
+    input
+        .write_all(payload.as_bytes())
+        .or_log("send the payload");
+    drop(input);
     child.wait_with_output().unwrap();
 }

@@ -10,18 +10,20 @@ pub const BATCH: usize = 50;
 
 /// Sends `events` hooks, then waits for a line. Each batch that arrived whole is noted in the file `delivered`.
 pub fn play(words: &[String]) {
-    let (program, session) = (
-        std::env::var("VORD_HOOK").unwrap(),
-        std::env::var("VORD_SESSION").unwrap(),
-    );
-    let (store, events): (Store, usize) = (Store::locate().unwrap(), words[0].parse().unwrap());
+    let program = std::env::var("VORD_HOOK").unwrap();
+    let session = std::env::var("VORD_SESSION").unwrap();
+    let store = Store::locate().unwrap();
+    let events: usize = words[0].parse().unwrap();
     hook(
         &program,
         r#"{"hook_event_name":"UserPromptSubmit","session_id":"stress","prompt":"Work hard"}"#,
     );
     note("started", &session);
     for batch in 0..events / BATCH {
-        let (event, expected) = [("SubagentStart", BATCH), ("SubagentStop", 0)][batch % 2];
+        let (event, expected) = match batch % 2 {
+            0 => ("SubagentStart", BATCH),
+            _ => ("SubagentStop", 0),
+        };
         for number in 0..BATCH {
             hook(
                 &program,

@@ -59,7 +59,9 @@ fn main() {
 
 impl Run {
     fn check(&self, holds: bool, fault: impl FnOnce() -> String) {
-        self.faults.lock().unwrap().extend((!holds).then(fault));
+        if !holds {
+            self.faults.lock().unwrap().push(fault());
+        }
     }
 
     fn noted(&self, file: &str) -> Vec<String> {
@@ -100,9 +102,9 @@ impl Run {
             let slots: Vec<_> = (0..WRAPPERS)
                 .map(|slot| scope.spawn(move || self.occupy(slot)))
                 .collect();
-            slots
-                .into_iter()
-                .for_each(|slot| self.check(slot.join().is_ok(), || "a slot failed".to_owned()));
+            for slot in slots {
+                self.check(slot.join().is_ok(), || "a slot failed".to_owned());
+            }
             self.is_over.store(true, SeqCst);
             reader.join().unwrap()
         });
@@ -110,7 +112,8 @@ impl Run {
             "the watcher ended".to_owned()
         });
         watcher.kill().and_then(|()| watcher.wait()).unwrap();
-        let (started, delivered) = (self.noted("started"), self.noted("delivered").len() * BATCH);
+        let started = self.noted("started");
+        let delivered = self.noted("delivered").len() * BATCH;
         println!(
             "{WRAPPERS} wrappers at once, {} sessions, {} kills, {delivered} events checked, {reads} rounds of readers, {:.0} s",
             started.len(),
@@ -128,9 +131,9 @@ impl Run {
             .iter()
             .map(|row| row["id"].as_str().unwrap().to_owned())
             .collect();
-        started
-            .iter()
-            .for_each(|id| self.check(history.contains(id), || format!("{id} is not in history")));
+        for id in &started {
+            self.check(history.contains(id), || format!("{id} is not in history"));
+        }
         self.check(wait(|| self.processes().is_empty()), || {
             format!("processes are left: {:?}", self.processes())
         });
@@ -145,10 +148,8 @@ impl Run {
 
     /// Keeps one wrapper running until the slot's share of the events has been checked.
     fn occupy(&self, slot: usize) {
-        let (mut random, mut left) = (
-            fastrand::Rng::with_seed(slot as u64),
-            EVENTS / WRAPPERS / BATCH,
-        );
+        let mut random = fastrand::Rng::with_seed(slot as u64);
+        let mut left = EVENTS / WRAPPERS / BATCH;
         for life in 0.. {
             let name = format!("{slot}-{life}");
             let mut pty = self.start(&name, left * BATCH);
@@ -160,7 +161,10 @@ impl Run {
                     .vord_processes()
                     .last()
                     .and_then(|&leader| vord::os::children(leader).pop());
-                let victim = agent.filter(|_| random.bool()).unwrap_or(pty.child.id());
+                let victim = match agent {
+                    Some(agent) if random.bool() => agent,
+                    _ => pty.child.id(),
+                };
                 // SAFETY: kill takes no pointer, and the victim descends from this process.
                 unsafe { libc::kill(victim as i32, libc::SIGKILL) };
                 self.kills.fetch_add(1, SeqCst);
@@ -180,7 +184,9 @@ impl Run {
     }
 
     fn read(&self) -> usize {
-        let rounds = std::iter::repeat_with(|| {
+        let mut rounds = 0;
+        while !self.is_over.load(SeqCst) {
+            rounds += 1;
             let dead = self.dead.lock().unwrap().clone();
             for row in self.sessions(&["vord-status", "--json", "--all"]) {
                 let has_ended = row["state"] == "archived"
@@ -198,8 +204,8 @@ impl Run {
             ] {
                 self.sessions(words);
             }
-        });
-        rounds.take_while(|()| !self.is_over.load(SeqCst)).count()
+        }
+        rounds
     }
 
     /// Those that run in the lab's home.
@@ -226,14 +232,17 @@ impl Run {
                     .count(),
             )
         };
-        let (early, late) = (measure("batch 39\r"), measure("FINISHED"));
+        let (early_memory, early_descriptors) = measure("batch 39\r");
+        let (late_memory, late_descriptors) = measure("FINISHED");
         println!(
-            "one wrapper over {EVENTS} events: {:.1} MB and {} descriptors, then {:.1} MB and {}",
-            early.0, early.1, late.0, late.1
+            "one wrapper over {EVENTS} events: {early_memory:.1} MB and {early_descriptors} \
+             descriptors, then {late_memory:.1} MB and {late_descriptors}"
         );
-        self.check(
-            late.0 < early.0 + 1.0 && late.1 <= early.1 + 2 && self.noted("lost").is_empty(),
-            || "it grew, or lost events".to_owned(),
-        );
+        let has_grown =
+            late_memory >= early_memory + 1.0 || late_descriptors > early_descriptors + 2;
+        self.check(!has_grown, || "it grew".to_owned());
+        self.check(self.noted("lost").is_empty(), || {
+            "it lost events".to_owned()
+        });
     }
 }

@@ -64,9 +64,16 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
 }
 
 pub fn signal(pid: u32, signal: i32) {
+    // SAFETY: kill takes no pointer.
     assert_eq!(unsafe { libc::kill(pid as i32, signal) }, 0);
 }
 
+pub fn signal_group(group: u32, signal: i32) {
+    // SAFETY: killpg takes no pointer.
+    assert_eq!(unsafe { libc::killpg(group as i32, signal) }, 0);
+}
+
+/// A command that has ended.
 #[derive(Debug)]
 pub struct Ran {
     pub code: i32,
@@ -74,6 +81,7 @@ pub struct Ran {
     pub stderr: String,
 }
 
+/// A home, a project and an environment of one test's own.
 pub struct World {
     _directory: tempfile::TempDir,
     pub home: PathBuf,

@@ -1,83 +1,83 @@
 //! A user's terminal: a PTY, all the bytes that came out of it, and the screen that they make.
 
 use std::fs::File;
-use std::io::{Read, Write};
-use std::os::fd::BorrowedFd;
+use std::io::{self, Read, Write};
+use std::os::fd::{AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
+use parking_lot::Mutex;
 use rustix::event::{FdSetElement, Timespec, fd_set_insert, fd_set_num_elements, select};
 use rustix::fs::{Mode, OFlags};
-use rustix::termios::{Winsize, tcgetattr, tcsetwinsize};
+use rustix::termios::{Action, Winsize, tcflow, tcgetattr, tcsetwinsize};
+use vord::logging::OrLog;
 use vord::screen::{Emulator, Size};
 
 use super::{eventually, until};
 
+/// A command that runs on a PTY of its own. It is killed when this is dropped.
 pub struct Terminal {
     child: Child,
     master: Option<Arc<File>>,
-    seen: Arc<Mutex<(Vec<u8>, Emulator)>>,
+    device: PathBuf,
+    seen: Arc<Mutex<Seen>>,
     closing: Arc<AtomicBool>,
     reader: Option<JoinHandle<()>>,
     commands: AtomicUsize,
 }
 
+struct Seen {
+    bytes: Vec<u8>,
+    emulator: Emulator,
+}
+
 impl Terminal {
     /// `size` is columns, rows, and then the same in pixels.
     pub fn open(mut command: Command, size: [u16; 4]) -> Self {
-        let pair = portable_pty::native_pty_system()
-            .openpty(Default::default())
-            .unwrap();
-        let master = unsafe { BorrowedFd::borrow_raw(pair.master.as_raw_fd().unwrap()) }
-            .try_clone_to_owned()
-            .unwrap();
-        let master = Arc::new(File::from(master));
-        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
-        let slave =
-            rustix::fs::open(pair.master.tty_name().unwrap(), flags, Mode::empty()).unwrap();
+        let system = portable_pty::native_pty_system();
+        let pair = system.openpty(Default::default()).unwrap();
+        // SAFETY: `pair` keeps the descriptor open.
+        let master = unsafe { BorrowedFd::borrow_raw(pair.master.as_raw_fd().unwrap()) };
+        let master = Arc::new(File::from(master.try_clone_to_owned().unwrap()));
+        let device = pair.master.tty_name().unwrap();
+        let slave = open_device(&device);
         tcsetwinsize(&slave, winsize(size)).unwrap();
-        command
-            .stdin(slave.try_clone().unwrap())
-            .stdout(slave.try_clone().unwrap())
-            .stderr(slave);
-        unsafe {
-            command.pre_exec(|| {
-                // Another test's PTY may be between its opening and its close-on-exec.
-                (3..256).for_each(|fd| _ = libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC));
-                [libc::SIGHUP, libc::SIGINT, libc::SIGQUIT, libc::SIGTSTP]
-                    .into_iter()
-                    .for_each(|signal| _ = libc::signal(signal, libc::SIG_DFL));
-                rustix::process::setsid()?;
-                Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
-            })
-        };
+        command.stdin(slave.try_clone().unwrap());
+        command.stdout(slave.try_clone().unwrap());
+        command.stderr(slave);
+        // SAFETY: it makes only async-signal-safe calls.
+        unsafe { command.pre_exec(start_session) };
         let child = command.spawn().unwrap();
-        let seen = Arc::new(Mutex::new((
-            Vec::new(),
-            Emulator::new(
-                Size {
-                    columns: size[0],
-                    rows: size[1],
-                },
-                0,
-            ),
-        )));
+        let seen = Arc::new(Mutex::new(Seen {
+            bytes: Vec::new(),
+            emulator: Emulator::new(cells(size), 0),
+        }));
         let closing = Arc::new(AtomicBool::new(false));
         let reader = std::thread::spawn({
-            let (master, seen, closing) = (master.clone(), seen.clone(), closing.clone());
+            let master = master.clone();
+            let seen = seen.clone();
+            let closing = closing.clone();
             move || read(&master, &seen, &closing)
         });
         Self {
             child,
             master: Some(master),
+            device,
             seen,
             closing,
             reader: Some(reader),
             commands: AtomicUsize::new(0),
         }
+    }
+
+    /// Stops or restarts its output, as Ctrl-S and Ctrl-Q do.
+    pub fn set_flowing(&self, flows: bool) {
+        let action = if flows { Action::OOn } else { Action::OOff };
+        tcflow(open_device(&self.device), action).unwrap();
     }
 
     pub fn pid(&self) -> u32 {
@@ -97,10 +97,7 @@ impl Terminal {
     }
 
     pub fn resize(&self, size: [u16; 4]) {
-        self.seen.lock().unwrap().1.resize(Size {
-            columns: size[0],
-            rows: size[1],
-        });
+        self.seen.lock().emulator.resize(cells(size));
         tcsetwinsize(self.master(), winsize(size)).unwrap();
     }
 
@@ -110,11 +107,11 @@ impl Terminal {
     }
 
     pub fn bytes(&self) -> Vec<u8> {
-        self.seen.lock().unwrap().0.clone()
+        self.seen.lock().bytes.clone()
     }
 
     pub fn screen(&self) -> String {
-        self.seen.lock().unwrap().1.screen().contents()
+        self.seen.lock().emulator.screen().contents()
     }
 
     #[track_caller]
@@ -131,7 +128,7 @@ impl Terminal {
     #[track_caller]
     pub fn wait_for_bytes(&self, wanted: impl AsRef<[u8]>) {
         eventually(|| {
-            let found = memchr::memmem::find(&self.seen.lock().unwrap().0, wanted.as_ref());
+            let found = memchr::memmem::find(&self.seen.lock().bytes, wanted.as_ref());
             found.ok_or_else(|| {
                 format!(
                     "no {} in:\n{}",
@@ -171,10 +168,40 @@ impl Terminal {
 
 impl Drop for Terminal {
     fn drop(&mut self) {
-        let _ = self.child.kill();
+        self.child.kill().or_log("kill the command");
         self.hang_up();
-        let _ = self.child.wait();
+        self.child.wait().or_log("wait for the command");
     }
+}
+
+fn open_device(path: &Path) -> OwnedFd {
+    let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
+    rustix::fs::open(path, flags, Mode::empty()).unwrap()
+}
+
+/// Runs between fork and exec.
+fn start_session() -> io::Result<()> {
+    // Another test's PTY may be between its opening and its close-on-exec.
+    for descriptor in 3..256 {
+        // SAFETY: this command takes no pointer.
+        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
+    }
+    for signal in [
+        libc::SIGHUP,
+        libc::SIGINT,
+        libc::SIGQUIT,
+        libc::SIGTSTP,
+        libc::SIGTTOU,
+    ] {
+        // SAFETY: the default disposition runs no code.
+        unsafe { libc::signal(signal, libc::SIG_DFL) };
+    }
+    rustix::process::setsid()?;
+    Ok(rustix::process::ioctl_tiocsctty(rustix::stdio::stdin())?)
+}
+
+fn cells([columns, rows, ..]: [u16; 4]) -> Size {
+    Size { columns, rows }
 }
 
 fn winsize([ws_col, ws_row, ws_xpixel, ws_ypixel]: [u16; 4]) -> Winsize {
@@ -186,30 +213,29 @@ fn winsize([ws_col, ws_row, ws_xpixel, ws_ypixel]: [u16; 4]) -> Winsize {
     }
 }
 
-fn read(mut master: &File, seen: &Mutex<(Vec<u8>, Emulator)>, closing: &AtomicBool) {
-    let (fd, mut buffer) = (std::os::fd::AsRawFd::as_raw_fd(master), vec![0; 65536]);
+fn read(mut master: &File, seen: &Mutex<Seen>, closing: &AtomicBool) {
+    let mut buffer = vec![0; 65536];
     while !closing.load(SeqCst) {
-        let mut set = vec![FdSetElement::default(); fd_set_num_elements(1, fd + 1)];
-        fd_set_insert(&mut set, fd);
-        if unsafe {
-            select(
-                fd + 1,
-                Some(&mut set),
-                None,
-                None,
-                Some(&Timespec {
-                    tv_sec: 0,
-                    tv_nsec: 20_000_000,
-                }),
-            )
-        } == Ok(1)
-        {
-            let Ok(length @ 1..) = master.read(&mut buffer) else {
-                return;
-            };
-            let (bytes, emulator) = &mut *seen.lock().unwrap();
-            bytes.extend(&buffer[..length]);
-            emulator.feed(&buffer[..length]);
+        if !is_readable_soon(master) {
+            continue;
         }
+        let Ok(length @ 1..) = master.read(&mut buffer) else {
+            return;
+        };
+        let mut seen = seen.lock();
+        seen.bytes.extend(&buffer[..length]);
+        seen.emulator.feed(&buffer[..length]);
     }
+}
+
+fn is_readable_soon(master: &File) -> bool {
+    let bound = master.as_raw_fd() + 1;
+    let mut set = vec![FdSetElement::default(); fd_set_num_elements(1, bound)];
+    fd_set_insert(&mut set, master.as_raw_fd());
+    let timeout = Timespec {
+        tv_sec: 0,
+        tv_nsec: 20_000_000,
+    };
+    // SAFETY: the descriptor is open.
+    unsafe { select(bound, Some(&mut set), None, None, Some(&timeout)) == Ok(1) }
 }

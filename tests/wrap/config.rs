@@ -93,3 +93,27 @@ fn a_file_that_cannot_be_read_says_why_and_the_agent_runs() {
         );
     }
 }
+
+#[test]
+fn relative_paths_in_vords_variables_hold_after_a_change_of_directory() {
+    let mut world = World::new();
+    world.set("VORD_CONFIG", "own.toml");
+    world.set("VORD_LOG", "log");
+    let script = r#"cd /; echo "$VORD_CONFIG $VORD_LOG""#;
+    let ran = world.run(&["vord-wrap", "sh", "-c", script]);
+    let project = world.project.display();
+    assert_eq!(ran.stdout, format!("{project}/own.toml {project}/log\n"));
+}
+
+#[test]
+fn the_log_takes_an_ignored_error_and_not_the_prompt() {
+    let mut world = World::new();
+    world.set("VORD_LOG", world.home.join("log"));
+    world.set("VORD_SOCKET", "/no/such/socket");
+    world.run_with_input(&["vord-hook"], br#"{"prompt":"hunter2"}"#);
+    let log = world.read("log");
+    assert!(
+        log.contains("cannot forward a hook") && !log.contains("hunter2"),
+        "{log}"
+    );
+}

@@ -152,7 +152,9 @@ fn kimis_registry_keeps_its_link_mode_and_entries_under_ten_launches_and_an_unin
     fs::create_dir_all(world.home.join(".kimi-code/plugins")).unwrap();
     symlink(&target, world.home.join(REGISTRY)).unwrap();
     std::thread::scope(|scope| {
-        (0..10).for_each(|_| _ = scope.spawn(|| arguments(&world, &["kimi"])))
+        for _ in 0..10 {
+            scope.spawn(|| arguments(&world, &["kimi"]));
+        }
     });
     let registry = || serde_json::from_str::<Value>(&world.read(REGISTRY)).unwrap();
     assert_eq!(

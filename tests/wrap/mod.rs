@@ -5,8 +5,12 @@ mod config;
 mod faults;
 mod hooks;
 mod injection;
+mod job_control;
+mod launchers;
 mod nesting;
 mod process;
+mod reports;
+mod stalls;
 
 use crate::harness::{Terminal, World};
 
@@ -37,9 +41,22 @@ fn agent_pid(world: &World) -> u32 {
         .unwrap() as u32
 }
 
+/// The first letter of the state that `ps` would show, for a process that exists.
+fn process_state(pid: u32) -> Option<char> {
+    if cfg!(target_os = "linux") {
+        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
+        return stat.rsplit_once(") ")?.1.chars().next();
+    }
+    let mut ps = std::process::Command::new("ps");
+    let output = ps.args(["-o", "stat=", "-p", &pid.to_string()]).output();
+    output.ok()?.stdout.first().copied().map(char::from)
+}
+
 /// A zombie counts as gone: a container may have no one to reap it.
 fn is_running(pid: u32) -> bool {
-    let zombie = std::fs::read_to_string(format!("/proc/{pid}/stat"))
-        .is_ok_and(|stat| stat.contains(") Z "));
-    !zombie && unsafe { libc::kill(pid as i32, 0) } == 0
+    process_state(pid).is_some_and(|state| state != 'Z')
+}
+
+fn is_stopped(pid: u32) -> bool {
+    process_state(pid) == Some('T')
 }
