@@ -4,6 +4,8 @@
 #[doc(hidden)]
 pub mod agents;
 #[doc(hidden)]
+pub mod alert;
+#[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
 pub mod clock;

@@ -61,7 +61,7 @@ fn run(options: Options) -> Result<ExitCode> {
 fn act(store: &Store, action: Action) -> Result<ExitCode> {
     match action {
         Action::Wait(options) => return wait::run(store, &options),
-        Action::Doctor => return doctor::run(store),
+        Action::Doctor { alert } => return doctor::run(store, alert),
         Action::Jump { session, strict } => {
             if let Some(message) = actions::jump(store, session.as_deref())? {
                 ensure!(!strict, message);

@@ -80,7 +80,11 @@ pub enum Action {
         target: init::Target,
     },
     /// Check the installation, and name the remedy for each fault
-    Doctor,
+    Doctor {
+        /// Also send a test alert on each channel that is on
+        #[arg(long)]
+        alert: bool,
+    },
     /// The jobs that the tmux snippet runs
     #[command(subcommand, hide = true)]
     Tmux(tmux::Job),

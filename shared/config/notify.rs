@@ -52,6 +52,13 @@ impl TryFrom<serde_json::Value> for Program {
     }
 }
 
+/// The name that the config has.
+impl std::fmt::Display for AlertKind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(formatter)
+    }
+}
+
 impl Default for Notify {
     fn default() -> Self {
         let on = vec![AlertKind::NeedsYou, AlertKind::Done, AlertKind::Stalled];

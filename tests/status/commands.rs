@@ -1,4 +1,4 @@
-//! `set`, `wait`, `explain`, `doctor` and the small commands, against a running wrapper.
+//! `set`, `wait`, `explain` and the small commands, against a running wrapper.
 
 use serde_json::Value;
 use vord::clock::MINUTE;
@@ -113,32 +113,4 @@ fn explain_reads_a_message_with_the_bundled_rules_and_the_users() {
         read("muse", "The well is dry").to_string(),
         r#"{"version":1,"limit":true,"resets_at":null,"rule":"dry"}"#
     );
-}
-
-#[test]
-fn doctor_passes_a_fresh_home_and_names_each_fault_with_a_remedy() {
-    let mut world = World::new();
-    assert!(!status(&world, &["doctor"]).contains("FAULT"));
-    world.config("[notify]\ncommand = ['no-such-program']\nterminal = 'siren'\n");
-    world.write(".config/vord/rules.md", "Be brief. ".repeat(3000));
-    world.set("VORD_STATE_DIR", world.write("file", ""));
-    let ran = run(&world, &["doctor"]);
-    assert_eq!(ran.code, 1);
-    for fault in [
-        "config.toml:3: notify.terminal",
-        "needs no-such-program",
-        "cannot be kept",
-        "rules.md",
-    ] {
-        let remedy = ran
-            .stdout
-            .lines()
-            .skip_while(|line| !line.contains(fault))
-            .nth(1);
-        assert!(
-            remedy.is_some_and(|line| line.contains("->")),
-            "{fault}: {}",
-            ran.stdout
-        );
-    }
 }

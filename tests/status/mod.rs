@@ -3,6 +3,7 @@
 mod alerts;
 mod bars;
 mod commands;
+mod doctor;
 mod doubt;
 mod formats;
 mod install;
