@@ -1,35 +1,36 @@
-//! What the wrapper and vord-peers both know of teamwork: who counts as a peer, the working rules and the board.
+//! What the wrapper and the commands both know of teamwork: who counts as a peer, and what is wrong
+//! with the working rules.
 
 use crate::agents;
+use crate::agents::notes::Unit;
 use crate::clock::Moment;
 use crate::config::working_rules;
-use crate::status::{State, WorkerKind};
+use crate::status::{State, Worker, WorkerKind};
 use crate::store::{Listing, Session, Store};
+use crate::text::show_path;
 
-/// The live sessions but `own`, oldest first. A shell that hosts a session is left out: it mirrors that one's state.
+/// The live sessions but `own`, oldest first. A shell that hosts a session is left out: it mirrors
+/// that one's state.
 pub fn others(store: &Store, own: Option<&str>, now: Moment) -> Listing {
     let mut listing = store.listed(false, now);
-    listing
-        .sessions
-        .retain(|session| session.alive && Some(session.record.id.as_str()) != own);
-    listing.sessions.sort_by_cached_key(|session| {
-        (session.record.facts.started.wall, session.record.id.clone())
+    let sessions = &mut listing.sessions;
+    sessions.retain(|session| session.alive && own != Some(&session.record.id));
+    sessions.sort_by_cached_key(|Session { record, .. }| {
+        (record.facts.started.wall, record.id.clone())
     });
     listing
 }
 
+/// Whether other agents are told of it: it works, and no agent has started it.
 pub fn is_peer(session: &Session) -> bool {
     session.record.parent.is_none() && session.status.state == State::Working
 }
 
-/// Whether it is working or blocked with more edits possibly to come. A background command alone is no turn.
+/// Whether it may have more edits to come, blocked or not. A background command alone is no turn.
 pub fn is_in_mid_turn(session: &Session) -> bool {
     let facts = &session.record.facts;
-    let has_subagent = facts
-        .workers
-        .iter()
-        .any(|worker| worker.counts && worker.kind == WorkerKind::Subagent);
-    facts.turn.is_some() || has_subagent
+    let is_subagent = |worker: &Worker| worker.counts && worker.kind == WorkerKind::Subagent;
+    facts.turn.is_some() || facts.workers.iter().any(is_subagent)
 }
 
 /// What is wrong with the working rules, each with its remedy.
@@ -39,22 +40,24 @@ pub fn warnings() -> Vec<String> {
         Ok(rules) => rules,
         Err(error) => return vec![format!("{error:#}; agents are only told to read it")],
     };
-    let warning = |agent: &&agents::Agent| {
-        let channel = agent.notes?.channel();
+    let mut warnings: Vec<String> = Vec::new();
+    for agent in agents::ALL {
+        let Some(notes) = agent.notes else { continue };
+        let channel = notes.channel();
         if channel.holds(&rules) {
-            return None;
+            continue;
         }
-        Some(format!(
+        let unit = match channel.unit {
+            Unit::Bytes => "bytes",
+            Unit::Utf16 => "UTF-16 units",
+        };
+        warnings.push(format!(
             "{} is {} {unit} long and {} takes {}, so it is only told to read the file; shorten it",
-            path.display(),
+            show_path(&path),
             channel.measure(&rules),
             agent.name,
             channel.budget,
-            unit = match channel.unit {
-                agents::notes::Unit::Bytes => "bytes",
-                agents::notes::Unit::Utf16 => "UTF-16 units",
-            }
-        ))
-    };
-    agents::ALL.iter().filter_map(warning).collect()
+        ));
+    }
+    warnings
 }

@@ -1,7 +1,8 @@
-//! `[notify]`: what is worth an alert, and the channels that carry it. Every channel is off until it is set.
+//! `[notify]`: what is worth an alert, and the channels that carry it.
 
 use serde::{Deserialize, Serialize};
 
+/// Every channel is off until it is set.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
 pub struct Notify {
@@ -11,6 +12,7 @@ pub struct Notify {
     pub command: Option<Program>,
 }
 
+/// What has happened to a session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum AlertKind {
@@ -22,6 +24,7 @@ pub enum AlertKind {
     LimitEnded,
 }
 
+/// The sequence that makes a session's terminal alert the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Signal {
@@ -39,16 +42,15 @@ impl TryFrom<serde_json::Value> for Program {
     type Error = &'static str;
 
     fn try_from(value: serde_json::Value) -> Result<Self, Self::Error> {
-        let words: Option<Vec<String>> = match value.as_str() {
-            Some(line) => {
-                (!line.trim().is_empty()).then(|| ["/bin/sh", "-c", line].map(String::from).into())
-            }
-            None => serde_json::from_value(value).ok(),
-        };
-        let words = words.filter(|words| !words.is_empty());
-        words
-            .map(Self)
-            .ok_or("expected a shell command, or a list of a program and its arguments")
+        if let Some(line) = value.as_str()
+            && !line.trim().is_empty()
+        {
+            return Ok(Self(vec!["/bin/sh".into(), "-c".into(), line.into()]));
+        }
+        match Vec::<String>::deserialize(value) {
+            Ok(words) if !words.is_empty() => Ok(Self(words)),
+            _ => Err("expected a shell command, or a list of a program and its arguments"),
+        }
     }
 }
 

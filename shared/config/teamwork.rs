@@ -51,12 +51,12 @@ pub enum Guard {
 /// The line that goes with every peer note.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(try_from = "String")]
-pub struct Instruction(pub String);
+pub struct Instruction(Option<String>);
 
 impl Instruction {
     /// `None` if it is unset or blank.
     pub fn text(&self) -> Option<&str> {
-        (!self.0.is_empty()).then_some(&self.0)
+        self.0.as_deref()
     }
 }
 
@@ -64,7 +64,8 @@ impl TryFrom<String> for Instruction {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self> {
-        limited("the instruction", &text, MAX_INSTRUCTION_CHARS).map(Self)
+        let line = limited("the instruction", &text, MAX_INSTRUCTION_CHARS)?;
+        Ok(Self((!line.is_empty()).then_some(line)))
     }
 }
 

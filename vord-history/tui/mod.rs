@@ -5,7 +5,6 @@ mod viewer;
 
 use ratatui::style::{Color, Style};
 use ratatui::text::{self, Span};
-use vord::tui::{Key, Screen};
 
 pub use picker::{Choice, Picker};
 pub use viewer::browse;

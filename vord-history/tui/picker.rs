@@ -1,169 +1,187 @@
-//! A list that typing filters, with a preview of the chosen row.
+//! A list that typing filters, with a preview of the selected row.
 
 use anyhow::Result;
+use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
-use ratatui::layout::{Constraint, Layout};
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line as Row;
 use ratatui::widgets::{Block, Borders, Paragraph};
+use vord::tui::{Key, Screen};
 
-use super::{Key, Screen, styled};
+use super::styled;
 use crate::replay::Line;
 
+/// How the user left the picker, with the index of the row.
 pub enum Choice {
     Take(usize),
+    /// Only offered where there is a preview.
     Look(usize),
     Cancel,
 }
 
+/// Keeps its filter and cursor from one [`Picker::run`] to the next.
 pub struct Picker {
     hint: String,
     rows: Vec<String>,
     /// What the filter sees of each row, in lower case.
-    texts: Vec<String>,
+    searchable: Vec<String>,
     filter: String,
-    /// The rows that pass the filter, and the place of the cursor among them.
+    /// The indices of the rows that pass the filter.
     shown: Vec<usize>,
+    /// An index into `shown`.
     cursor: usize,
+    /// How many rows fitted when it was last drawn.
+    page: usize,
+}
+
+/// The preview of one row.
+#[derive(Default)]
+struct Preview {
+    row: Option<usize>,
+    lines: Vec<Line>,
 }
 
 impl Picker {
     pub fn new(hint: &str, rows: Vec<String>) -> Self {
-        let (texts, shown) = (
-            rows.iter().map(|row| row.to_lowercase()).collect(),
-            (0..rows.len()).collect(),
-        );
         Self {
             hint: hint.to_owned(),
-            rows,
-            texts,
+            searchable: rows.iter().map(|row| row.to_lowercase()).collect(),
             filter: String::new(),
-            shown,
+            shown: (0..rows.len()).collect(),
             cursor: 0,
+            page: 1,
+            rows,
         }
     }
 
-    /// For what a row shows cut, or not at all.
-    pub fn also_filter_by(&mut self, more: impl Iterator<Item = String>) {
-        self.texts
-            .iter_mut()
-            .zip(more)
-            .for_each(|(text, more)| text.extend([" ", &more.to_lowercase()]));
+    /// Gives each row more text for the filter, such as what it shows cut.
+    pub fn also_filter_by(&mut self, texts: impl Iterator<Item = String>) {
+        for (searchable, text) in self.searchable.iter_mut().zip(texts) {
+            searchable.push(' ');
+            searchable.push_str(&text.to_lowercase());
+        }
     }
 
-    pub fn run(&mut self, preview: Option<&dyn Fn(usize) -> Vec<Line>>) -> Result<Choice> {
+    pub fn run(&mut self, load_preview: Option<&dyn Fn(usize) -> Vec<Line>>) -> Result<Choice> {
         let mut screen = Screen::open()?;
-        let (mut previewed, mut lines, mut page): (Option<usize>, Vec<Line>, usize) =
-            (None, Vec::new(), 1);
+        let mut preview = Preview::default();
         loop {
-            let chosen = self.shown.get(self.cursor).copied();
+            let selected = self.shown.get(self.cursor).copied();
             // A held key would otherwise replay every session that it passes.
             if !screen.has_key() {
-                if previewed != chosen {
-                    lines = chosen
-                        .zip(preview)
-                        .map(|(index, preview)| preview(index))
-                        .unwrap_or_default();
-                    // A full-screen agent leaves most rows blank between its answer and its composer.
-                    lines.dedup_by(|a, b| a.text.trim().is_empty() && b.text.trim().is_empty());
-                    previewed = chosen;
-                }
-                screen.draw(|frame| page = self.draw(frame, preview.map(|_| &lines[..])))?;
+                let lines = load_preview.map(|load| preview.lines_of(selected, load));
+                screen.draw(|frame| self.draw(frame, lines))?;
             }
-            let last = self.shown.len().saturating_sub(1);
-            match (screen.key()?, chosen) {
+            match (screen.key()?, selected) {
                 (Key::Plain(KeyCode::Esc) | Key::Control('c' | 'd' | 'g'), _) => {
                     return Ok(Choice::Cancel);
                 }
-                (Key::Plain(KeyCode::Enter), Some(index)) => return Ok(Choice::Take(index)),
-                (Key::Plain(KeyCode::Tab), Some(index)) if preview.is_some() => {
-                    return Ok(Choice::Look(index));
+                (Key::Plain(KeyCode::Enter), Some(row)) => return Ok(Choice::Take(row)),
+                (Key::Plain(KeyCode::Tab), Some(row)) if load_preview.is_some() => {
+                    return Ok(Choice::Look(row));
                 }
-                (Key::Plain(KeyCode::Up) | Key::Control('p'), _) => {
-                    self.cursor = self.cursor.saturating_sub(1)
+                (key, _) => {
+                    self.move_cursor(&key);
+                    self.edit_filter(&key);
                 }
-                (Key::Plain(KeyCode::Down) | Key::Control('n'), _) => {
-                    self.cursor = last.min(self.cursor + 1)
-                }
-                (Key::Plain(KeyCode::PageUp), _) => self.cursor = self.cursor.saturating_sub(page),
-                (Key::Plain(KeyCode::PageDown), _) => self.cursor = last.min(self.cursor + page),
-                (Key::Plain(KeyCode::Home), _) => self.cursor = 0,
-                (Key::Plain(KeyCode::End), _) => self.cursor = last,
-                (Key::Plain(KeyCode::Char(letter)), _) => {
-                    self.refilter(|filter| filter.push(letter))
-                }
-                (Key::Plain(KeyCode::Backspace) | Key::Control('h'), _) => {
-                    self.refilter(|filter| _ = filter.pop())
-                }
-                (Key::Control('u'), _) => self.refilter(String::clear),
-                _ => {}
             }
         }
     }
 
-    fn refilter(&mut self, edit: impl FnOnce(&mut String)) {
-        edit(&mut self.filter);
-        let filter = self.filter.to_lowercase();
-        let passes = |index: &usize| {
-            filter
-                .split_whitespace()
-                .all(|word| self.texts[*index].contains(word))
+    fn move_cursor(&mut self, key: &Key) {
+        let last = self.shown.len().saturating_sub(1);
+        let wanted = match key {
+            Key::Plain(KeyCode::Up) | Key::Control('p') => self.cursor.saturating_sub(1),
+            Key::Plain(KeyCode::Down) | Key::Control('n') => self.cursor + 1,
+            Key::Plain(KeyCode::PageUp) => self.cursor.saturating_sub(self.page),
+            Key::Plain(KeyCode::PageDown) => self.cursor + self.page,
+            Key::Plain(KeyCode::Home) => 0,
+            Key::Plain(KeyCode::End) => last,
+            _ => return,
         };
-        (self.shown, self.cursor) = ((0..self.rows.len()).filter(passes).collect(), 0);
+        self.cursor = wanted.min(last);
     }
 
-    /// Returns how many rows fit.
-    fn draw(&self, frame: &mut ratatui::Frame, preview: Option<&[Line]>) -> usize {
-        let height = usize::from(frame.area().height);
-        let room = if preview.is_some() {
-            height * 2 / 5
-        } else {
-            height.saturating_sub(2)
+    fn edit_filter(&mut self, key: &Key) {
+        match key {
+            Key::Plain(KeyCode::Char(letter)) => self.filter.push(*letter),
+            Key::Plain(KeyCode::Backspace) | Key::Control('h') => {
+                self.filter.pop();
+            }
+            Key::Control('u') => self.filter.clear(),
+            _ => return,
+        }
+        let filter = self.filter.to_lowercase();
+        let passes = |&row: &usize| {
+            let mut words = filter.split_whitespace();
+            words.all(|word| self.searchable[row].contains(word))
         };
-        let page = room.min(self.rows.len()).max(1);
-        let heights = [
+        self.shown = (0..self.rows.len()).filter(passes).collect();
+        self.cursor = 0;
+    }
+
+    fn draw(&mut self, frame: &mut Frame, preview: Option<&[Line]>) {
+        let height = usize::from(frame.area().height);
+        let room = match preview {
+            Some(_) => height * 2 / 5,
+            None => height.saturating_sub(2),
+        };
+        self.page = room.min(self.rows.len()).max(1);
+        let layout = Layout::vertical([
             Constraint::Length(1),
-            Constraint::Length(page as u16),
+            Constraint::Length(self.page as u16),
             Constraint::Fill(1),
             Constraint::Length(1),
-        ];
-        let [prompt, list, below, hint] = Layout::vertical(heights).areas(frame.area());
-        let typed = Row::from(format!("filter: {}", self.filter));
-        frame.set_cursor_position((typed.width().min(prompt.width.into()) as u16, prompt.y));
-        frame.render_widget(typed, prompt);
-        let row = |(place, index): (usize, &usize)| match place == self.cursor {
-            true => Row::styled(format!("> {}", self.rows[*index]), Style::new().reversed()),
-            false => Row::from(format!("  {}", self.rows[*index])),
-        };
-        let rows: Vec<Row> = self
-            .shown
-            .iter()
-            .enumerate()
-            .skip(self.cursor / page * page)
-            .take(page)
-            .map(row)
-            .collect();
-        frame.render_widget(Paragraph::new(rows), list);
+        ]);
+        let [filter_area, list_area, preview_area, footer_area] = layout.areas(frame.area());
+
+        let filter = Row::from(format!("filter: {}", self.filter));
+        let cursor_column = filter.width().min(filter_area.width.into()) as u16;
+        frame.set_cursor_position((cursor_column, filter_area.y));
+        frame.render_widget(filter, filter_area);
+        frame.render_widget(Paragraph::new(self.visible_rows()), list_area);
         if let Some(lines) = preview {
-            let hidden = lines
-                .len()
-                .saturating_sub(usize::from(below.height).saturating_sub(1));
-            let lines: Vec<Row> = lines[hidden..].iter().map(styled).collect();
-            frame.render_widget(
-                Paragraph::new(lines).block(Block::new().borders(Borders::TOP)),
-                below,
-            );
+            draw_preview(frame, preview_area, lines);
         }
-        frame.render_widget(
-            format!(
-                "{} of {} · {}",
-                self.shown.len(),
-                self.rows.len(),
-                self.hint
-            )
-            .bold(),
-            hint,
-        );
-        page
+        let count = format!("{} of {}", self.shown.len(), self.rows.len());
+        frame.render_widget(format!("{count} · {}", self.hint).bold(), footer_area);
     }
+
+    /// The page that holds the cursor.
+    fn visible_rows(&self) -> Vec<Row<'static>> {
+        let first = self.cursor - self.cursor % self.page;
+        let end = self.shown.len().min(first + self.page);
+        let row = |place: usize| {
+            let text = &self.rows[self.shown[place]];
+            if place == self.cursor {
+                Row::styled(format!("> {text}"), Style::new().reversed())
+            } else {
+                Row::from(format!("  {text}"))
+            }
+        };
+        (first..end).map(row).collect()
+    }
+}
+
+impl Preview {
+    /// Loads them only when the row has changed.
+    fn lines_of(&mut self, row: Option<usize>, load: &dyn Fn(usize) -> Vec<Line>) -> &[Line] {
+        if row != self.row {
+            self.row = row;
+            self.lines = row.map(load).unwrap_or_default();
+            // A full-screen agent leaves most rows blank between its answer and its composer.
+            self.lines.dedup_by(|a, b| a.is_blank() && b.is_blank());
+        }
+        &self.lines
+    }
+}
+
+/// The last lines, under a rule.
+fn draw_preview(frame: &mut Frame, area: Rect, lines: &[Line]) {
+    let room = usize::from(area.height).saturating_sub(1);
+    let hidden = lines.len().saturating_sub(room);
+    let rows: Vec<Row> = lines[hidden..].iter().map(styled).collect();
+    let rule = Block::new().borders(Borders::TOP);
+    frame.render_widget(Paragraph::new(rows).block(rule), area);
 }

@@ -60,8 +60,8 @@ pub fn guidance_lines(situation: &Situation, scope: Scope) -> Vec<&str> {
         }
     }
     let applies = !lines.is_empty() || situation.peers_in(scope) > 0;
-    if applies && !config.instruction.0.is_empty() {
-        lines.insert(0, &config.instruction.0);
+    if applies && let Some(instruction) = config.instruction.text() {
+        lines.insert(0, instruction);
     }
     lines
 }
@@ -72,7 +72,7 @@ pub fn unsent_guidance(situation: &Situation, lines: &[&str]) -> Guidance {
     for rule in &situation.config.rules {
         configured += &format!("{:?}{}{}{}", rule.scope, rule.op, rule.count, rule.text);
     }
-    configured += &situation.config.instruction.0;
+    configured.extend(situation.config.instruction.text());
     Guidance {
         text: fingerprint(&lines.join("\n")),
         config: fingerprint(&configured),
