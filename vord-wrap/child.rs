@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGPIPE, SIGTERM};
 use vord::record::{Kind, Record};
 use vord::status::Ending;
+use vord::text::show_path;
 
 /// Environment variables, with their values.
 pub type Variables = Vec<(&'static str, OsString)>;
@@ -41,7 +42,7 @@ impl Child {
 
     /// Reports that it could not be started, with a shell's exit code for that.
     pub fn failed(&self, error: &io::Error) -> Exit {
-        crate::warnings::warn(format!("cannot run {}: {error}", self.program.display()));
+        crate::warnings::warn(format!("cannot run {}: {error}", show_path(&self.program)));
         Exit::unstarted(error)
     }
 

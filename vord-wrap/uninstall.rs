@@ -9,7 +9,7 @@ use anyhow::Result;
 use vord::agents::{self, Agent};
 use vord::clock::Moment;
 use vord::store::{Session, Store};
-use vord::text::clean;
+use vord::text::{clean, show_path};
 
 use crate::warnings::warn;
 
@@ -29,7 +29,7 @@ pub fn run() -> Result<ExitCode> {
     let plugins = store.plugins_directory();
     if plugins.exists() && !sessions.iter().any(|session| session.alive) {
         let removal = vord::disk::remove(&plugins);
-        outcomes.push(removal.map(|()| vec![plugins.display().to_string()]));
+        outcomes.push(removal.map(|()| vec![show_path(&plugins)]));
     }
     report(outcomes)
 }

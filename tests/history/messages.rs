@@ -28,9 +28,22 @@ fn a_hostile_path_is_spelled_out_in_every_message() {
         &["vord-peers", "board", "on"],
         &["vord-status"],
         &["vord-wrap", "true"],
+        &["vord-wrap", HOSTILE],
     ] {
         assert_spelled_out(&world.run(words).stderr);
     }
+}
+
+#[test]
+fn a_lost_directory_is_spelled_out_when_a_resume_is_refused() {
+    let world = World::new();
+    world.stub("claude", "");
+    transcript(&world, ".claude", "talk", 0, "plums");
+    ended(&world, "one", 0, |record| {
+        record.about.enter("talk");
+        record.place.cwd = format!("/{HOSTILE}");
+    });
+    assert_spelled_out(&history(&world, &["resume", "one"]).stderr);
 }
 
 #[test]

@@ -65,7 +65,7 @@ impl Plan {
 /// One shell word that means exactly `word`, yet shows no control character to the terminal.
 pub fn quote(word: &str) -> String {
     // A command substitution would drop a newline, which does no harm inside quotes.
-    let is_unsafe = |c: char| c.is_control() && c != '\n';
+    let is_unsafe = |c: char| vord::text::is_unsafe(c) && c != '\n';
     let plain = |text: &str| shlex::try_quote(text).map(String::from).unwrap_or_default();
     let Some((at, control)) = word.char_indices().find(|&(_, c)| is_unsafe(c)) else {
         return plain(word);

@@ -9,7 +9,7 @@ use vord::agents::files::modified;
 use vord::clock::{Millis, Moment, span};
 use vord::record::Record;
 use vord::store::{Session, Store};
-use vord::text::{is_identifier, pad};
+use vord::text::{is_identifier, pad, show_path};
 
 use crate::transcripts::Held;
 
@@ -87,7 +87,7 @@ impl Finder<'_> {
             Some(transcript) if transcript.size() > 0 => Ok(Found::One(transcript.clone())),
             _ => bail!(
                 "conversation {id} is gone from {}; `vord-history view {}` still replays the session",
-                self.account.display(),
+                show_path(self.account),
                 self.record.id
             ),
         }
@@ -163,7 +163,7 @@ impl Finder<'_> {
         ensure!(
             !candidates.is_empty(),
             "{doubt}, and {} holds none for {}",
-            self.account.display(),
+            show_path(self.account),
             self.record.place.cwd
         );
         let now = Moment::now();

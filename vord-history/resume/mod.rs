@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use vord::store::{Session, Store};
-use vord::text::clean;
+use vord::text::{clean, show_path};
 
 pub use command::quote;
 use conversation::Question;
@@ -141,5 +141,5 @@ fn start(store: &Store, session: &Session, plan: Plan, args: &ResumeArgs) -> Res
         })?;
     }
     let error = plan.command(record)?.exec();
-    Err(error).with_context(|| format!("cannot start vord-wrap in {}", plan.directory.display()))
+    Err(error).with_context(|| format!("cannot start vord-wrap in {}", show_path(&plan.directory)))
 }

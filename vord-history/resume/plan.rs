@@ -11,7 +11,7 @@ use vord::agents::{self, Agent};
 use vord::config::Config;
 use vord::record::{Flag, Kind, Record};
 use vord::store::{Session, Store};
-use vord::text::is_identifier;
+use vord::text::{is_identifier, show_path};
 
 use super::conversation::{Finder, Found, Question, was_in};
 use crate::options::ResumeArgs;
@@ -223,11 +223,12 @@ fn missing(record: &Record, given: &[Flag]) -> Vec<String> {
 fn directory(record: &Record, args: &ResumeArgs, workplace: Option<String>) -> Result<PathBuf> {
     if let Some(chosen) = &args.directory {
         let real = real_directory(chosen);
-        return real.with_context(|| format!("{} is no directory", chosen.display()));
+        return real.with_context(|| format!("{} is no directory", show_path(chosen)));
     }
     let recorded = workplace.as_ref().unwrap_or(&record.place.cwd);
+    let shown = show_path(recorded);
     let Some(real) = real_directory(Path::new(recorded)) else {
-        bail!(Unrestorable(format!("its directory {recorded} is gone")));
+        bail!(Unrestorable(format!("its directory {shown} is gone")));
     };
     // The record holds real paths, so one that now leads to another was replaced by a symlink.
     let flagged = &record.launch.workplace;
@@ -236,8 +237,8 @@ fn directory(record: &Record, args: &ResumeArgs, workplace: Option<String>) -> R
         return Ok(real);
     }
     bail!(Unrestorable(format!(
-        "its directory {recorded} now leads to {} through a symlink",
-        real.display()
+        "its directory {shown} now leads to {} through a symlink",
+        show_path(&real)
     )))
 }
 

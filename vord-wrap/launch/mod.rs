@@ -20,6 +20,7 @@ use vord::git::Place;
 use vord::logging::OrLog;
 use vord::record::{Kind, Record};
 use vord::store::{Lease, Store};
+use vord::text::show_path;
 
 use crate::child::{Child, Variables};
 use crate::server::Server;
@@ -47,7 +48,7 @@ pub fn run(mut options: Options) -> Result<ExitCode> {
         );
         warn(format!(
             "{}: command not found; {hint}",
-            options.command[0].display()
+            show_path(&options.command[0])
         ));
         return Ok(ExitCode::from(127));
     };

@@ -10,6 +10,7 @@ use vord::env::{SESSION_VARIABLE, variable};
 use vord::follower::Follower;
 use vord::record::{Kind, Record, Recording};
 use vord::store::Lease;
+use vord::text::show_path;
 use vord::tracker::{Guests, Tracker};
 
 use crate::alerts::Alerts;
@@ -134,7 +135,7 @@ fn give_up(error: &io::Error, child: &Child, emit: &relay::Emit, supervisor: Run
 pub fn run_bare(child: &Child, cause: &str) -> Exit {
     warn(format!(
         "{cause}; {} runs without vord",
-        child.words[0].display()
+        show_path(&child.words[0])
     ));
     child.exec()
 }

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use vord::agents::Agent;
 use vord::agents::wiring::Start;
 use vord::env::{HOOK_VARIABLE, SOCKET_VARIABLE};
+use vord::text::show_path;
 
 use crate::child::Child;
 use crate::settings::Settings;
@@ -49,7 +50,7 @@ pub fn wire(
     child.words.splice(1..1, added.arguments);
     child.set.extend(added.variables);
     if settings.hooks {
-        anyhow::ensure!(hook.exists(), "{} is missing", hook.display());
+        anyhow::ensure!(hook.exists(), "{} is missing", show_path(&hook));
         child.set.extend([
             (
                 SOCKET_VARIABLE,

@@ -13,6 +13,7 @@ use vord::disk;
 use vord::logging::OrLog;
 use vord::process::spawn_thread;
 use vord::recording::{self, HEADER, OUTPUT, Segment};
+use vord::text::show_path;
 
 use super::pruning::Trimmer;
 use crate::settings::Settings;
@@ -100,7 +101,7 @@ impl Writer {
             return Ok(());
         };
         file.write_all(bytes)
-            .with_context(|| format!("cannot write {}", segment.path.display()))?;
+            .with_context(|| format!("cannot write {}", show_path(&segment.path)))?;
         segment.bytes += bytes.len() as u64;
         Ok(())
     }

@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use anyhow::{Context, Result, bail};
 use vord::logging::OrLog;
 use vord::process::spawn_thread;
+use vord::text::show_path;
 
 use super::handler::{self, Emit};
 
@@ -34,7 +35,7 @@ struct Workers {
 
 impl Listener {
     pub fn start(path: &Path, emit: Emit) -> Result<Self> {
-        let socket = bind(path).with_context(|| format!("cannot listen on {}", path.display()))?;
+        let socket = bind(path).with_context(|| format!("cannot listen on {}", show_path(path)))?;
         let descriptor = socket.as_raw_fd();
         let inode = inode_of(descriptor);
         // tiny_http panics if it cannot start its thread.

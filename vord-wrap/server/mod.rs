@@ -12,6 +12,7 @@ use anyhow::{Result, ensure};
 use vord::disk;
 use vord::logging::OrLog;
 use vord::store::Store;
+use vord::text::show_path;
 
 pub use handler::{Control, Emit, Event, Hook};
 use listener::Listener;
@@ -81,7 +82,7 @@ fn make_private(directory: &Path) -> Result<()> {
     ensure!(
         found.is_dir() && is_own && found.mode() & 0o077 == 0,
         "{} is not a private directory",
-        directory.display()
+        show_path(directory)
     );
     Ok(())
 }

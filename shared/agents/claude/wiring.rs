@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use crate::agents::wiring::{Additions, HOOK_SCRIPT, Start, Wiring};
 use crate::disk;
 use crate::store::Store;
+use crate::text::show_path;
 
 const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse \
     PostToolUseFailure Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact \
@@ -47,14 +48,14 @@ impl Wiring for ClaudeWiring {
         // Claude makes this for any plugin. It goes only if it is still empty.
         let data = account.join("plugins/data/vord-inline");
         Ok(match std::fs::remove_dir(&data) {
-            Ok(()) => vec![data.display().to_string()],
+            Ok(()) => vec![show_path(&data)],
             Err(_) => Vec::new(),
         })
     }
 }
 
 fn plugin_directory(store: &Store) -> PathBuf {
-    store.plugins_directory().join("claude")
+    store.plugin_folder("claude")
 }
 
 fn hooks_file(events: &str) -> Value {

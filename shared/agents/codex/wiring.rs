@@ -107,8 +107,8 @@ fn cache_file(start: &Start) -> Option<PathBuf> {
     }
     let file = program.metadata().ok()?;
     let changed = format!("{}.{}", file.ctime(), file.ctime_nsec());
-    let name = format!("codex-{}-{}-{changed}", file.ino(), file.size());
-    Some(start.store.cache_file(&name))
+    let build = format!("{}-{}-{changed}", file.ino(), file.size());
+    Some(start.store.probe_file("codex", &build))
 }
 
 /// `None` after a failure that says nothing about the flag.

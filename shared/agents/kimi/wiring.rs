@@ -25,7 +25,7 @@ pub struct KimiWiring;
 
 impl Wiring for KimiWiring {
     fn install(&self, store: &Store, account: &Path) -> Result<()> {
-        let directory = store.plugins_directory().join("kimi");
+        let directory = store.plugin_folder("kimi");
         let manifest = manifest().to_string();
         disk::ensure(&directory.join("kimi.plugin.json"), manifest.as_bytes())?;
         let root = directory.to_string_lossy();
@@ -39,7 +39,7 @@ impl Wiring for KimiWiring {
             return Ok(Vec::new());
         }
         let registry = account.join(REGISTRY);
-        Ok(vec![format!("vord's entry in {}", registry.display())])
+        Ok(vec![format!("vord's entry in {}", show_path(&registry))])
     }
 }
 
