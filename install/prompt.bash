@@ -9,4 +9,20 @@ vord_prompt() {
   printf '%s' "${light:+$light }"
   return "$status"
 }
-[[ ${PS1-} == *vord_prompt* ]] || PS1="\$(vord_prompt)${PS1-}"
+
+# It runs before each prompt, since a theme may set the prompt anew each time.
+__vord_place() {
+  local status=$?
+  [[ ${PS1-} == *vord_prompt* ]] || PS1="\$(vord_prompt)${PS1-}"
+  return "$status"
+}
+__vord_place
+
+if [[ ${PROMPT_COMMAND[*]-} != *__vord_place* ]]; then
+  if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 501)); then
+    PROMPT_COMMAND+=(__vord_place)
+  else
+    # An older bash, such as that of macOS, runs only the first element.
+    PROMPT_COMMAND[0]+=$'\n__vord_place'
+  fi
+fi
