@@ -1,9 +1,11 @@
 //! What release 131e122 promised to the programs and files around it.
 //!
-//! A later release may add to any of it. These tests use only the binaries and their files, never the library.
+//! A later release may add to any of it. These tests use only the binaries and their files, never
+//! the library.
 
 mod commands;
 mod config;
+mod frozen;
 mod json;
 mod protocol;
 mod reader;

@@ -134,7 +134,7 @@ impl Fixture {
             _ => match value.as_i64() {
                 Some(seconds) if is_time(seconds) => *value = Value::from(seconds + self.seconds),
                 Some(millis) if is_time(millis / 1000) => {
-                    *value = Value::from(millis + self.seconds * 1000)
+                    *value = Value::from(millis + self.seconds * 1000);
                 }
                 _ => {}
             },
