@@ -3,27 +3,40 @@
 import importlib
 import json
 import sys
+import traceback
+from dataclasses import asdict
 from pathlib import Path
+from types import ModuleType
 
 from judge import Judge
-from scene import Scene
+from result import Result
+from scene import Scene, Script
 
-mode, name, scenario, out = sys.argv[1:]
-if (Path(__file__).parent / f"agents/{name}.py").exists():
-    agent = importlib.import_module(f"agents.{name}")
-    script = agent.SCENARIOS[scenario]
-else:
-    # A suite's scenarios each name their agent: SCENARIOS[name] = (agent's module, script).
-    agent, script = importlib.import_module(f"suites.{name}").SCENARIOS[scenario]
-scene = {"record": Scene, "judge": Judge}[mode](agent)
-faults = []
-try:
-    script(scene)
-except Exception as problem:
-    faults.append(f"{type(problem).__name__}: {problem}")
-if mode == "judge":
-    faults = scene.verdict() + faults
-if scene.term:
-    scene.term.close()
-    scene.save(Path(out) / name / scenario)
-print(json.dumps({"faults": faults, "lags": getattr(scene, "lags", [])}))
+
+def find(group: str, name: str) -> tuple[ModuleType, Script]:
+    """An agent's module lists scripts. A suite lists pairs of an agent's module and a script."""
+    if (Path(__file__).parent / f"agents/{group}.py").exists():
+        agent = importlib.import_module(f"agents.{group}")
+        return agent, agent.SCENARIOS[name]
+    return importlib.import_module(f"suites.{group}").SCENARIOS[name]
+
+
+def play(mode: str, group: str, name: str, out: str) -> Result:
+    agent, script = find(group, name)
+    folder = Path(out) / group / name
+    scene = Judge(agent, folder) if mode == "judge" else Scene(agent, folder)
+    problems = []
+    try:
+        script(scene)
+    except Exception as problem:
+        place = traceback.extract_tb(problem.__traceback__)[-1]
+        problems.append(f"{type(problem).__name__} at {Path(place.filename).name}:{place.lineno}: {problem}")
+    result = Result(scene.verdict() + problems, scene.unbuilt, scene.lags)
+    if scene.term:
+        scene.term.close()
+        scene.save()
+    return result
+
+
+if __name__ == "__main__":
+    print(json.dumps(asdict(play(*sys.argv[1:]))))

@@ -1,4 +1,4 @@
-"""A heavy user's workspace: real tmux, bash with an alias for each agent, three worktrees and three scripted models."""
+"""A heavy user's workspace: real tmux, bash with an alias for each agent, three worktrees and three models."""
 
 import hashlib
 import json
@@ -6,10 +6,13 @@ import os
 import re
 import subprocess
 import time
+from pathlib import Path
 from types import SimpleNamespace
 
 from agents import claude, codex, kimi
-from model import Model
+from helpers import Json, trust_in_claude, write
+from model import Model, Reply
+from scene import Scene
 from terminal import Terminal
 
 CONFIG = """[notify]
@@ -24,12 +27,15 @@ HOOK_REVIEW = "Hooks need review"
 class Workspace:
     """`window` is always a tmux target. `log` keeps the commands and screens, for whoever reads a failure."""
 
-    def __init__(self, scene, cols=120, rows=36, config=CONFIG, **claude_options):
+    def __init__(
+        self, scene: Scene, cols: int = 120, rows: int = 36, config: str = CONFIG, **claude_options: object
+    ) -> None:
         scene.stop_sampling()
-        self.home, self.project = scene.home, scene.project
+        self.home = scene.home
+        self.project = scene.project
+        self.expect = scene.expect
         self.size = cols, rows
-        self.log = []
-        self.faults = []
+        self.log: list[str] = []
         self.models = {"claude": scene.model, "codex": Model(codex.serve), "kimi": Model(kimi.serve)}
         self.env = dict(os.environ)
         self.env |= claude.prepare(self._scene_of("claude"), **{"subscription": True, **claude_options})
@@ -42,52 +48,45 @@ class Workspace:
         aliases = "".join(f"alias {agent}='vord-wrap {agent}'\n" for agent in self.models)
         (self.home / ".bashrc").write_text(f"PS1='\\W $ '\n{aliases}eval \"$(vord-status init bash)\"\n")
         (self.home / ".tmux.conf").write_text(TMUX_CONF + self.shell("vord-status init tmux"))
-        kimi.write(self.home / ".config/vord/config.toml", config)
+        write(self.home / ".config/vord/config.toml", config)
         self.log.clear()
         self.start_tmux()
 
-    def _scene_of(self, agent):
+    def _scene_of(self, agent: str) -> SimpleNamespace:
         return SimpleNamespace(home=self.home, project=self.project, model=self.models[agent])
 
-    def _trust(self, folder):
-        path = self.home / ".claude.json"
-        known = json.loads(path.read_text())
-        known["projects"][str(folder)] = {"hasTrustDialogAccepted": True}
-        path.write_text(json.dumps(known))
+    def _trust(self, folder: Path) -> None:
+        trust_in_claude(self.home, folder)
         digest = hashlib.sha256(str(folder).encode()).hexdigest()[:12]
-        kimi.write(self.home / f".kimi-code/workspace-trust/wd_{folder.name}_{digest}", json.dumps({"root": str(folder), "trustedAt": 0}))
-
-    def expect(self, holds, fault):
-        """Notes a fault and goes on, since a run is slow and may show several."""
-        if not holds:
-            self.faults.append(fault)
+        trust = json.dumps({"root": str(folder), "trustedAt": 0})
+        write(self.home / f".kimi-code/workspace-trust/wd_{folder.name}_{digest}", trust)
 
     # Commands.
 
-    def _run(self, argv):
+    def _run(self, argv: list[str | Path]) -> subprocess.CompletedProcess[str]:
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
         return subprocess.run(argv, env=self.env, cwd=self.project, text=True, timeout=60, check=False, **pipes)
 
-    def shell(self, line):
+    def shell(self, line: str) -> str:
         """Returns stdout and stderr together."""
         done = self._run(["bash", "-c", line])
         self.log.append(f"$ {line}\n{done.stdout}[exit {done.returncode}]")
         return done.stdout
 
-    def sessions(self, *options):
+    def sessions(self, *options: str) -> list[Json]:
         return json.loads(subprocess.check_output(["vord-status", "--json", *options], env=self.env))["sessions"]
 
-    def session(self, name):
+    def session(self, name: str) -> Json:
         return self.sessions("--all", "--session", name)[0]
 
-    def state(self, name):
+    def state(self, name: str) -> str:
         return "{state}/{reason}".format(**self.session(name))
 
-    def alerts(self):
+    def alerts(self) -> str:
         path = self.home / "alerts.log"
         return path.read_text() if path.exists() else ""
 
-    def script(self, agent, *replies, when=""):
+    def script(self, agent: str, *replies: Reply, when: str = "") -> None:
         """Adds to what that agent's model will answer."""
         for reply in replies:
             reply.when = reply.when or when
@@ -95,46 +94,46 @@ class Workspace:
 
     # tmux.
 
-    def tmux(self, *words):
+    def tmux(self, *words: str | Path) -> str:
         return self._run(["tmux", "-S", self.home / "tmux.sock", *words]).stdout
 
-    def start_tmux(self):
+    def start_tmux(self) -> None:
         cols, rows = self.size
         self.tmux("new-session", "-d", "-s", "work", "-n", "sh", "-x", str(cols), "-y", str(rows), "-c", self.project)
         self.attach()
 
-    def attach(self):
+    def attach(self) -> None:
         self.term = Terminal(["tmux", "-S", str(self.home / "tmux.sock"), "attach"], self.env, self.project, *self.size)
 
-    def text(self, window):
+    def text(self, window: str) -> str:
         return self.tmux("capture-pane", "-p", "-t", window)
 
-    def log_screen(self, window):
+    def log_screen(self, window: str) -> None:
         self.log.append(f"--- [{window}]\n" + re.sub(r"\n{3,}", "\n\n", self.text(window)))
 
-    def press(self, window, *keys):
+    def press(self, window: str, *keys: str) -> None:
         for key in keys:
             self.tmux("send-keys", "-t", window, key)
             time.sleep(0.3)
 
-    def submit(self, window, text):
+    def submit(self, window: str, text: str) -> None:
         self.tmux("send-keys", "-t", window, "-l", "--", text)
         time.sleep(0.6)
         self.press(window, "Enter")
 
-    def wait_for(self, window, pattern, timeout=30):
+    def wait_for(self, window: str, pattern: str, timeout: float = 30) -> None:
         deadline = time.time() + timeout
         while not re.search(pattern, self.text(window)):
             if time.time() > deadline:
                 raise TimeoutError(f"{pattern!r} not in {window}:\n{self.text(window)}")
             time.sleep(0.1)
 
-    def open_window(self, window, line, folder="shop"):
+    def open_window(self, window: str, line: str, folder: str = "shop") -> None:
         self.tmux("new-window", "-d", "-n", window, "-c", self.home / folder)
         self.wait_for(window, r"\$")
         self.submit(window, line)
 
-    def open_agent(self, window, line, folder="shop"):
+    def open_agent(self, window: str, line: str, folder: str = "shop") -> None:
         """Types a line that starts an agent, and waits for its composer."""
         self.open_window(window, line, folder)
         self.wait_for(window, f"{HOOK_REVIEW}|{COMPOSER}", 60)

@@ -1,12 +1,13 @@
 """Alerts about the real agents, counted at `notify.command` and in the terminal's bytes."""
 
-import json
 import shlex
+from collections.abc import Callable
 
 from agents import claude, codex, kimi
+from desk import Desk
+from helpers import read_json_lines, until, write
 from model import Reply
-
-from suites.bars import Desk, until
+from scene import Scene, Script
 
 CONFIG = """[notify]
 terminal = "osc9"
@@ -14,54 +15,47 @@ command = 'cat >>"$HOME/alerts.jsonl"'
 """
 
 
-def configure(scene):
-    path = scene.home / ".config/vord/config.toml"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(CONFIG)
+def configure(scene: Scene) -> None:
+    write(scene.home / ".config/vord/config.toml", CONFIG)
 
 
-def alerts(scene):
+def alerts(scene: Scene) -> list[str]:
     """Each alert as state/reason. A dialog at start-up is an alert of its own, and not what is counted here."""
-    log = scene.home / "alerts.jsonl"
-    rows = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
+    rows = read_json_lines(scene.home / "alerts.jsonl")
     return [f"{row['state']}/{row['reason']}" for row in rows if row["reason"] != "dialog"]
 
 
-def output(term):
-    return "".join(data for _, kind, data in term.events if kind == "o")
-
-
-def open_claude_box(scene):
+def open_claude_box(scene: Scene) -> str:
     claude.boot(scene)
     claude.ask(scene, Reply("Running the checks.", [claude.asks()]), claude.DONE)
     return claude.PERMISSION
 
 
-def open_codex_box(scene):
+def open_codex_box(scene: Scene) -> str:
     codex.turn(scene, Reply(tools=[codex.escalated("true")]), Reply(codex.DONE))
     return codex.BOX
 
 
-def open_kimi_box(scene):
+def open_kimi_box(scene: Scene) -> str:
     kimi.ask(scene, kimi.bash("touch built"), Reply(kimi.DONE))
     return kimi.RUN_BOX
 
 
-def box_left_open(open_box):
+def box_left_open(open_box: Callable[[Scene], str]) -> Script:
     """For longer than Claude takes to send its own reminder."""
 
-    def script(scene):
+    def script(scene: Scene) -> None:
         configure(scene)
         box = open_box(scene)
         scene.term.wait_for(box)
         scene.truth("permission", 70)
         assert alerts(scene) == ["needs_you/permission"], alerts(scene)
-        assert output(scene.term).count(f"\x1b]9;vord: {scene.agent.NAME} needs you (permission)") == 1
+        assert scene.term.output().count(f"\x1b]9;vord: {scene.agent.NAME} needs you (permission)") == 1
 
     return script
 
 
-def more_work_follows(scene):
+def more_work_follows(scene: Scene) -> None:
     """The second prompt is typed during the first turn, so no key marks the first finish as seen."""
     configure(scene)
     term = claude.boot(scene)
@@ -75,7 +69,7 @@ def more_work_follows(scene):
     assert alerts(scene) == ["done/None"], alerts(scene)
 
 
-def through_tmux(scene):
+def through_tmux(scene: Scene) -> None:
     configure(scene)
     desk = Desk(scene)
     term = desk.attach("set -g allow-passthrough on")
@@ -84,7 +78,7 @@ def through_tmux(scene):
     term.wait_for(r"api\*")
     desk.declare("api", "blocked", "Which?")
     wanted = "\x1b]9;vord: sleep needs you (question): shop · api · Which?\x07"
-    until(lambda: wanted in output(term), "the alert did not pass tmux")
+    until("the alert passes tmux", lambda: wanted in term.output())
 
 
 SCENARIOS = {

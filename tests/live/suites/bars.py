@@ -1,84 +1,19 @@
-"""The snippets of `vord-status init`, in real tmux, zsh, bash, fish and starship, read from the screen.
+"""The snippets of `vord-status init` in real tmux, shells and prompt themes, read from the screen."""
 
-The sessions are wrapped `sleep`s that `vord-status set` drives.
-"""
-
-import os
+import json
 import re
 import shlex
 import shutil
-import subprocess
-import time
+from dataclasses import dataclass
 from pathlib import Path
 
 from agents import claude
-from terminal import Terminal
-
-HOSTILE = "#S #[bg=red] %n $(touch x) <b>& | bash=/bin/echo\x1b\n`touch x`"
-PLAIN = "#S #[bg=red] %n $(touch x) <b>& | bash=/bin/echo `touch x`"
-
-
-class Desk:
-    """A state directory and a copy of vord-status under an awkward path, which no snippet finds on PATH."""
-
-    def __init__(self, scene):
-        self.home, self.project = scene.home, scene.project
-        self.program = self.home / "dev's #1 tools/vord-status"
-        self.program.parent.mkdir()
-        # A descriptor of ours, inherited by the judge's fork, would make the copy "busy".
-        subprocess.run(["cp", shutil.which("vord-status"), self.program], check=True)
-        self.wrap = shutil.which("vord-wrap")
-        path = [part for part in os.environ["PATH"].split(":") if not os.path.exists(f"{part}/vord-status")]
-        self.env = {**os.environ, "VORD_STATE_DIR": str(self.home / "desk"), "PATH": ":".join(path)}
-
-    def run(self, *words):
-        done = subprocess.run(words, env=self.env, cwd=self.project, capture_output=True, text=True, check=False)
-        assert done.returncode == 0, done
-        return done.stdout
-
-    def status(self, *words):
-        return self.run(self.program, *words)
-
-    def tmux(self, *words):
-        return self.run("tmux", "-S", self.home / "tmux.sock", *words).strip()
-
-    def terminal(self, *argv, cols=120, rows=24):
-        return Terminal([str(word) for word in argv], self.env, self.project, cols, rows)
-
-    def sleeper(self, name):
-        return [self.wrap, "--name", name, "sleep", "1000"]
-
-    def await_session(self, name):
-        until(lambda: name in self.status("--template", "{title}").splitlines(), f"no session {name}")
-
-    def session(self, name, *declaration):
-        self.terminal(*self.sleeper(name))
-        self.await_session(name)
-        if declaration:
-            self.declare(name, *declaration)
-
-    def declare(self, name, *words):
-        self.status("set", "--session", name, *words)
-
-    def attach(self, before=""):
-        """tmux with windows one, two and three, each with a session of that name."""
-        conf = self.home / "tmux.conf"
-        conf.write_text(f"set -g status-right END\n{before}\n{self.status('init', 'tmux')}")
-        self.tmux("-f", conf, "new-session", "-d", "-s", "work", "-n", "home", "sh")
-        for name in "one", "two", "three":
-            self.tmux("new-window", "-d", "-n", name, shlex.join(self.sleeper(name)))
-            self.await_session(name)
-        return self.terminal("tmux", "-S", self.home / "tmux.sock", "attach", cols=160)
+from desk import HOSTILE, PLAIN, Desk
+from helpers import until, write
+from scene import Scene, Script
 
 
-def until(holds, problem, timeout=20):
-    deadline = time.time() + timeout
-    while not holds():
-        assert time.time() < deadline, problem
-        time.sleep(0.05)
-
-
-def tmux_lights(scene):
+def tmux_lights(scene: Scene) -> None:
     """Well within tmux's own 15 s between redraws, also for two changes in one second."""
     desk = Desk(scene)
     term = desk.attach()
@@ -96,10 +31,10 @@ def tmux_lights(scene):
     feed = Path("/proc", desk.run("pgrep", "-f", "vord-status tmux feed").strip(), "exe")
     assert feed.exists()
     desk.tmux("kill-server")
-    until(lambda: not feed.exists(), "the feed outlives tmux")
+    until("the feed ends with tmux", lambda: not feed.exists())
 
 
-def tmux_jump(scene):
+def tmux_jump(scene: Scene) -> None:
     desk = Desk(scene)
     term = desk.attach()
     term.wait_for("⚪3")
@@ -114,7 +49,7 @@ def tmux_jump(scene):
         term.wait_for(rf"\d:{name}\*", timeout=5)
 
 
-def tmux_hostile_title(scene):
+def tmux_hostile_title(scene: Scene) -> None:
     desk = Desk(scene)
     term = desk.attach("set -g status-right-length 80\nset -g @vord_options '--template {title}'")
     desk.declare("one", "blocked", "Which?")
@@ -123,17 +58,88 @@ def tmux_hostile_title(scene):
     assert not list(desk.home.rglob("x"))
 
 
-def prompt(shell, rc_file, options, hook_up, before=""):
-    """`options` sets the template that shows a title; `hook_up` is the documented line."""
+def tmux_late_theme(scene: Scene) -> None:
+    """A theme sets the formats after the config has ended, as under `run -b tpm`."""
+    desk = Desk(scene)
+    write(
+        desk.home / "theme",
+        "set -g status-right 'A LONG '\nset -ga status-right THEME\nset -g status-right-length 12\n",
+    )
+    term = desk.attach(after="run -b 'sleep 0.5; tmux source-file ~/theme'")
+    term.wait_for(r"⚪ 1:one .*⚪3 A LONG THEME")
+    desk.tmux("setw", "-g", "window-status-format", "<#W>", ";", "setw", "-g", "window-status-current-format", "[#W]")
+    desk.tmux("select-window", "-t", ":2")
+    term.wait_for(r"⚪ <one> ⚪ \[two\]", timeout=5)
 
-    def script(scene):
+    # The user's own place for the counts replaces the default one.
+    desk.tmux("set", "-g", "status-left", "#{E:@vord_status}", ";", "set", "-g", "status-left-length", "20")
+    term.wait_for(r"(?m)^⚪3 <home>[^3]* A LONG THEME$", timeout=5)
+    desk.tmux("set", "-g", "status-left", "")
+
+    # What one session has for itself stays its own.
+    formats = desk.tmux("show", "-g", "status-right")
+    desk.tmux("set", "-t", "work", "status-right", "OWN")
+    term.wait_for("OWN")
+    assert desk.tmux("show", "-g", "status-right") == formats
+
+
+@dataclass
+class Shell:
+    name: str
+    rc_file: str
+    # The documented line, with {} for the program.
+    hook_up: str
+    # The command that makes the prompt show a title.
+    show_title: str
+
+
+SHOW_TITLE = "VORD_PROMPT_OPTIONS=(--template '{title}')"
+ZSH = Shell("zsh", ".zshrc", 'eval "$({} init zsh)"', SHOW_TITLE)
+BASH = Shell("bash", ".bashrc", 'eval "$({} init bash)"', SHOW_TITLE)
+FISH = Shell(
+    "fish", ".config/fish/config.fish", "{} init fish | source", "set VORD_PROMPT_OPTIONS --template '{title}'"
+)
+
+REBUILDING_ZSH = "theme() { PROMPT='%1~ status=%? ' RPROMPT=%T; }; precmd_functions+=(theme)"
+REBUILDING_BASH = r"theme() { PS1='\W status=$? '; }; PROMPT_COMMAND='theme; '"
+# As powerlevel10k does, it moves its hook to the end before each prompt, builds the prompt from its list of
+# elements alone, and reads that list again only after `p10k reload`.
+POWERLEVEL10K = """
+POWERLEVEL9K_RIGHT_PROMPT_ELEMENTS=(time)
+prompt_time() { p10k segment -t %T; }
+p10k() { case $1 in reload) unset elements ;; segment) segments+=" ${@[-1]}" ;; esac; }
+_p9k_precmd() {
+  (( ${+elements} )) || elements=($POWERLEVEL9K_RIGHT_PROMPT_ELEMENTS)
+  segments=
+  for element in $elements; do prompt_$element; done
+  setopt prompt_subst
+  PROMPT='%1~ status=%? ' RPROMPT='$segments'
+  precmd_functions=(${precmd_functions:#_p9k_precmd} _p9k_precmd)
+}
+_p9k_precmd
+"""
+OH_MY_POSH_THEME = {
+    "version": 3,
+    "blocks": [
+        {
+            "type": "prompt",
+            "alignment": "left",
+            "segments": [{"type": "text", "template": "{{ .PWD }} status={{ .Code }} "}],
+        },
+        {"type": "rprompt", "segments": [{"type": "text", "template": "posh"}]},
+    ],
+}
+
+
+def prompt(shell: Shell, theme: str) -> Script:
+    """`theme` sets a prompt that shows the folder and the last command's status."""
+
+    def script(scene: Scene) -> None:
         desk = Desk(scene)
-        assert shutil.which(shell), f"{shell} is not installed"
-        rc = desk.home / rc_file
-        rc.parent.mkdir(parents=True, exist_ok=True)
-        line = hook_up.format(f'"{desk.program}"')
-        rc.write_text(f"{before}\n{line}\n{line}\n")
-        term = desk.terminal(shell, "-i")
+        assert shutil.which(shell.name), f"{shell.name} is not installed"
+        line = shell.hook_up.format(f'"{desk.program}"')
+        write(desk.home / shell.rc_file, f"{theme}\n{line}\n{line}\n")
+        term = desk.terminal(shell.name, "-i")
         term.wait_for("shop")
         desk.session("api", "working")
         term.submit("false")
@@ -144,14 +150,29 @@ def prompt(shell, rc_file, options, hook_up, before=""):
         term.press("enter")
         term.wait_for("🟡1")
         desk.status("rename", "api", HOSTILE)
-        term.submit(options)
+        term.submit(shell.show_title)
         term.wait_for(re.escape(PLAIN))
+        (desk.home / "$(touch x)").mkdir()
+        term.submit("cd ~/*touch*")
+        term.wait_for(r"\(touch x\)( status|[#>])")
+        scene.output("screen.txt").write_text(term.text())
         assert not list(desk.home.rglob("x"))
 
     return script
 
 
-def starship(scene):
+def oh_my_posh(shell: Shell) -> Script:
+    init = f"oh-my-posh init {shell.name} --config ~/theme.json"
+    with_theme = prompt(shell, f"{init} | source" if shell is FISH else f'eval "$({init})"')
+
+    def script(scene: Scene) -> None:
+        write(scene.home / "theme.json", json.dumps(OH_MY_POSH_THEME))
+        with_theme(scene)
+
+    return script
+
+
+def starship(scene: Scene) -> None:
     assert shutil.which("starship"), "starship is not installed"
     desk = Desk(scene)
     config = desk.home / ".config/starship.toml"
@@ -174,7 +195,7 @@ def starship(scene):
     assert not list(desk.home.rglob("x"))
 
 
-def live_view(scene):
+def live_view(scene: Scene) -> None:
     """The view's Enter key, from a tmux window of its own."""
     desk = Desk(scene)
     term = desk.attach()
@@ -187,20 +208,18 @@ def live_view(scene):
     term.wait_for(r"2:two\*")
 
 
-ARRAY = "VORD_PROMPT_OPTIONS=(--template '{title}')"
 SCRIPTS = {
     "tmux_lights": tmux_lights,
     "tmux_jump": tmux_jump,
     "tmux_hostile_title": tmux_hostile_title,
-    "zsh": prompt("zsh", ".zshrc", ARRAY, 'eval "$({} init zsh)"', "PROMPT='%1~ status=%? '"),
-    "bash": prompt("bash", ".bashrc", ARRAY, 'eval "$({} init bash)"', r"PS1='\W status=$? '"),
-    "fish": prompt(
-        "fish",
-        ".config/fish/config.fish",
-        "set VORD_PROMPT_OPTIONS --template '{title}'",
-        "{} init fish | source",
-        "function fish_right_prompt; echo status=$status; end",
-    ),
+    "tmux_late_theme": tmux_late_theme,
+    "zsh": prompt(ZSH, "PROMPT='%1~ status=%? '"),
+    "bash": prompt(BASH, r"PS1='\W status=$? '"),
+    "fish": prompt(FISH, "function fish_right_prompt; echo status=$status; end"),
+    "zsh_theme": prompt(ZSH, REBUILDING_ZSH),
+    "bash_theme": prompt(BASH, REBUILDING_BASH),
+    "powerlevel10k_stand_in": prompt(ZSH, POWERLEVEL10K),
+    **{f"oh_my_posh_{shell.name}": oh_my_posh(shell) for shell in (ZSH, BASH, FISH)},
     "starship": starship,
     "live_view": live_view,
 }

@@ -1,31 +1,31 @@
-"""A heavy user's day, on the real agents in real tmux. Each run leaves its commands and screens in day/NAME.txt."""
+"""A heavy user's day, on the real agents in real tmux. Each run leaves its commands and screens in log.txt."""
 
 import json
 import re
 import time
-from pathlib import Path
+from collections.abc import Callable
 
-from agents import claude, kimi
+from agents import claude, codex, kimi
 from model import Reply
+from scene import Scene
 from workspace import Workspace
 
 SCENARIOS = {}
 
 
-def scenario(script):
-    def run(scene):
+def scenario(script: Callable[[Workspace], None]) -> Callable[[Workspace], None]:
+    def run(scene: Scene) -> None:
         work = Workspace(scene)
         try:
             script(work)
         finally:
-            kimi.write(Path(f"/mnt/out/day/{script.__name__}.txt"), "\n".join(work.log + work.faults) + "\n")
-        assert not work.faults, "".join(f"\n     - {fault}" for fault in work.faults)
+            scene.output("log.txt").write_text("\n".join(work.log + scene.faults) + "\n")
 
     SCENARIOS[script.__name__] = claude, run
     return script
 
 
-def turn(work, window, prompt, answer, *before):
+def turn(work: Workspace, window: str, prompt: str, answer: str, *before: Reply) -> None:
     """One turn of Claude's. `before` are the model's replies ahead of the answer."""
     work.script("claude", *before, Reply(answer), when=prompt)
     work.submit(window, prompt)
@@ -33,14 +33,14 @@ def turn(work, window, prompt, answer, *before):
     time.sleep(1.5)
 
 
-def edit_cart(work, old, new):
+def edit_cart(work: Workspace, old: str, new: str) -> tuple[Reply, Reply]:
     path = str(work.project / "cart.py")
     read = "Read", {"file_path": path}
     edit = "Edit", {"file_path": path, "old_string": old, "new_string": new}
     return Reply(tools=[read]), Reply(tools=[edit])
 
 
-def left_and_back(work, window):
+def left_and_back(work: Workspace, window: str) -> None:
     """The Left arrow hands the conversation to Claude's daemon and opens the agents view. Enter returns to it."""
     work.press(window, "Left")
     work.wait_for(window, "moved to the background")
@@ -51,7 +51,7 @@ def left_and_back(work, window):
 
 
 @scenario
-def left_arrow_loses_turns(work):
+def left_arrow_loses_turns(work: Workspace) -> None:
     """After the Left arrow, each of two Claudes keeps its own conversation, its edit guard and its later turns."""
     for name in "one", "two":
         work.open_agent(name, f"vord-wrap --name {name} claude --permission-mode acceptEdits")
@@ -69,7 +69,8 @@ def left_arrow_loses_turns(work):
     running = [agent["sessionId"] for agent in agents]
     held = work.session("two")["conversation"]
     work.expect(held in running, f"vord holds conversation {held}, and Claude runs {running}")
-    work.expect("No session" not in work.shell("vord-history search apricot"), "search does not find what was said after Left")
+    found = work.shell("vord-history search apricot")
+    work.expect("No session" not in found, "search does not find what was said after Left")
 
     for agent in agents:
         work.shell(f"claude stop {agent['id']}")
@@ -79,12 +80,12 @@ def left_arrow_loses_turns(work):
     work.open_agent("again", "vord-history resume two")
     turn(work, "again", "Go on cherry", "Going on.")
     work.log_screen("again")
-    requests = [text for text in map(json.dumps, work.models["claude"].requests) if "Go on cherry" in text]
-    work.expect("Rounded it." in max(requests, key=len), "resume went back to before the Left arrow")
+    request = work.models["claude"].request_for("Go on cherry")
+    work.expect("Rounded it." in request, "resume went back to before the Left arrow")
 
 
 @scenario
-def agents_view_hides_box(work):
+def agents_view_hides_box(work: Workspace) -> None:
     """A box that opens behind the agents view is amber, and resuming that session is no crash."""
     work.open_agent("one", "vord-wrap --name one claude")
     turn(work, "one", "Hello there", "Heard you.")
@@ -110,11 +111,13 @@ def agents_view_hides_box(work):
 
 
 @scenario
-def team_lead_never_done(work):
+def team_lead_never_done(work: Workspace) -> None:
     """A lead has finished once it and its teammate, in a pane of its own, both rest."""
-    work.open_agent("team", "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1 vord-wrap --name lead claude --teammate-mode tmux")
+    with_teams = "CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS=1"
+    work.open_agent("team", f"{with_teams} vord-wrap --name lead claude --teammate-mode tmux")
     teammate = "Agent", {"description": "Review the cart", "prompt": "MATE-TASK", "name": "reviewer"}
-    work.script("claude", Reply(tools=[teammate]), Reply("It is on it."), Reply("Nothing found. Merge?"), when="Make a team")
+    replies = Reply(tools=[teammate]), Reply("It is on it."), Reply("Nothing found. Merge?")
+    work.script("claude", *replies, when="Make a team")
     work.script("claude", Reply("No faults.", think=4), when="MATE-TASK")
     work.submit("team", "Make a team")
     work.wait_for("team.0", r"Merge\?", 40)
@@ -122,14 +125,15 @@ def team_lead_never_done(work):
     work.log_screen("team.0")
     work.shell("vord-status; vord-status explain lead")
     state = work.state("lead")
-    work.expect(not state.startswith("working"), f"75 s after the lead and its teammate finished: {state}; alerts: {work.alerts()!r}")
+    work.expect(not state.startswith("working"), f"75 s after both finished: {state}; alerts: {work.alerts()!r}")
 
 
 @scenario
-def dev_server_hides_finish(work):
+def dev_server_hides_finish(work: Workspace) -> None:
     """A turn that starts a server and ends with a question calls the user."""
     work.open_agent("one", "vord-wrap --name one claude")
-    turn(work, "one", "Start the server", "It runs. Which colour?", Reply(tools=[claude.runs(3000, run_in_background=True)]))
+    server = Reply(tools=[claude.runs(3000, run_in_background=True)])
+    turn(work, "one", "Start the server", "It runs. Which colour?", server)
     time.sleep(40)
     work.log_screen("one")
     called = work.session("one")["question_pending"] and work.alerts()
@@ -137,7 +141,7 @@ def dev_server_hides_finish(work):
 
 
 @scenario
-def rename_and_own_dialogs(work):
+def rename_and_own_dialogs(work: Workspace) -> None:
     """What the user opens or runs raises no alert, also in a tmux that reports no focus."""
     work.tmux("set", "-g", "focus-events", "off")
     work.term.close()
@@ -155,13 +159,14 @@ def rename_and_own_dialogs(work):
     finishes = work.alerts().count("[done]")
     work.term.submit("/rename orders")
     time.sleep(8)
-    work.expect(work.alerts().count("[done]") == finishes, f"/rename counts as a turn: {work.state(session)}, and a second alert")
+    is_quiet = work.alerts().count("[done]") == finishes
+    work.expect(is_quiet, f"/rename counts as a turn: {work.state(session)}, and a second alert")
     said = work.shell("vord-status jump orders")
     work.expect("no session" not in said, f"the name from /rename is refused: {said!r}")
 
 
 @scenario
-def restore_and_limits(work):
+def restore_and_limits(work: Workspace) -> None:
     """Sessions that are lost with tmux come back with their limit, their open turn and their windows' names."""
     work.open_agent("api", "vord-wrap --name limited claude")
     work.open_agent("ship", "vord-wrap --name blocked kimi", "shop-search")
@@ -186,8 +191,64 @@ def restore_and_limits(work):
     work.submit("sh", "vord-history restore")
     time.sleep(15)
     work.shell("vord-status")
-    limited, blocked = work.state("limited"), work.state("blocked")
+    limited = work.state("limited")
+    blocked = work.state("blocked")
     work.expect(limited.startswith("limited"), f"limited for 1h 45m more, and restored as {limited}")
     work.expect(not blocked.startswith("ready"), f"cut off at a permission box, and restored as {blocked}")
     names = work.tmux("list-windows", "-F", "#W").split()
     work.expect("api" in names or "limited" in names, f"the windows api and ship came back as {names[1:]}")
+
+
+@scenario
+def limit_ends_with_the_task_undone(work: Workspace) -> None:
+    """A limit that has ended calls the user back to the task that it cut off."""
+    work.open_agent("pay", "vord-wrap --name short codex", "shop-checkout")
+    work.script("codex", codex.over_limit(resets_at=int(time.time()) + 15))
+    work.submit("pay", "Do the payments")
+    work.wait_for("pay", "usage limit")
+    time.sleep(25)
+    work.shell("vord-status")
+    light = work.session("short")["light"]
+    is_called = light == "amber" or "codex is" in work.alerts()
+    work.expect(is_called, f"the limit has ended: {work.state('short')}, {light}, no alert", needs="a limit's end")
+
+
+@scenario
+def unwrapped_and_bg_invisible(work: Workspace) -> None:
+    """A Claude in the background, and one that was started without vord-wrap, are listed too."""
+    for job in "Background job", "Bare job":
+        work.script("claude", Reply(tools=[claude.asks(1)]), when=job)
+    work.open_window("bg", "claude --bg 'Background job'")
+    work.open_agent("bare", "\\claude")
+    work.submit("bare", "Bare job")
+    work.wait_for("bare", "Do you want")
+    time.sleep(4)
+    agents = json.loads(work.shell("claude agents --json"))
+    waiting = sum(agent["status"] == "waiting" for agent in agents)
+    listed = len(work.sessions())
+    fault = f"{waiting} Claudes wait at a box, and vord lists {listed}"
+    work.expect(listed == waiting, fault, needs="rows for unwrapped sessions")
+
+
+@scenario
+def search_hit_can_be_read(work: Workspace) -> None:
+    """What `search` finds can be read, although it has left the screen, and the picker finds it too."""
+    work.open_agent("one", "vord-wrap --name one claude")
+    lines = "".join(f"Line {number}.\n" for number in range(20))
+    read = "Read", {"file_path": str(work.project / "cart.py")}
+    for fruit in "apricot", "blueberry", "cherry":
+        turn(work, "one", f"Tell me of the {fruit}", f"End of the {fruit}.", Reply(lines, [read]))
+    work.submit("one", "/exit")
+    time.sleep(3)
+    work.expect("No session" not in work.shell("vord-history search apricot"), "search does not find the first prompt")
+    transcript = work.shell("vord-history view one --transcript")
+    work.expect("apricot" in transcript, "what search finds cannot be read", needs="the transcript")
+
+    work.term.resize(80, 24)
+    work.submit("sh", "clear; vord-history")
+    work.wait_for("sh", "1 of 1")
+    work.tmux("send-keys", "-t", "sh", "-l", "blueberry")
+    time.sleep(1)
+    work.log_screen("sh")
+    is_found = "0 of 1" not in work.text("sh")
+    work.expect(is_found, "the picker does not find a prompt that search finds", needs="the transcript")

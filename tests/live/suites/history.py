@@ -1,99 +1,31 @@
-"""Resuming the real agents, judged by what the scripted model receives. Needs tmux; `run` installs asciinema."""
+"""Resuming the real agents, judged by what the scripted model receives."""
 
 import json
-import os
 import re
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from agents import claude, codex, kimi
+from helpers import until
 from model import Reply
 from scene import Scene
-from terminal import Terminal
+from user import User
 
+TIMEOUT = 40
 STATE = Path.home() / ".local/state/vord"
-COMPOSERS = {"claude": claude.COMPOSER, "codex": r"GPT\S* \w+ · ", "kimi": kimi.COMPOSER}
-ACCOUNTS = {"claude": ("CLAUDE_CONFIG_DIR", ".claude"), "codex": ("CODEX_HOME", ".codex"), "kimi": ("KIMI_CODE_HOME", ".kimi-code")}
+ACCOUNTS = {
+    "claude": ("CLAUDE_CONFIG_DIR", ".claude"),
+    "codex": ("CODEX_HOME", ".codex"),
+    "kimi": ("KIMI_CODE_HOME", ".kimi-code"),
+}
+# Flags for a mode that is neither the default nor Plan mode.
+OTHER_MODE = {"claude": ["--permission-mode", "acceptEdits"], "codex": ["-s", "read-only"], "kimi": ["--yolo"]}
 # What each agent tells the model in Plan mode, and only then.
 PLANNING = {"claude": "Plan mode is active", "codex": "# Plan Mode", "kimi": "Plan mode is active"}
-
-
-def eventually(what: str, holds: Callable[[], object], patience: float = 40) -> None:
-    deadline = time.time() + patience
-    while not holds():
-        assert time.time() < deadline, f"never: {what}"
-        time.sleep(0.1)
-
-
-class User:
-    """Works with one agent, in one terminal after another."""
-
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self.agent = scene, scene.agent
-        self.name = self.agent.NAME
-        self.env = {**os.environ, **self.agent.prepare(scene)}
-
-    def open(self, *argv: str, cwd: Path | None = None) -> Terminal:
-        self.scene.term = Terminal(list(argv), self.env, cwd or self.scene.project)
-        return self.scene.term
-
-    def settle(self) -> None:
-        term = self.scene.term
-        term.wait_for(f"Hooks need review|{COMPOSERS[self.name]}")
-        time.sleep(1)
-        if "Hooks need review" in term.text():
-            term.press("down", "enter")
-            term.wait_for(COMPOSERS[self.name])
-        time.sleep(1.5)
-
-    def start(self, name: str, *args: str) -> None:
-        self.open("vord-wrap", "--name", name, self.name, *args)
-        self.settle()
-
-    def resume(self, *args: str) -> None:
-        self.open("vord-history", "resume", *args, cwd=self.scene.home)
-        self.settle()
-
-    def say(self, prompt: str) -> str:
-        """Returns the request that the model got for it."""
-        self.scene.model.script(Reply(f"Heard {prompt[::-1]}.", when=prompt))
-        self.scene.term.submit(prompt)
-        self.scene.term.wait_for(f"Heard {prompt[::-1]}")
-        time.sleep(1.5)
-        return request_for(self.scene, prompt)
-
-    def plan(self) -> None:
-        for _ in range(4):
-            self.scene.term.press("shift-tab")
-            time.sleep(0.7)
-            if re.search(r"plan mode on|Plan mode| plan +scripted", "\n".join(self.scene.term.text().splitlines()[-3:])):
-                return time.sleep(1)
-        raise AssertionError(f"no Plan mode:\n{self.scene.term.text()}")
-
-    def quit(self) -> None:
-        self.scene.term.submit("/quit" if self.agent is codex else "/exit")
-        assert self.scene.term.wait_exit() == 0
-
-    def talk(self, name: str, prompt: str, *args: str) -> None:
-        self.start(name, *args)
-        self.say(prompt)
-        self.quit()
-
-    def history(self, *args: str) -> subprocess.CompletedProcess:
-        return subprocess.run(["vord-history", *args], env=self.env, cwd=self.scene.home, capture_output=True, text=True, check=False)
-
-    def row(self, name: str) -> dict:
-        return next(row for row in json.loads(self.history("--json").stdout)["sessions"] if row["name"] == name)
-
-
-def request_for(scene: Scene, prompt: str) -> str:
-    """The longest, since the agents also ask for titles."""
-    return max((text for text in map(json.dumps, scene.model.requests) if prompt in text), key=len)
 
 
 def exact(scene: Scene) -> None:
@@ -107,9 +39,11 @@ def exact(scene: Scene) -> None:
     assert "apricot" in request and "blueberry" not in request
     user.quit()
     after = user.row("old")
-    assert [after[key] for key in ("id", "conversation", "cwd")] == [before[key] for key in ("id", "conversation", "cwd")]
+    for key in "id", "conversation", "cwd":
+        assert after[key] == before[key], key
     for said in "cherry", "heard tocirpa":
-        assert [row["name"] for row in json.loads(user.history("search", said, "--json").stdout)["sessions"]] == ["old"]
+        found = json.loads(user.history("search", said, "--json").stdout)["sessions"]
+        assert [row["name"] for row in found] == ["old"]
 
 
 def plan_and_account(scene: Scene) -> None:
@@ -120,7 +54,7 @@ def plan_and_account(scene: Scene) -> None:
         (scene.home / ".claude.json").rename(scene.home / "work/.claude.json")
     shutil.copytree(scene.home / "work", scene.home / "other")
     user.env[variable] = str(scene.home / "work")
-    user.start("plans", *{"claude": ["--permission-mode", "acceptEdits"], "codex": ["-s", "read-only"], "kimi": ["--yolo"]}[user.name])
+    user.start("plans", *OTHER_MODE[user.name])
     assert PLANNING[user.name] not in user.say("apricot")
     user.plan()
     scene.term.close()
@@ -158,8 +92,13 @@ def gone(scene: Scene) -> None:
     user = User(scene)
     user.talk("old", "apricot")
     user.talk("new", "blueberry")
-    for path in list((scene.home / ACCOUNTS[user.name][1]).rglob(f"*{user.row('old')['conversation']}*")):
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+    _, account = ACCOUNTS[user.name]
+    conversation = user.row("old")["conversation"]
+    for path in list((scene.home / account).rglob(f"*{conversation}*")):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
     requests = len(scene.model.requests)
     assert user.open("vord-history", "resume", "old").wait_exit() == 1
     assert "is gone" in scene.term.text().replace("\n", "") and len(scene.model.requests) == requests
@@ -170,7 +109,7 @@ def gone(scene: Scene) -> None:
 def denied_tool_and_prompt(scene: Scene) -> None:
     user = User(scene)
     user.start("tight", "apricot", "--disallowedTools", "WebFetch", "--model", "sonnet")
-    eventually("the first prompt is sent", lambda: scene.model.saw("apricot"))
+    until("the first prompt is sent", lambda: scene.model.saw("apricot"), TIMEOUT)
     time.sleep(2)
     user.quit()
     user.resume("tight")
@@ -203,7 +142,7 @@ def worktree(scene: Scene) -> None:
     scene.model.script(Reply(tools=[("Bash", {"command": "pwd"})]), Reply("Looked."))
     scene.term.submit("cherry")
     scene.term.wait_for("Looked")
-    assert f'"content": "{tree}"' in request_for(scene, "cherry")
+    assert f'"content": "{tree}"' in scene.model.request_for("cherry")
     scene.term.close()
     shutil.rmtree(tree)
     refused = user.history("resume", "feat")
@@ -213,7 +152,8 @@ def worktree(scene: Scene) -> None:
 def narrowed_sandbox(scene: Scene, args: list[str]) -> None:
     """Launched with full access, and narrowed after the last turn."""
     user = User(scene)
-    (scene.home / ".codex/free.config.toml").write_text('sandbox_mode = "danger-full-access"\napproval_policy = "never"\n')
+    profile = 'sandbox_mode = "danger-full-access"\napproval_policy = "never"\n'
+    (scene.home / ".codex/free.config.toml").write_text(profile)
     user.start("narrow", *args)
     assert "`sandbox_mode` is `danger-full-access`" in user.say("apricot")
     scene.term.submit("/permissions")
@@ -241,17 +181,20 @@ def restore(scene: Scene) -> None:
     user = User(scene)
 
     def tmux(*args: str) -> str:
-        return subprocess.run(["tmux", "-L", "rig", *args], env=user.env, cwd=scene.project, capture_output=True, text=True, check=True).stdout
+        return subprocess.check_output(["tmux", "-L", "rig", *args], env=user.env, cwd=scene.project, text=True)
+
+    def shows_composer(window: int) -> bool:
+        return bool(re.search(claude.COMPOSER, tmux("capture-pane", "-p", "-t", f":{window}")))
 
     def say(window: int, prompt: str) -> str:
-        eventually(f"window {window} shows a composer", lambda: re.search(claude.COMPOSER, tmux("capture-pane", "-p", "-t", f":{window}")))
+        until(f"window {window} shows a composer", lambda: shows_composer(window), TIMEOUT)
         time.sleep(1.5)
         tmux("send-keys", "-t", f":{window}", prompt)
         time.sleep(0.7)
         tmux("send-keys", "-t", f":{window}", "Enter")
-        eventually(f"the model gets {prompt}", lambda: scene.model.saw(prompt))
+        until(f"the model gets {prompt}", lambda: scene.model.saw(prompt), TIMEOUT)
         time.sleep(1.5)
-        return request_for(scene, prompt)
+        return scene.model.request_for(prompt)
 
     fruits = ["apricot", "blueberry", "cherry"]
     tmux("new-session", "-d", "-x", "100", "-y", "32", "sh")
@@ -260,14 +203,15 @@ def restore(scene: Scene) -> None:
         scene.model.script(Reply(f"One {fruit}.", when=fruit))
         say(window, fruit)
     tmux("kill-server")
-    eventually("all three have ended", lambda: user.history().stdout.count("interrupted") == 3)
+    until("all three have ended", lambda: user.history().stdout.count("interrupted") == 3, TIMEOUT)
     tmux("new-session", "-d", "-x", "100", "-y", "32", "-c", str(scene.home), "sh")
     tmux("send-keys", "vord-history restore --all", "Enter")
-    eventually("three windows open", lambda: len(tmux("list-windows").splitlines()) == 4)
+    until("three windows open", lambda: len(tmux("list-windows").splitlines()) == 4, TIMEOUT)
     for window, fruit in enumerate(fruits, 1):
         request = say(window, f"second helping {window}")
         # The notes on peers quote the others' prompts, so the answers tell the conversations apart.
-        answers = json.dumps([message for message in json.loads(request)["messages"] if message["role"] == "assistant"])
+        messages = json.loads(request)["messages"]
+        answers = json.dumps([message for message in messages if message["role"] == "assistant"])
         heard = [other for other in fruits if other in answers]
         assert heard == [fruit], f"window {window} went on with {heard}"
         assert tmux("display", "-p", "-t", f":{window}", "#{pane_current_path}").strip() == str(scene.project)
@@ -289,7 +233,11 @@ def export(scene: Scene) -> None:
 
 
 SCENARIOS = {
-    **{f"{script.__name__}_{agent.NAME}": (agent, script) for agent in (claude, codex, kimi) for script in (exact, plan_and_account, chooser, gone)},
+    **{
+        f"{script.__name__}_{agent.NAME}": (agent, script)
+        for agent in (claude, codex, kimi)
+        for script in (exact, plan_and_account, chooser, gone)
+    },
     "denied_tool_and_prompt": (claude, denied_tool_and_prompt),
     "inherited_variables": (claude, inherited_variables),
     "worktree": (claude, worktree),

@@ -7,14 +7,15 @@ import time
 from agents import claude, codex, kimi
 from judge import session
 from model import Reply
+from scene import Scene
 
 
-def use_old(scene, version):
+def use_old(scene: Scene, version: str) -> None:
     os.environ["PATH"] = f"/mnt/cache/old/node_modules/.bin:{os.environ['PATH']}"
     assert version in subprocess.check_output([scene.agent.NAME, "--version"], text=True)
 
 
-def old_claude(scene):
+def old_claude(scene: Scene) -> None:
     use_old(scene, "2.1.220")
     term = claude.boot(scene)
     claude.ask(scene, Reply(tools=[claude.asks(5)]), claude.DONE)
@@ -25,7 +26,7 @@ def old_claude(scene):
     claude.see(scene, claude.DONE.text, "finished", idle=True)
 
 
-def old_codex(scene):
+def old_codex(scene: Scene) -> None:
     use_old(scene, "0.145.0")
     term = scene.start()
     codex.see(scene, "Hooks need review", "dialog")
@@ -41,7 +42,7 @@ def old_codex(scene):
     assert session()["conversation"]
 
 
-def old_kimi(scene):
+def old_kimi(scene: Scene) -> None:
     use_old(scene, "0.38.0")
     kimi.permission_approved(scene)
     assert session()["conversation"]

@@ -10,7 +10,9 @@ from itertools import count
 from pathlib import Path
 
 from agents import claude, codex, kimi
+from helpers import Json, until, write, write_script
 from model import Reply
+from scene import Scene
 from terminal import Terminal
 
 INSTRUCTION = "Commit only your own files"
@@ -25,50 +27,46 @@ exec sleep 170
 """
 CLAUDE_SETTINGS = {"permissions": {"defaultMode": "acceptEdits", "allow": ["Bash(vord-peers:*)"]}}
 OPTIONS = {claude: {"settings": CLAUDE_SETTINGS}, codex: {}, kimi: {}}
+FLAGS = {claude: [], codex: [], kimi: ["--yolo"]}
 RESUME = {claude: ["--resume"], codex: ["resume"], kimi: ["--session"]}
 COMPACTED = {claude: "Compacted", codex: "Context compacted", kimi: "Compaction complete"}
+TIMEOUT = 40
 TURNS = count(1)
 
 
-def vord(scene, *words):
+def vord(scene: Scene, *words: str) -> str:
     return subprocess.run(words, cwd=scene.project, check=True, capture_output=True, text=True).stdout
 
 
-def row(scene, title):
+def row(scene: Scene, title: str) -> Json:
     sessions = json.loads(vord(scene, "vord-status", "--json"))["sessions"]
     return next(session for session in sessions if session["name"] == title)
 
 
-def until(what, holds):
-    deadline = time.time() + 40
-    while not holds():
-        assert time.time() < deadline, f"never: {what}"
-        time.sleep(0.1)
-
-
-def stub_peer(scene, directory, title=PEER_TITLE):
+def stub_peer(scene: Scene, directory: Path, title: str = PEER_TITLE) -> str:
     """A wrapped script that stays in its first turn. Returns its session's id."""
     stub = scene.home / "stubs/claude"
     if not stub.exists():
-        stub.parent.mkdir()
-        stub.write_text(PEER_STUB)
-        stub.chmod(0o755)
-    Terminal(["vord-wrap", "--name", title, str(stub), title], dict(os.environ), directory).wait_for(r"session \w+\.")
-    until("the peer works", lambda: row(scene, title)["state"] == "working")
+        write_script(stub, PEER_STUB)
+    term = Terminal(["vord-wrap", "--name", title, str(stub), title], dict(os.environ), directory)
+    term.wait_for(r"session \w+\.")
+    until("the peer works", lambda: row(scene, title)["state"] == "working", TIMEOUT)
     return row(scene, title)["id"]
 
 
-def worktree(scene):
+def worktree(scene: Scene) -> Path:
     vord(scene, "git", "worktree", "add", "-b", "checkout-v2", "../shop-b")
     return scene.home / "shop-b"
 
 
-def start(scene, *args, name="me", env=None, command=None):
+def start(
+    scene: Scene, *args: str, name: str = "me", env: dict[str, str] | None = None, command: list[str] | None = None
+) -> None:
     agent = scene.agent
     env = {**os.environ, **agent.prepare(scene, **OPTIONS[agent]), **(env or {})}
-    yolo = ["--yolo"] if agent is kimi else []
-    command = command or ["vord-wrap", "--name", name, agent.NAME, *yolo, *args]
-    term = scene.term = Terminal(command, env, scene.project, 120, 40)
+    command = command or ["vord-wrap", "--name", name, agent.NAME, *FLAGS[agent], *args]
+    term = Terminal(command, env, scene.project, 120, 40)
+    scene.term = term
     term.wait_for(f"Hooks need review|{agent.COMPOSER}")
     if "Hooks need review" in term.text():
         time.sleep(0.5)
@@ -77,48 +75,50 @@ def start(scene, *args, name="me", env=None, command=None):
     time.sleep(2)
 
 
-def leave(scene):
+def leave(scene: Scene) -> None:
     scene.term.submit("/quit" if scene.agent is codex else "/exit")
     scene.term.wait_exit()
 
 
-def strings(value):
-    if isinstance(value, (dict, list)):
-        return [text for inner in (value.values() if isinstance(value, dict) else value) for text in strings(inner)]
+def strings(value: object) -> list[str]:
+    """All the text in a JSON value."""
+    if isinstance(value, dict):
+        return strings(list(value.values()))
+    if isinstance(value, list):
+        return [text for inner in value for text in strings(inner)]
     return [value] if isinstance(value, str) else []
 
 
-def turn(scene, *replies, name="me"):
+def turn(scene: Scene, *replies: Reply, name: str = "me") -> str:
     """Plays a turn, and returns all the text of its last request, which holds the whole conversation."""
     number = next(TURNS)
-    prompt, answer = f"Do step {number}.", f"Step {number} is done."
+    prompt = f"Do step {number}."
+    answer = f"Step {number} is done."
     scene.model.script(*replies, Reply(answer, when=prompt))
     scene.term.submit(prompt)
     scene.term.wait_for(answer)
-    until("the turn ends", lambda: row(scene, name)["raw_state"] != "working")
+    until("the turn ends", lambda: row(scene, name)["raw_state"] != "working", TIMEOUT)
     texts = ["\n".join(strings(request)) for request in scene.model.requests]
-    context = max((text for text in texts if prompt in text and answer not in text), key=len)
-    return context
+    return max((text for text in texts if prompt in text and answer not in text), key=len)
 
 
-def expect(context, times, *texts):
+def expect(context: str, times: int, *texts: str) -> None:
+    notes = [line for line in context.splitlines() if "[vord]" in line]
     for text in texts:
-        notes = [line for line in context.splitlines() if "[vord]" in line]
         assert context.count(text) == times, f"{text!r} came {context.count(text)} times, not {times}; notes: {notes}"
 
 
-def configure(scene):
+def configure(scene: Scene) -> None:
     vord(scene, "vord-peers", "rules", "instruction", INSTRUCTION)
     for text, condition in {**RULES, UNMATCHED: (">", "1")}.items():
         vord(scene, "vord-peers", "rules", "add", *condition, text)
 
 
-def write_working_rules(scene, text=WORKING_RULES):
-    (scene.home / ".config/vord").mkdir(parents=True, exist_ok=True)
-    (scene.home / ".config/vord/rules.md").write_text(text)
+def write_working_rules(scene: Scene, text: str = WORKING_RULES) -> None:
+    write(scene.home / ".config/vord/rules.md", text)
 
 
-def alone_then_a_peer(scene):
+def alone_then_a_peer(scene: Scene) -> None:
     configure(scene)
     start(scene)
     expect(turn(scene), 0, "vord", INSTRUCTION, *RULES)
@@ -132,7 +132,7 @@ def alone_then_a_peer(scene):
     assert (PEER_TITLE in scene.term.text()) == (scene.agent is kimi), "only Kimi shows a note"
 
 
-def peer_at_the_start(scene):
+def peer_at_the_start(scene: Scene) -> None:
     configure(scene)
     stub_peer(scene, worktree(scene))
     vord(scene, "vord-peers", "board", "on")
@@ -145,7 +145,7 @@ def peer_at_the_start(scene):
     expect(context, 0, "A cent is lost")
 
 
-def child(scene):
+def child(scene: Scene) -> None:
     configure(scene)
     stub_peer(scene, worktree(scene))
     parent = stub_peer(scene, scene.project, "Lead the work")
@@ -154,12 +154,13 @@ def child(scene):
     expect(turn(scene), 0, "vord", PEER_TITLE, INSTRUCTION, *RULES)
 
 
-def command(scene):
+def command(scene: Scene) -> None:
     """The binaries are not on the user's PATH, and the login profile resets it, as Debian's does."""
-    peer, binaries = stub_peer(scene, worktree(scene)), Path(shutil.which("vord-wrap")).parent
+    peer = stub_peer(scene, worktree(scene))
+    binaries = Path(shutil.which("vord-wrap")).parent
     (scene.home / ".profile").write_text("export PATH=/usr/bin:/bin\n")
-    start(scene, command=[str(binaries / "vord-wrap"), "--name", "me", scene.agent.NAME, *(["--yolo"] * (scene.agent is kimi))],
-          env={"PATH": os.environ["PATH"].replace(f"{binaries}:", "")})
+    by_path = [str(binaries / "vord-wrap"), "--name", "me", scene.agent.NAME, *FLAGS[scene.agent]]
+    start(scene, command=by_path, env={"PATH": os.environ["PATH"].replace(f"{binaries}:", "")})
     if scene.agent is codex:
         call = codex.shell("vord-peers; touch ~/outside || echo sandboxed-$((6 * 7))")
     else:
@@ -170,29 +171,29 @@ def command(scene):
     expect(context, int(scene.agent is codex), "sandboxed-42")
 
 
-def edit(scene, old, new):
+def edit(scene: Scene, old: str, new: str) -> list[tuple[str, object]]:
     """The model's calls for one edit of cart.py."""
-    path = str(scene.project / "cart.py")
     if scene.agent is codex:
         return [("apply_patch", f"*** Begin Patch\n*** Update File: cart.py\n@@\n-{old}\n+{new}\n*** End Patch")]
-    key, path = ("path", "cart.py") if scene.agent is kimi else ("file_path", path)
-    return [("Read", {key: path}), ("Edit", {key: path, "old_string": old, "new_string": new})]
+    file = {"path": "cart.py"} if scene.agent is kimi else {"file_path": str(scene.project / "cart.py")}
+    return [("Read", file), ("Edit", {**file, "old_string": old, "new_string": new})]
 
 
-def peer_edits(scene):
+def peer_edits(scene: Scene) -> list[Reply]:
     """A second real agent edits cart.py and stays in its turn. Returns the calls for this agent's own edit."""
     start(scene, name=PEER_TITLE)
     calls = edit(scene, "def total(items):", "def total(items, tax):")
     scene.model.script(*(Reply(tools=[call]) for call in calls), Reply("Still at it.", think=170))
     scene.term.submit("Add the tax")
-    until("the peer edits", lambda: "tax" in (scene.project / "cart.py").read_text())
+    until("the peer edits", lambda: "tax" in (scene.project / "cart.py").read_text(), TIMEOUT)
     assert "cart.py" in vord(scene, "vord-peers")
     start(scene)
     return [Reply(tools=[call]) for call in edit(scene, "    return sum(items)", "    return round(sum(items))")]
 
 
-def guard(scene):
-    replies, cart = peer_edits(scene), scene.project / "cart.py"
+def guard(scene: Scene) -> None:
+    replies = peer_edits(scene)
+    cart = scene.project / "cart.py"
     before = cart.read_text()
     context = turn(scene, *replies)
     assert cart.read_text() == before, "the refused edit was applied"
@@ -202,9 +203,9 @@ def guard(scene):
     assert cart.read_text() == "def total(items, tax):\n    return round(sum(items))\n", cart.read_text()
 
 
-def guard_asks(scene):
+def guard_asks(scene: Scene) -> None:
     write_working_rules(scene, "")
-    (scene.home / ".config/vord/config.toml").write_text('[teamwork]\nguard = "ask"\n')
+    write(scene.home / ".config/vord/config.toml", '[teamwork]\nguard = "ask"\n')
     scene.model.script(*peer_edits(scene), Reply("It is rounded."))
     scene.term.submit("Round it")
     scene.term.wait_for(r"may\s+undo\s+that\s+work")
@@ -215,14 +216,14 @@ def guard_asks(scene):
     assert "round" in (scene.project / "cart.py").read_text()
 
 
-def compact(scene):
+def compact(scene: Scene) -> None:
     scene.model.script(Reply("<summary>The cart was checked.</summary>"))
     scene.term.submit("/compact")
     scene.term.wait_for(COMPACTED[scene.agent])
     time.sleep(1)
 
 
-def compact_and_resume(scene):
+def compact_and_resume(scene: Scene) -> None:
     write_working_rules(scene)
     start(scene)
     expect(turn(scene), 1, WORKING_RULES)
@@ -237,7 +238,7 @@ def compact_and_resume(scene):
     expect(turn(scene), 1, WORKING_RULES, "Step 2 is done")
 
 
-def resume_by_hand(scene):
+def resume_by_hand(scene: Scene) -> None:
     """A new session has no ledger, so the transcript must tell."""
     configure(scene)
     write_working_rules(scene)
@@ -254,7 +255,7 @@ def resume_by_hand(scene):
     expect(turn(scene), 1, WORKING_RULES, PEER_TITLE)
 
 
-def fork(scene):
+def fork(scene: Scene) -> None:
     write_working_rules(scene)
     start(scene)
     turn(scene)
@@ -265,14 +266,17 @@ def fork(scene):
     if scene.agent is kimi:
         sessions = scene.home / ".kimi-code/sessions"
         vord(scene, "kimi", "fork", conversation, "--yes")
-        start(scene, "--session", next(path.parent.name for path in sessions.glob("*/*/state.json") if path.parent.name != conversation))
+        stored = [path.parent.name for path in sessions.glob("*/*/state.json")]
+        start(scene, "--session", next(name for name in stored if name != conversation))
+    elif scene.agent is codex:
+        start(scene, "fork", conversation)
     else:
-        start(scene, *(["fork", conversation] if scene.agent is codex else ["--resume", conversation, "--fork-session"]))
+        start(scene, "--resume", conversation, "--fork-session")
     expect(turn(scene), 1, WORKING_RULES, PEER_TITLE, "Step 1 is done")
     assert row(scene, "me")["conversation"] != conversation
 
 
-def clear(scene):
+def clear(scene: Scene) -> None:
     write_working_rules(scene)
     stub_peer(scene, worktree(scene))
     start(scene)
@@ -285,7 +289,7 @@ def clear(scene):
     expect(context, 0, "Step 1 is done")
 
 
-def side_question(scene):
+def side_question(scene: Scene) -> None:
     """Kimi's /btw takes a note as a prompt does, into a conversation that is thrown away."""
     start(scene)
     turn(scene)
@@ -299,7 +303,7 @@ def side_question(scene):
     expect(turn(scene), 1, PEER_TITLE)
 
 
-def full_budget(scene, rules):
+def full_budget(scene: Scene, rules: str) -> None:
     """Rules that fill a reply to the last unit arrive whole, and the peer note follows with the prompt."""
     write_working_rules(scene, rules)
     stub_peer(scene, worktree(scene))
