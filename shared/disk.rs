@@ -12,7 +12,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use fs2::FileExt;
 
-use crate::logging::OrLog;
 use crate::text::{is_identifier, show_path};
 
 /// The start of the name of a file that is still being written.
@@ -116,7 +115,7 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
     replace_with(path, content, Durability::Cached)
 }
 
-/// Like [`replace`], for the only copy of something: a power cut leaves the old file or the new one.
+/// Like [`replace`], for an only copy: even a power cut leaves the old file or the new one.
 pub fn replace_durably(path: &Path, content: &[u8]) -> Result<()> {
     replace_with(path, content, Durability::Synced)
 }
@@ -231,7 +230,10 @@ fn is_root() -> bool {
 }
 
 fn give_to_owner(file: &File, of: &Metadata) {
-    std::os::unix::fs::fchown(file, Some(of.uid()), Some(of.gid())).or_log("keep a file's owner");
+    // `logging` opens its file here, so its `OrLog` cannot be used.
+    if let Err(error) = std::os::unix::fs::fchown(file, Some(of.uid()), Some(of.gid())) {
+        log::warn!("cannot keep a file's owner: {error}");
+    }
 }
 
 #[cfg(test)]

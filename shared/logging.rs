@@ -1,9 +1,8 @@
 //! `VORD_LOG=FILE` takes every error that vord ignores. A line never holds a prompt or a key.
 
 use std::fmt::Display;
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
 use std::panic::Location;
 
 use log::{LevelFilter, Log, Metadata, Record};
@@ -34,8 +33,7 @@ pub fn start(program: &'static str) {
     let Some(path) = crate::env::variable(LOG_VARIABLE) else {
         return;
     };
-    let mut options = OpenOptions::new();
-    let Ok(file) = options.append(true).create(true).mode(0o600).open(path) else {
+    let Ok(file) = crate::disk::open(path.as_ref()) else {
         return;
     };
     if log::set_logger(Box::leak(Box::new(FileLog { program, file }))).is_ok() {

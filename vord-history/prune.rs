@@ -127,6 +127,8 @@ impl Pruning<'_> {
 }
 
 fn has_expired(session: &Session, limits: &History) -> bool {
-    let is_kept = session.record.marked_done || session.record.facts.parked.is_some();
+    let record = &session.record;
+    // The record that a placeholder stands for may have had one of the other marks.
+    let is_kept = record.marked_done || record.facts.parked.is_some() || record.placeholder;
     !is_kept && session.inactive_for() > Millis::from(limits.keep_days) * DAY
 }

@@ -60,7 +60,7 @@ fn ids(world: &World, words: &[&str]) -> Vec<String> {
         .collect()
 }
 
-/// An archived Claude session that ran for a minute, had a turn, and was quit `ago` milliseconds ago.
+/// An archived Claude session that ran for a minute, had a turn, and was quit `ago`.
 fn ended(world: &World, id: &str, ago: Millis, shape: impl FnOnce(&mut Record)) {
     let at = Moment::now() + -ago;
     let (mut lease, record) = world.plant("claude", |record| {

@@ -119,6 +119,7 @@ fn a_record_that_a_power_cut_damaged_costs_one_warning_and_not_its_recording() {
             assert_eq!(listed.stderr, "");
             assert!(listed.stdout.contains("record lost"), "{listed:?}");
             assert_eq!(world.run(&["vord-status"]).stderr, "");
+            world.config("[history]\nkeep_days = 0\nkeep_sessions = 0");
             printed(&world, &["prune"]);
             assert_eq!(printed(&world, &["view", "cut"]), "precious\n");
             assert!(state_text(&world).contains(remains.trim_matches('\0')));
@@ -223,7 +224,8 @@ fn the_board_keeps_the_fields_of_a_later_release() {
 /// Only root can give the home to someone else; for any other user the owner is trivially kept.
 #[test]
 fn all_that_is_written_belongs_to_the_owner_of_the_home() {
-    let world = World::new();
+    let mut world = World::new();
+    world.set("VORD_LOG", world.home.join("log"));
     world.stub("kimi", "");
     ended(&world, "old", 0, |_| {});
     world.config("");
