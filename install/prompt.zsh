@@ -29,7 +29,9 @@ __vord_join_p10k() {
 __vord_place() {
   if (( ${+functions[p10k]} && ${+functions[_p9k_precmd]} )); then
     __vord_join_p10k
-  elif [[ -o prompt_subst ]]; then
+    return 0
+  fi
+  if [[ -o prompt_subst ]]; then
     [[ $PROMPT${RPROMPT-} == *vord_prompt* ]] || RPROMPT='$(vord_prompt)'${RPROMPT:+ $RPROMPT}
   else
     # oh-my-posh turns prompt_subst off, and with it on the shell would run what a folder's name holds.
@@ -42,4 +44,6 @@ __vord_place() {
 }
 
 setopt prompt_subst
+autoload -Uz add-zsh-hook
+add-zsh-hook precmd __vord_place
 __vord_place

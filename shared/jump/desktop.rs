@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::identify::Program;
 use super::location::Location;
+use super::terminals::count_wezterm_windows;
 
 const WEZTERM_BUNDLE: &str = "com.github.wez.wezterm";
 
@@ -33,12 +34,17 @@ pub(super) fn raise(location: &Location) -> Result<bool> {
 
 /// This raises the app, with the window that was used last.
 fn raise_on_macos(location: &Location, bundle: &str) -> Result<()> {
+    if location.program() != Some(Program::WezTerm) {
+        location.run("open", &["-b", bundle])?;
+        return Ok(());
+    }
     // Started from another terminal, it has that one's id in the variable.
-    let bundle = match location.program() {
-        Some(Program::WezTerm) => WEZTERM_BUNDLE,
-        _ => bundle,
-    };
-    location.run("open", &["-b", bundle])?;
+    location.run("open", &["-b", WEZTERM_BUNDLE])?;
+    let windows = count_wezterm_windows(location)?;
+    ensure!(
+        windows <= 1,
+        "WezTerm is in front, but vord cannot choose among its {windows} windows"
+    );
     Ok(())
 }
 

@@ -21,12 +21,11 @@ const MAX_NESTED_SESSIONS: usize = 16;
 const MAX_ANCESTORS: usize = 64;
 
 /// Remote controls find their servers by these, and a bar's click may lack any of them.
-const SERVER_VARIABLES: [&str; 8] = [
+const SERVER_VARIABLES: [&str; 7] = [
     "DISPLAY",
     "HYPRLAND_INSTANCE_SIGNATURE",
     "SWAYSOCK",
     "TMPDIR",
-    "WEZTERM_UNIX_SOCKET",
     "XAUTHORITY",
     "XDG_RUNTIME_DIR",
     "ZELLIJ_SOCKET_DIR",
@@ -108,10 +107,14 @@ impl Location {
         which::which_in(name, Some(self.search_path()), "/").is_ok()
     }
 
-    /// Runs a program as if it had been typed in this terminal, and returns its output.
     pub fn run(&self, program: &str, arguments: &[&str]) -> Result<String> {
+        output(self.command(program).args(arguments))
+    }
+
+    /// A program as if it had been typed in this terminal.
+    pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.args(arguments).env("PATH", self.search_path());
+        command.env("PATH", self.search_path());
         for name in SERVER_VARIABLES {
             if let Some(value) = self.variable(name) {
                 command.env(name, value);
@@ -119,7 +122,7 @@ impl Location {
                 command.env_remove(name);
             }
         }
-        Subprocess::start(&mut command, b"")?.finish(TIMEOUT)
+        command
     }
 
     /// Its PATH and then ours, since a bar has little on its own. A relative entry would mean
@@ -132,6 +135,10 @@ impl Location {
         }
         std::env::join_paths(directories).unwrap_or_default()
     }
+}
+
+pub(super) fn output(command: &mut Command) -> Result<String> {
+    Subprocess::start(command, b"")?.finish(TIMEOUT)
 }
 
 /// The outermost session that shares `terminal`, going out from the session `outer`. What runs

@@ -95,22 +95,13 @@ fn show_terminal(location: &Location) -> Result<bool> {
     }
     // Also when the tab cannot be selected, the right window is a step closer.
     let raised = desktop::raise(location);
-    match selected? {
-        Selected::TabAndWindow => {}
-        Selected::TabAndPerhapsWindow => {
-            raised.or_log("raise a window");
-        }
-        Selected::Tab => {
-            raised?;
-        }
-        Selected::Nothing => {
-            if !raised? {
-                return Ok(false);
-            }
-            if let Some(program) = &location.terminal.program {
-                bail!("{program} is in front, but vord cannot select a tab in it");
-            }
-        }
+    if matches!(selected?, Selected::Tab) {
+        raised?;
+        return Ok(true);
     }
-    Ok(true)
+    let is_raised = raised?;
+    if is_raised && let Some(program) = &location.terminal.program {
+        bail!("{program} is in front, but vord cannot select a tab in it");
+    }
+    Ok(is_raised)
 }

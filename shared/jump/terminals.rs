@@ -1,17 +1,18 @@
 //! Selects a tab through each terminal's own remote control.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
+use serde::Deserialize;
 
 use super::identify::Program;
-use super::location::Location;
+use super::location::{Location, output};
 
 /// What a terminal has brought to the front.
 pub(super) enum Selected {
     /// It has no remote control.
     Nothing,
     Tab,
-    /// kitty asks for the focus too, but a Wayland compositor may refuse it.
-    TabAndPerhapsWindow,
     TabAndWindow,
 }
 
@@ -19,8 +20,7 @@ pub(super) fn select(location: &Location) -> Result<Selected> {
     let terminal = &location.terminal;
     match location.program() {
         Some(Program::WezTerm) => {
-            let pane = location.pane()?;
-            location.run("wezterm", &["cli", "activate-pane", "--pane-id", pane])?;
+            wezterm(location, &["activate-pane", "--pane-id", location.pane()?])?;
             Ok(Selected::Tab)
         }
         Some(Program::Kitty) => {
@@ -31,7 +31,11 @@ pub(super) fn select(location: &Location) -> Result<Selected> {
                 "kitty",
                 &["@", "--to", socket, "focus-window", "--match", &window],
             )?;
-            Ok(Selected::TabAndPerhapsWindow)
+            // kitty asks for the focus too, which a Wayland compositor refuses.
+            match location.variable("WAYLAND_DISPLAY") {
+                Some(_) => Ok(Selected::Tab),
+                None => Ok(Selected::TabAndWindow),
+            }
         }
         Some(Program::ITerm) => {
             let script = include_str!("iterm.applescript");
@@ -50,6 +54,28 @@ pub(super) fn select(location: &Location) -> Result<Selected> {
         }
         Some(Program::Ghostty | Program::Tmux | Program::Zellij) | None => Ok(Selected::Nothing),
     }
+}
+
+/// An entry of `wezterm cli list`.
+#[derive(Deserialize)]
+struct WezTermPane {
+    window_id: u64,
+}
+
+pub(super) fn count_wezterm_windows(location: &Location) -> Result<usize> {
+    let list = wezterm(location, &["list", "--format", "json"])?;
+    let panes: Vec<WezTermPane> =
+        serde_json::from_str(&list).context("cannot read WezTerm's panes")?;
+    let windows: BTreeSet<u64> = panes.iter().map(|pane| pane.window_id).collect();
+    Ok(windows.len())
+}
+
+fn wezterm(location: &Location, arguments: &[&str]) -> Result<String> {
+    let mut command = location.command("wezterm");
+    if let Some(socket) = &location.terminal.socket {
+        command.env("WEZTERM_UNIX_SOCKET", socket);
+    }
+    output(command.arg("cli").args(arguments))
 }
 
 fn tty(location: &Location) -> Result<&str> {

@@ -36,6 +36,7 @@ NEEDS = (
     Needs("bars/oh_my_posh*", conda=("oh-my-posh",)),
     Needs("desktop/*zellij*", conda=("zellij",)),
     Needs("desktop/sway_*", debian=SWAY),
+    Needs("desktop/sway_kitty", debian=("kitty", "libgl1-mesa-dri", "libegl1", "libegl-mesa0", "libwayland-egl1")),
     Needs("desktop/waybar*", debian=(*SWAY, "waybar")),
     Needs("desktop/dunst*", debian=(*SWAY, "dunst", "libnotify-bin", "dbus-bin")),
     Needs(

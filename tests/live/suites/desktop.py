@@ -102,6 +102,25 @@ def sway_tmux(scene: Scene) -> None:
     assert tmux_window(sway) == "api"
 
 
+def sway_kitty(scene: Scene) -> None:
+    """On Wayland kitty selects the tab, and only the compositor can give it the focus."""
+    sway = Sway(scene)
+    options = [
+        "--config",
+        "NONE",
+        "-o",
+        "allow_remote_control=socket-only",
+        "--listen-on",
+        f"unix:{sway.runtime}/kitty",
+    ]
+    sway.spawn("kitty", *options, "--class", "agent", *sway.sleeper("api"), LIBGL_ALWAYS_SOFTWARE="1")
+    sway.await_focus("agent")
+    sway.await_session("api")
+    sway.open("other", "sleep", "1000")
+    sway.jump_as_a_bar("api")
+    sway.await_focus("agent")
+
+
 def kitty(scene: Scene) -> None:
     """With another TERM, in a tab that is behind another, in a window that is behind another."""
     x11 = X11(scene)
@@ -186,5 +205,5 @@ def zellij_in_tmux(scene: Scene) -> None:
     assert zellij_shows_api(desk) and tmux_window(desk) == "zellij"
 
 
-SCRIPTS = waybar, dunst, sway_tmux, kitty, kitty_tmux, xterm, kitty_zellij, zellij_in_tmux
+SCRIPTS = waybar, dunst, sway_tmux, sway_kitty, kitty, kitty_tmux, xterm, kitty_zellij, zellij_in_tmux
 SCENARIOS = {script.__name__: (claude, script) for script in SCRIPTS}

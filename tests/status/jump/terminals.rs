@@ -8,7 +8,7 @@ const ON_A_MAC: (&str, &str) = ("__CFBundleIdentifier", "com.example.first");
 /// The calls that reach a session which was started with these variables.
 fn calls(variables: Variables) -> String {
     let mut world = World::new();
-    for name in ["kitty", "open", "osascript", "wezterm"] {
+    for name in ["kitty", "osascript"] {
         tool(&world, name, "");
     }
     let _session = session_in(&mut world, variables);
@@ -39,11 +39,17 @@ fn kitty_without_remote_control_is_raised_and_the_user_is_told() {
 
 #[test]
 fn wezterm_is_raised_after_its_pane_is_activated() {
+    let mut world = World::new();
+    tool(&world, "open", "");
+    tool(&world, "wezterm", r#"[ "$2" != list ] || cat ~/panes"#);
     let variables = [("TERM_PROGRAM", "WezTerm"), ("WEZTERM_PANE", "3"), ON_A_MAC];
-    assert_eq!(
-        calls(&variables),
-        "wezterm [cli][activate-pane][--pane-id][3]\nopen [-b][com.github.wez.wezterm]\n"
-    );
+    let _session = session_in(&mut world, &variables);
+    world.write("panes", r#"[{"window_id": 0}, {"window_id": 0}]"#);
+    let expected =
+        "wezterm [cli][activate-pane][--pane-id][3]\nopen [-b][com.github.wez.wezterm]\n";
+    assert!(arrives(&world).starts_with(expected));
+    world.write("panes", r#"[{"window_id": 0}, {"window_id": 1}]"#);
+    stays(&world, "its 2 windows");
 }
 
 #[test]
