@@ -93,6 +93,16 @@ fn a_submodule_is_a_project_of_its_own_named_after_its_folder() {
     assert_project(&world, "shop", &[("shop", MAIN), ("shop/libs", MAIN)]);
 }
 
+/// Boards are stored under this path, and wrappers of earlier releases find their peers by it.
+#[test]
+fn a_projects_path_is_its_git_directory_unless_that_is_dot_git() {
+    let world = world_after("git clone -q --separate-git-dir store seed shop");
+    for (checkout, project) in [("seed", "seed"), ("shop", "store")] {
+        let expected = world.home.join(project);
+        assert_eq!(place(&world, checkout).project, expected.to_str().unwrap());
+    }
+}
+
 #[test]
 fn a_session_shows_the_projects_name() {
     let world = world_after("git clone -q --separate-git-dir store seed shop");

@@ -3,7 +3,8 @@
 use super::{output, quit, shell, start, working};
 use crate::harness::{World, until};
 
-/// Runs each line of `script` in turn. A line is `COMMAND`, or `COMMAND => TEXT` if it must print that text.
+/// Runs each line of `script` in turn. A line is `COMMAND`, or `COMMAND => TEXT` if it must print
+/// that text.
 #[track_caller]
 fn assert_exits(world: &World, code: i32, script: &str) {
     for line in script.trim().lines() {

@@ -253,7 +253,7 @@ fn the_wrappers_own_report_keeps_its_keys() {
     stub.wait_for_bytes(":vord=limited:resets=");
 }
 
-/// Codex asks the user to trust each override by its exact text, and would ask again after any change.
+/// Codex asks the user to trust each override by its exact text, and asks again after any change.
 #[test]
 fn codexs_hook_overrides_keep_their_text() {
     const HANDLER: &str = r#"[{hooks=[{type="command",command="exec /bin/sh -c '[ ! -x \"$VORD_HOOK\" ] || exec \"$VORD_HOOK\"'",timeout=3}]}]"#;

@@ -1,4 +1,5 @@
-//! What the release stored opens whole. `write-fixtures` had it write the state directory and print what it held.
+//! What the release stored opens whole. `write-fixtures` had it write the state directory and
+//! print what it held.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -10,7 +11,8 @@ use crate::harness::{World, fixtures, until};
 
 const FIXTURE_HOME: &str = "/home/dev";
 
-/// The release's state directory, moved into a test's home and to the present time, with its live sessions locked.
+/// The release's state directory, moved into a test's home and to the present time, with its live
+/// sessions locked.
 pub struct Fixture {
     home: String,
     /// When it was written, in Unix seconds.
@@ -127,10 +129,16 @@ impl Fixture {
             value[1] = Value::from(awake + self.awake_millis);
         }
         match value {
-            Value::Object(fields) => fields
-                .values_mut()
-                .for_each(|field| self.shift_times(field)),
-            Value::Array(items) => items.iter_mut().for_each(|item| self.shift_times(item)),
+            Value::Object(fields) => {
+                for field in fields.values_mut() {
+                    self.shift_times(field);
+                }
+            }
+            Value::Array(items) => {
+                for item in items {
+                    self.shift_times(item);
+                }
+            }
             _ => match value.as_i64() {
                 Some(seconds) if is_time(seconds) => *value = Value::from(seconds + self.seconds),
                 Some(millis) if is_time(millis / 1000) => {

@@ -104,6 +104,7 @@ def agents_view_hides_box(work: Workspace) -> None:
 
     work.press("one", "C-c", "C-c")
     time.sleep(3)
+    work.expect(work.sessions(), "the blocked session goes on, and is not listed", needs="rows for unwrapped sessions")
     work.submit("one", "vord-history resume one")
     time.sleep(6)
     work.log_screen("one")
