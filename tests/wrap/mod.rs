@@ -12,7 +12,7 @@ mod process;
 mod reports;
 mod stalls;
 
-use crate::harness::{Terminal, World};
+use crate::harness::{Terminal, World, eventually};
 
 /// Has a puppet send one hook event; `fields` is more JSON for the object.
 fn hook(terminal: &Terminal, event: &str, fields: &str) {
@@ -29,9 +29,11 @@ fn settled(world: &World) -> serde_json::Value {
         .unwrap()
         .to_owned();
     let store = world.store();
-    vord::control::Request::Rename(None)
-        .send(&store, &store.session(&id).unwrap())
-        .unwrap();
+    // A request expires if the disk is busy for long.
+    eventually(|| {
+        let sent = vord::control::Request::Rename(None).send(&store, &store.session(&id).unwrap());
+        sent.map_err(|error| error.to_string())
+    });
     world.wait_for_session(|row| row["id"] == *id)
 }
 
