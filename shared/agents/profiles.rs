@@ -9,7 +9,10 @@ use crate::tracker::Profile;
 pub fn profile(name: &str, config: &Config) -> Profile {
     let own_rules = configured_rules(name, config);
     let Some(agent) = named(name) else {
-        return Profile::plain(name, Rules::new(None, &own_rules));
+        return Profile {
+            background: config.status.background,
+            ..Profile::plain(name, Rules::new(None, &own_rules))
+        };
     };
     Profile {
         name: name.to_owned(),
@@ -17,6 +20,7 @@ pub fn profile(name: &str, config: &Config) -> Profile {
         rules: Rules::new(Some(agent.rules), &own_rules),
         new_adapter: Box::new(agent.new_adapter),
         title_marks: agent.title_marks,
+        background: config.status.background,
     }
 }
 

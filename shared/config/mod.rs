@@ -12,16 +12,25 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::screen::{Pattern, Rule};
+use crate::status::Background;
 
 /// The config file, with the rule files beside it.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct Config {
     pub agents: BTreeMap<String, AgentConfig>,
+    pub status: StatusConfig,
     pub notify: notify::Notify,
     pub teamwork: teamwork::Teamwork,
     pub board: teamwork::Board,
     pub history: history::History,
+}
+
+/// `[status]`.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct StatusConfig {
+    pub background: Background,
 }
 
 /// `[agents.NAME]`, where NAME is the name of a command.

@@ -5,12 +5,14 @@ use std::sync::OnceLock;
 use regex::{Regex, RegexBuilder};
 use serde::Deserialize;
 
+/// One of the user's rule files.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct RuleFile {
     pub rules: Vec<Rule>,
 }
 
+/// A pattern, and what it means when it matches.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Rule<P = Pattern> {
     pub name: String,
@@ -24,6 +26,7 @@ pub struct Rule<P = Pattern> {
     pub value: Option<String>,
 }
 
+/// What a rule can mean. docs/rules.md describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Meaning {
@@ -43,6 +46,8 @@ pub enum Meaning {
     Cancelled,
     Failed,
     Notice,
+    Answer,
+    Command,
     Fresh,
     Mode,
     Conversation,
@@ -53,6 +58,14 @@ pub enum Meaning {
     Off,
 }
 
+impl Meaning {
+    /// Whether it is a meaning of an error's wording, and not of the screen.
+    pub(super) fn is_wording(self) -> bool {
+        matches!(self, Self::Limit | Self::NotLimit | Self::Auth)
+    }
+}
+
+/// The part of the screen in which a rule looks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Region {
@@ -67,8 +80,8 @@ pub enum Region {
     Title,
 }
 
-/// A regular expression in which `^` and `$` match at each line. A user's is checked as it is read;
-/// a bundled one is compiled when it is first needed, which for many is never.
+/// A regular expression in which `^` and `$` match at each line. A user's is checked as it is
+/// read. A bundled one is compiled when it is first needed, which for many is never.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Pattern {
@@ -80,16 +93,13 @@ impl TryFrom<String> for Pattern {
     type Error = String;
 
     fn try_from(source: String) -> Result<Self, String> {
-        let cause = |error: regex::Error| {
-            error
-                .to_string()
-                .lines()
-                .last()
-                .unwrap_or_default()
-                .replace("error: ", "")
+        let Err(error) = compile(&source) else {
+            return Ok(Self::lazy(source));
         };
-        compile(&source).map_err(|error| format!("bad pattern: {}", cause(error)))?;
-        Ok(Self::lazy(source))
+        // The lines before the last one quote the pattern.
+        let error = error.to_string();
+        let cause = error.lines().last().unwrap_or(&error);
+        Err(format!("bad pattern: {}", cause.replace("error: ", "")))
     }
 }
 
@@ -122,6 +132,25 @@ fn compile(source: &str) -> Result<Regex, regex::Error> {
 /// Limit wordings that hold for every agent. They are tried after an agent's own.
 const WORDINGS: &str = include_str!("wordings.toml");
 
+/// A file of bundled rules. Its patterns are read as text, so that none is compiled yet.
+#[derive(Deserialize)]
+struct Bundle {
+    rules: Vec<Rule<String>>,
+}
+
+impl Rule<String> {
+    fn lazy(self) -> Rule {
+        Rule {
+            name: self.name,
+            means: self.means,
+            pattern: Pattern::lazy(self.pattern),
+            unless: self.unless.map(Pattern::lazy),
+            region: self.region,
+            value: self.value,
+        }
+    }
+}
+
 /// One agent's rules, in the order in which they are tried.
 #[derive(Debug, Default)]
 pub struct Rules(Vec<Rule>);
@@ -129,45 +158,23 @@ pub struct Rules(Vec<Rule>);
 impl Rules {
     /// The user's rules come first, and replace bundled ones of the same name.
     pub fn new(bundled: Option<&str>, own: &[Rule]) -> Self {
-        #[derive(Deserialize)]
-        struct Bundle {
-            rules: Vec<Rule<String>>,
+        let mut rules = own.to_vec();
+        for text in bundled.into_iter().chain([WORDINGS]) {
+            let bundle: Bundle = toml_edit::de::from_str(text).expect("bundled rules are tested");
+            for rule in bundle.rules {
+                if own.iter().all(|own| own.name != rule.name) {
+                    rules.push(rule.lazy());
+                }
+            }
         }
-        let parse = |text: &str| {
-            toml_edit::de::from_str::<Bundle>(text)
-                .expect("bundled rules are tested")
-                .rules
-        };
-        let kept = bundled
-            .into_iter()
-            .chain([WORDINGS])
-            .flat_map(parse)
-            .filter(|rule| own.iter().all(|own| own.name != rule.name));
-        let lazy = kept.map(
-            |Rule {
-                 name,
-                 means,
-                 pattern,
-                 unless,
-                 region,
-                 value,
-             }| Rule {
-                name,
-                means,
-                pattern: Pattern::lazy(pattern),
-                unless: unless.map(Pattern::lazy),
-                region,
-                value,
-            },
-        );
-        Self(own.iter().cloned().chain(lazy).collect())
+        Self(rules)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Rule> {
         self.0.iter()
     }
 
-    pub(super) fn meaning(&self, meaning: Meaning) -> impl Iterator<Item = &Rule> {
+    pub(super) fn with_meaning(&self, meaning: Meaning) -> impl Iterator<Item = &Rule> {
         self.iter().filter(move |rule| rule.means == meaning)
     }
 }

@@ -1,56 +1,111 @@
-//! Boxes that wait for an answer, and their serial numbers.
+//! Boxes that wait for an answer: their serial numbers, and whether the user opened them.
 
-use super::{Ask, Fact, Facts, Source};
+use super::event::{Ask, Source};
+use super::facts::{Fact, Facts, Witnesses};
+use crate::clock::{Millis, Moment};
 
-/// Who has told of the box that bears the latest serial number.
-///
-/// A signal and the screen both tell of one box, in either order. So each may tell of it once, and
-/// whoever tells of a box for a second time is telling of the next one.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Witnesses {
-    signal: bool,
-    screen: bool,
-}
+/// A dialog that shows this soon after a key was opened by that key.
+const OPENS_WITHIN: Millis = 1500;
 
 impl Facts {
+    /// The open box, unless it is a dialog that the user opened.
+    pub fn agents_box(&self) -> Option<&Fact<Ask>> {
+        self.boxes()
+            .find(|open| !(self.own_dialog && open.what == Ask::Dialog))
+    }
+
+    /// Whether a dialog that shows at this moment is the effect of the user's last key. A key that
+    /// answered a box or started a turn has had its effect.
+    pub fn follows_key(&self, shown: Moment) -> bool {
+        let Some(key) = self.transient.free_key else {
+            return false;
+        };
+        // A file can show the command that opens a dialog as a turn. A real turn that only a file
+        // tells of comes with a prompt, which has used up the key.
+        let turn = self
+            .turn
+            .as_ref()
+            .filter(|turn| turn.source != Source::File);
+        let started_turn = turn.is_some_and(|turn| turn.at.since(key) >= 0);
+        !started_turn && (0..=OPENS_WITHIN).contains(&shown.since(key))
+    }
+
+    pub(super) fn has_dialog(&self) -> bool {
+        self.boxes().any(|open| open.what == Ask::Dialog)
+    }
+
     pub(super) fn open(&mut self, next: Fact<Ask>) {
-        self.ready.get_or_insert(next.at);
-        let is_guess = next.source == Source::Screen;
-        let known = if is_guess {
-            &self.guessed_box
-        } else {
-            &self.stated_box
-        };
-        if !known.as_ref().is_some_and(|known| repeats(known, &next)) {
-            self.number_box(is_guess);
+        self.come_up(next.at);
+        if next.what == Ask::Dialog {
+            if next.source == Source::Report {
+                // Agents report only the dialogs that they raise themselves.
+                self.own_dialog = false;
+            } else if !self.has_dialog() {
+                self.own_dialog = self.follows_key(next.at);
+            }
         }
-        let slot = if is_guess {
-            &mut self.guessed_box
-        } else {
-            &mut self.stated_box
-        };
-        match slot {
-            // The user has been waited for since the first box of this kind.
+        let source = next.source;
+        let known = self.slot(source).as_ref();
+        if !known.is_some_and(|known| repeats(known, &next)) {
+            self.number_box(source);
+        }
+        match self.slot(source) {
+            // The wait is counted from the first box of this kind.
             Some(open) if open.what == next.what => {
                 open.detail = next.detail.or(open.detail.take());
             }
-            _ => *slot = Some(next),
+            slot => *slot = Some(next),
         }
     }
 
-    fn number_box(&mut self, is_guess: bool) {
-        let witnesses = self.memory.box_witnesses;
-        let has_told = if is_guess {
-            witnesses.screen
-        } else {
-            witnesses.signal
+    pub(super) fn open_own_dialog(&mut self, dialog: Fact<Ask>) {
+        self.open(dialog);
+        self.own_dialog = true;
+    }
+
+    /// A key is noted after it was passed on, so the box that it closed or opened may be known
+    /// already. The times decide.
+    pub(super) fn note_key_for_dialogs(&mut self, key: Moment) {
+        let went_to_box = match self.agents_box() {
+            Some(open) => key.since(open.at) > 0,
+            None => self.transient.blocked.is_some_and(|at| at.since(key) >= 0),
         };
+        self.transient.free_key = if went_to_box { None } else { Some(key) };
+        if let Some(open) = self.agents_box()
+            && open.what == Ask::Dialog
+            && open.source != Source::Report
+        {
+            self.own_dialog = self.follows_key(open.at);
+        }
+    }
+
+    fn boxes(&self) -> impl Iterator<Item = &Fact<Ask>> {
+        self.stated_box.iter().chain(&self.guessed_box)
+    }
+
+    fn slot(&mut self, source: Source) -> &mut Option<Fact<Ask>> {
+        match source {
+            Source::Screen => &mut self.guessed_box,
+            _ => &mut self.stated_box,
+        }
+    }
+
+    /// A signal and the screen both tell of one box, in either order. So each may tell of it once,
+    /// and whichever tells of a box for a second time is telling of the next one.
+    fn number_box(&mut self, source: Source) {
+        let has_told = *witness(&mut self.transient.box_witnesses, source);
         if has_told || self.open_box().is_none() {
             self.box_count += 1;
-            self.memory.box_witnesses = Witnesses::default();
+            self.transient.box_witnesses = Witnesses::default();
         }
-        self.memory.box_witnesses.screen |= is_guess;
-        self.memory.box_witnesses.signal |= !is_guess;
+        *witness(&mut self.transient.box_witnesses, source) = true;
+    }
+}
+
+fn witness(witnesses: &mut Witnesses, source: Source) -> &mut bool {
+    match source {
+        Source::Screen => &mut witnesses.screen,
+        _ => &mut witnesses.signal,
     }
 }
 

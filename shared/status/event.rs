@@ -1,29 +1,38 @@
-//! The one vocabulary that adapters, the screen and commands speak to the machine.
+//! The events that adapters, the screen and commands give to the machine.
 
 use serde::{Deserialize, Serialize};
 
-use super::WorkerKind;
 use crate::clock::UnixTime;
 
+/// Something that has happened in a session. An `Option<String>` is a detail to show to the user.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Event {
     /// The agent is up.
     Ready,
-    /// A new, empty conversation.
+    /// A new, empty conversation has begun.
     Cleared,
-    /// A person's prompt, as opposed to one that the agent sends itself.
+    /// A person has given a prompt. A prompt that the agent sends itself is not one.
     Prompted,
     /// A prompt waits for this turn to end.
     Queued,
     TurnStarted(Work),
     /// With no turn open, only a failure counts.
     TurnEnded(Outcome, Option<String>),
+    /// What has just looked like a turn was none: one of the agent's own commands, for example.
+    TurnRetracted,
+    /// The model's latest words to the user.
+    Answered(String),
     /// Why the turn fails. It may come before or after the end of the turn.
     Cause(Failure, Option<String>),
     /// The turn that seemed finished was turned down.
     Declined,
+    /// The agent will start its next turn by itself: when, if that is known, and the same in words.
+    WakeupSet(Option<UnixTime>, String),
+    WakeupCancelled,
     BoxOpened(Ask, Option<String>),
-    /// Closes the guessed box when the screen says it, else the stated one.
+    /// The user has opened a picker, a help page or the like.
+    OwnDialogOpened,
+    /// From the screen it closes the guessed box, and from any other source the stated one.
     BoxClosed,
     /// A key press made the stated box leave the screen.
     BoxAnswered,
@@ -36,42 +45,51 @@ pub enum Event {
     },
     WorkerActive(String),
     WorkerEnded(String),
-    /// A quota reading: when the used-up window resets (Unix seconds), or `None` while there is room.
+    /// A quota reading: when the used-up window resets, or `None` while there is room.
     Quota(Option<UnixTime>),
+    /// The agent has written to its terminal.
     Output,
-    /// A hook or a record: more than a redraw.
+    /// A hook or a record has come, which proves more than a redraw.
     Progress,
+    /// The user has pressed a key in the session's terminal.
     Typed,
     Focus(bool),
     Seen,
-    /// The user waves away a result, a stall, an error or a declaration.
+    /// The user has dismissed a result, a stall, an error or a declaration.
     Dismissed,
     Declared(Declaration, Option<String>),
+    /// The agent has something to show to the user.
     Flagged(String),
     Parked(bool),
     Suspended(bool),
+    /// The agent has been told to stop.
     Terminating,
-    /// The agent in a wrapped shell has gone, and takes its facts along.
+    /// The agent in a wrapped shell has gone, so its facts no longer hold.
     Left,
-    /// With the exit code, where there is one.
+    /// The process has ended, with this exit code if there is one.
     Exited(Ending, Option<i32>),
     /// Time has passed.
     Tick,
 }
 
+/// Where an event came from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {
+    /// OSC 7501.
     Report,
     Hook,
+    /// One of the agent's own files.
     File,
     Screen,
     Keys,
     Process,
+    /// One of vord's commands.
     Command,
     Timer,
 }
 
+/// What a running turn is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Work {
@@ -79,15 +97,26 @@ pub enum Work {
     Compacting,
 }
 
+/// The kinds of work that can outlive a turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WorkerKind {
+    Subagent,
+    Command,
+}
+
+/// What a box asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ask {
     Permission,
     Question,
     Plan,
+    /// Anything else, such as trust in a folder or the choice of a model.
     Dialog,
 }
 
+/// How a turn ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
@@ -96,6 +125,7 @@ pub enum Outcome {
     Failed(Failure),
 }
 
+/// Why a turn failed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Failure {
@@ -103,10 +133,11 @@ pub enum Failure {
     Unexplained,
     Provider,
     Auth,
-    /// With the reset time in Unix seconds, where it is known.
+    /// A usage limit, with its reset time if that is known.
     Limit(Option<UnixTime>),
 }
 
+/// What an agent says of itself with `vord-status set`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Declaration {
@@ -117,25 +148,11 @@ pub enum Declaration {
     Idle,
 }
 
+/// How the process ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     Quit,
     Interrupted,
     Crashed,
-}
-
-impl Outcome {
-    /// Several sources describe one ending, in any order. The worst and most exact account stands.
-    pub(super) fn weight(self) -> u8 {
-        match self {
-            Self::Finished => 0,
-            Self::Cancelled => 1,
-            Self::Failed(Failure::Unexplained) => 2,
-            Self::Failed(Failure::Provider) => 3,
-            Self::Failed(Failure::Auth) => 4,
-            Self::Failed(Failure::Limit(None)) => 5,
-            Self::Failed(Failure::Limit(Some(_))) => 6,
-        }
-    }
 }

@@ -1,26 +1,56 @@
-//! What is known of a session. It is stored in the record, so readers can derive the state at any later time.
+//! What is known of a session. It is stored in the record, so that a reader can derive the state
+//! at any later time.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Ask, Declaration, Ending, Failure, Outcome, Source, State, Work, Worker};
+use super::event::{Ask, Declaration, Ending, Failure, Outcome, Source, Work, WorkerKind};
+use super::state::State;
 use crate::clock::{Moment, UnixTime};
+use crate::text::excerpt;
 
-/// Something that holds, and how we know.
+/// A detail is cut to this length.
+pub const MAX_DETAIL_CHARS: usize = 300;
+
+/// Something that holds, and the evidence for it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Fact<T> {
     pub what: T,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
     pub source: Source,
+    /// The name of the signal or the screen rule, for `vord-status explain`.
     pub rule: String,
     pub at: Moment,
 }
 
+/// A subagent or a background command.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Worker {
+    pub id: String,
+    pub kind: WorkerKind,
+    pub title: Option<String>,
+    pub started: Moment,
+    /// Its last sign of life.
+    pub active: Moment,
+    /// Whether it keeps the session green.
+    pub counts: bool,
+}
+
+/// What a finished turn shows while a command that it started still runs: `[status] background`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Background {
+    #[default]
+    Working,
+    Done,
+}
+
+/// All that the machine knows of one session.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Facts {
     pub started: Moment,
-    /// When the agent came up, or last began afresh.
+    /// When the agent came up, or last began a new conversation.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ready: Option<Moment>,
     pub had_turn: bool,
@@ -42,13 +72,25 @@ pub struct Facts {
     /// When the user saw the outcome.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub seen: Option<Moment>,
+    /// The user has been called to the outcome already, by the question that the turn ended with.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub announced: bool,
+    /// The box that a report, a hook or a file tells of.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stated_box: Option<Fact<Ask>>,
+    /// The box that a screen rule has found.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guessed_box: Option<Fact<Ask>>,
+    /// The open dialog is one that the user opened.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub own_dialog: bool,
     pub workers: Vec<Worker>,
+    /// A question for the user, while the session stays green.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
+    /// The agent will start its next turn by itself, at this time if it is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub wakeup: Option<Fact<Option<UnixTime>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub declared: Option<Fact<Declaration>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,37 +114,71 @@ pub struct Facts {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub last_state: Option<State>,
     #[serde(skip)]
-    pub(super) memory: Memory,
+    pub(super) transient: Transient,
 }
 
-/// What only the running machine needs. It changes with every byte, so it is neither stored nor compared.
+/// What only the running machine needs. It changes with every byte of output, so it is neither
+/// stored nor compared.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Memory {
+pub(super) struct Transient {
+    pub background: Background,
+    /// The last output, hook or record.
     pub active: Moment,
+    /// The turn has stalled, and has made no progress since.
     pub has_stalled: bool,
-    pub box_witnesses: super::boxes::Witnesses,
-    pub typed: bool,
+    /// The user has typed since the last turn, so the next turn is the user's.
+    pub typed_at_rest: bool,
+    /// The last key, unless it went to a box of the agent's or sent a prompt.
+    pub free_key: Option<Moment>,
+    /// When a box of the agent's was last known to be open.
+    pub blocked: Option<Moment>,
+    pub box_witnesses: Witnesses,
+    /// When the screen last showed a queued prompt.
     pub queued: Option<Moment>,
     pub flagged: Moment,
+    /// A cause that has come before the end of its turn.
     pub cause: Option<Fact<Failure>>,
     pub quota_resets_at: Option<UnixTime>,
-    /// The limit that the last turn start displaced, and when.
-    pub displaced_limit: Option<(Fact<Outcome>, Moment)>,
+    pub answer: Answer,
+    /// Kept until something proves that the latest turn is a real one.
+    pub undo: Option<Undo>,
 }
 
-impl PartialEq for Memory {
+/// Who has told of the box that bears the latest serial number.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Witnesses {
+    pub signal: bool,
+    pub screen: bool,
+}
+
+/// How the model's latest words in this turn end.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) enum Answer {
+    #[default]
+    Unknown,
+    Statement,
+    Question(String),
+}
+
+/// The facts as they were just before a turn began.
+#[derive(Clone, Debug)]
+pub(super) struct Undo {
+    pub began: Moment,
+    pub before: Box<Facts>,
+}
+
+impl PartialEq for Transient {
     fn eq(&self, _: &Self) -> bool {
         true
     }
 }
 
 impl<T> Fact<T> {
-    /// The same evidence for another claim.
-    pub(super) fn of<U>(&self, what: U, detail: Option<String>) -> Fact<U> {
-        let detail = detail.and_then(|text| crate::text::excerpt(&text, 300));
+    /// Another claim that rests on the same evidence.
+    pub(super) fn claim<U>(&self, what: U, detail: Option<String>) -> Fact<U> {
         Fact {
             what,
-            detail,
+            detail: detail.and_then(|text| excerpt(&text, MAX_DETAIL_CHARS)),
             source: self.source,
             rule: self.rule.clone(),
             at: self.at,
@@ -112,21 +188,24 @@ impl<T> Fact<T> {
 
 impl Facts {
     pub fn new(now: Moment) -> Self {
-        Self {
+        let mut facts = Self {
             started: now,
-            memory: Memory {
-                active: now,
-                ..Memory::default()
-            },
             ..Self::default()
-        }
+        };
+        facts.transient.active = now;
+        facts
+    }
+
+    pub fn set_background(&mut self, background: Background) {
+        self.transient.background = background;
     }
 
     /// The last output, hook or record. Known only in the wrapper.
     pub fn last_activity(&self) -> Moment {
-        self.memory.active
+        self.transient.active
     }
 
+    /// The box on show, whoever opened it.
     pub fn open_box(&self) -> Option<&Fact<Ask>> {
         self.stated_box.as_ref().or(self.guessed_box.as_ref())
     }
@@ -136,15 +215,21 @@ impl Facts {
         (self.turn_count > 0).then_some(self.turn_count)
     }
 
-    /// The serial number of the open box. It changes whenever another box may have taken its place.
+    /// The serial number of the open box. It changes whenever another may have taken its place.
     pub fn box_serial(&self) -> Option<u64> {
         (self.box_count > 0 && self.open_box().is_some()).then_some(self.box_count)
+    }
+
+    /// Who told of the running turn.
+    pub fn turn_source(&self) -> Option<Source> {
+        self.turn.as_ref().map(|turn| turn.source)
     }
 
     pub fn last_outcome(&self) -> Option<Outcome> {
         self.outcome.as_ref().map(|fact| fact.what)
     }
 
+    /// Whether a turn runs, or a worker that keeps the session green.
     pub fn is_busy(&self) -> bool {
         self.turn.is_some() || self.workers.iter().any(|worker| worker.counts)
     }

@@ -1,10 +1,13 @@
-//! How each event changes the facts. Events repeat and overtake each other, so every step is idempotent.
+//! How each event changes the facts. Events repeat and overtake each other, so every step is
+//! idempotent.
 
+use super::event::{Ask, Declaration, Ending, Event, Outcome, Source, Work};
+use super::facts::{Fact, Facts};
 use super::timers::GRACE;
-use super::{Declaration, Ending, Event, Fact, Facts, Outcome, Source, Work};
 use crate::clock::Moment;
 
 impl Facts {
+    /// `rule` names the signal or the screen rule behind the event.
     pub fn apply(&mut self, event: Event, source: Source, rule: &str, now: Moment) {
         if self.end.is_some() {
             if let Event::Parked(parked) = event {
@@ -12,139 +15,190 @@ impl Facts {
             }
             return;
         }
-        let (was_busy, was_blocked) = (self.is_busy(), self.open_box().is_some());
-        self.step(
-            event,
-            &Fact {
-                what: (),
-                detail: None,
-                source,
-                rule: rule.to_owned(),
-                at: now,
-            },
-        );
-        match (was_busy, self.is_busy()) {
-            (false, true) if !self.had_turn || now.since(self.settled) >= GRACE => self.busy = now,
-            (true, false) => (self.settled, self.seen, self.stalled) = (now, None, None),
-            _ => {}
+        let evidence = Fact {
+            what: (),
+            detail: None,
+            source,
+            rule: rule.to_owned(),
+            at: now,
+        };
+        // A retraction puts back the times of the turn before, which must then stay.
+        let keeps_times = event == Event::TurnRetracted;
+        let was_busy = self.is_busy();
+        let was_blocked = self.agents_box().is_some();
+        self.step(event, &evidence);
+        if !keeps_times {
+            self.time_work(was_busy, now);
         }
-        if was_blocked && self.open_box().is_none() {
-            self.memory.active = now;
+        if was_blocked {
+            self.transient.blocked = Some(now);
+            if self.agents_box().is_none() {
+                // The time at a box was no silence of the agent's.
+                self.transient.active = now;
+            }
         }
+        self.own_dialog &= self.has_dialog();
         self.had_turn |= self.turn.is_some();
+        self.place_question(source);
     }
 
     fn step(&mut self, event: Event, evidence: &Fact<()>) {
         let now = evidence.at;
         match event {
-            Event::Ready => self.ready = self.ready.or(Some(now)),
+            Event::Ready => self.come_up(now),
             Event::Cleared => self.clear(now),
-            Event::Prompted => {
-                (self.declared, self.flag, self.memory.displaced_limit) = (None, None, None)
-            }
-            Event::Queued => self.memory.queued = Some(now),
-            Event::TurnStarted(work) => self.start_turn(evidence.of(work, None)),
-            Event::TurnEnded(outcome, detail) => self.end_turn(evidence.of(outcome, detail)),
-            Event::Cause(failure, detail) => self.explain(evidence.of(failure, detail)),
-            Event::Declined => self.worsen(evidence.of(Outcome::Cancelled, None)),
-            Event::BoxOpened(ask, detail) => self.open(evidence.of(ask, detail)),
+            Event::Prompted => self.take_prompt(),
+            Event::Queued => self.transient.queued = Some(now),
+            Event::TurnStarted(work) => self.start_turn(evidence.claim(work, None)),
+            Event::TurnEnded(outcome, detail) => self.end_turn(evidence.claim(outcome, detail)),
+            Event::TurnRetracted => self.retract_turn(now),
+            Event::Answered(text) => self.take_answer(&text),
+            Event::Cause(failure, detail) => self.add_cause(evidence.claim(failure, detail)),
+            Event::Declined => self.merge_outcome(evidence.claim(Outcome::Cancelled, None)),
+            Event::WakeupSet(at, text) => self.wakeup = Some(evidence.claim(at, Some(text))),
+            Event::WakeupCancelled => self.wakeup = None,
+            Event::BoxOpened(ask, detail) => self.open(evidence.claim(ask, detail)),
+            Event::OwnDialogOpened => self.open_own_dialog(evidence.claim(Ask::Dialog, None)),
             Event::BoxClosed if evidence.source == Source::Screen => self.guessed_box = None,
             Event::BoxClosed | Event::BoxAnswered => self.stated_box = None,
-            Event::Question(text) => {
-                self.question = evidence.of((), text).detail.filter(|_| self.turn.is_some());
-            }
+            Event::Question(text) => self.ask_in_turn(text.as_deref()),
             Event::WorkerStarted { id, kind, title } => self.start_worker(id, kind, title, now),
             Event::WorkerActive(id) => self.touch_worker(&id, now),
             Event::WorkerEnded(id) => self.workers.retain(|worker| worker.id != id),
             Event::Quota(resets_at) => self.read_quota(resets_at, now),
-            Event::Output => (self.memory.active, self.stalled) = (now, None),
+            Event::Output => self.note_activity(now),
             Event::Progress => {
-                (self.memory.active, self.stalled, self.memory.has_stalled) = (now, None, false)
+                self.note_activity(now);
+                self.transient.has_stalled = false;
             }
-            Event::Typed => {
-                self.memory.typed = self.turn.is_none();
-                // A key is noted after it was passed on, so what it set off may be known already.
-                if now.since(self.settled) > 0 && now.since(self.memory.flagged) > 0 {
-                    self.see(now);
-                }
-            }
-            Event::Focus(focused) => self.focused = self.focused.or(Some(now)).filter(|_| focused),
+            Event::Typed => self.note_key(now),
+            Event::Focus(focused) => hold_since(&mut self.focused, focused, now),
             Event::Seen => self.see(now),
             Event::Dismissed => self.dismiss(now),
-            Event::Declared(declaration, text) => self.declare(evidence.of(declaration, text)),
-            Event::Flagged(text) => (self.flag, self.memory.flagged) = (Some(text), now),
-            Event::Parked(parked) => self.parked = self.parked.or(Some(now)).filter(|_| parked),
-            Event::Suspended(stopped) => {
-                self.suspended = self.suspended.or(Some(now)).filter(|_| stopped);
-                self.memory.active = now;
+            Event::Declared(declaration, text) => self.declare(evidence.claim(declaration, text)),
+            Event::Flagged(text) => {
+                self.flag = Some(text);
+                self.transient.flagged = now;
+            }
+            Event::Parked(parked) => hold_since(&mut self.parked, parked, now),
+            Event::Suspended(suspended) => {
+                hold_since(&mut self.suspended, suspended, now);
+                self.transient.active = now;
             }
             Event::Terminating => {
-                self.last_state = self.last_state.or(Some(self.status(now).raw_state));
-                self.terminating = self.terminating.or(Some(now));
+                self.keep_last_state(now);
+                self.terminating.get_or_insert(now);
             }
-            Event::Left => {
-                *self = Self {
-                    started: self.started,
-                    ready: Some(now),
-                    had_turn: self.had_turn,
-                    turn_count: self.turn_count,
-                    box_count: self.box_count,
-                    parked: self.parked,
-                    focused: self.focused,
-                    terminating: self.terminating,
-                    last_state: self.last_state,
-                    ..Self::new(now)
-                };
-            }
-            Event::Exited(ending, code) => self.exit(evidence.of(ending, None), code),
+            Event::Left => self.forget_agent(now),
+            Event::Exited(ending, code) => self.exit(evidence.claim(ending, None), code),
             Event::Tick => self.tick(now),
         }
     }
 
-    pub(super) fn see(&mut self, now: Moment) {
-        self.flag = None;
-        if self.status(now).unread {
-            self.seen = Some(now);
+    /// Notes when a stretch of work begins or ends. A gap too short to be shown does not end one.
+    fn time_work(&mut self, was_busy: bool, now: Moment) {
+        match (was_busy, self.is_busy()) {
+            (false, true) if !self.had_turn || now.since(self.settled) >= GRACE => self.busy = now,
+            (true, false) => self.settle(now),
+            _ => {}
         }
     }
 
+    fn note_activity(&mut self, now: Moment) {
+        self.transient.active = now;
+        self.stalled = None;
+    }
+
+    fn note_key(&mut self, at: Moment) {
+        self.transient.typed_at_rest = self.turn.is_none();
+        self.note_key_for_dialogs(at);
+        // A key is noted after it was passed on, so a result that it set off may be known already.
+        // The user has not seen that one.
+        if at.since(self.settled) > 0 && at.since(self.transient.flagged) > 0 {
+            self.see(at);
+        }
+    }
+
+    fn take_prompt(&mut self) {
+        self.declared = None;
+        self.flag = None;
+        self.transient.free_key = None;
+        self.confirm_turn();
+    }
+
     fn dismiss(&mut self, now: Moment) {
-        (self.declared, self.stalled) = (None, None);
+        self.declared = None;
+        self.stalled = None;
+        self.wakeup = None;
+        self.drop_closing_question();
         self.see(now);
-        if let Some(
-            fact @ Fact {
-                what: Outcome::Failed(_),
-                ..
-            },
-        ) = &mut self.outcome
+        if let Some(outcome) = &mut self.outcome
+            && matches!(outcome.what, Outcome::Failed(_))
         {
-            (fact.what, fact.detail) = (Outcome::Cancelled, None);
+            outcome.what = Outcome::Cancelled;
+            outcome.detail = None;
         }
     }
 
     fn declare(&mut self, declared: Fact<Declaration>) {
-        // A declaration drives the turn only where nothing better does.
-        let own_turn = self
-            .turn
-            .as_ref()
-            .is_none_or(|turn| turn.source == Source::Command);
-        let failed = matches!(self.last_outcome(), Some(Outcome::Failed(_)));
-        if declared.what == Declaration::Working && own_turn {
-            self.start_turn(declared.of(Work::Turn, None));
-        } else if own_turn && !failed {
-            (self.turn, self.seen, self.settled) = (None, None, declared.at);
-            self.outcome = Some(declared.of(Outcome::Finished, None));
+        // A declaration drives the turn only where no better source does.
+        let drives_turn = matches!(self.turn_source(), None | Some(Source::Command));
+        let has_failed = matches!(self.last_outcome(), Some(Outcome::Failed(_)));
+        if drives_turn && declared.what == Declaration::Working {
+            self.start_turn(declared.claim(Work::Turn, None));
+        } else if drives_turn && !has_failed {
+            self.turn = None;
+            self.wakeup = None;
+            self.settle(declared.at);
+            self.outcome = Some(declared.claim(Outcome::Finished, None));
         }
-        self.ready = self.ready.or(Some(declared.at));
-        self.declared = (!matches!(declared.what, Declaration::Working | Declaration::Done))
-            .then_some(declared);
+        self.confirm_turn();
+        self.come_up(declared.at);
+        self.declared = match declared.what {
+            Declaration::Working | Declaration::Done => None,
+            _ => Some(declared),
+        };
+    }
+
+    /// Keeps what holds of the session itself, whichever agent runs in it.
+    fn forget_agent(&mut self, now: Moment) {
+        let background = self.transient.background;
+        *self = Self {
+            started: self.started,
+            ready: Some(now),
+            had_turn: self.had_turn,
+            turn_count: self.turn_count,
+            box_count: self.box_count,
+            parked: self.parked,
+            focused: self.focused,
+            terminating: self.terminating,
+            last_state: self.last_state,
+            ..Self::new(now)
+        };
+        self.set_background(background);
+    }
+
+    fn keep_last_state(&mut self, now: Moment) {
+        if self.last_state.is_none() {
+            self.last_state = Some(self.status(now).raw_state);
+        }
     }
 
     fn exit(&mut self, mut end: Fact<Ending>, code: Option<i32>) {
         if self.terminating.is_some() {
             end.what = Ending::Interrupted;
         }
-        self.last_state = self.last_state.or(Some(self.status(end.at).raw_state));
-        (self.end, self.exit_code) = (Some(end), code);
+        self.keep_last_state(end.at);
+        self.end = Some(end);
+        self.exit_code = code;
+    }
+}
+
+/// Keeps the moment at which something first held, for as long as it holds.
+fn hold_since(since: &mut Option<Moment>, holds: bool, now: Moment) {
+    if holds {
+        since.get_or_insert(now);
+    } else {
+        *since = None;
     }
 }

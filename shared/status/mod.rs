@@ -5,14 +5,15 @@ mod boxes;
 mod event;
 mod facts;
 mod machine;
+mod outcome;
+mod question;
 mod reduce;
 mod state;
 mod timers;
 mod turn;
 mod workers;
 
-pub use event::{Ask, Declaration, Ending, Event, Failure, Outcome, Source, Work};
-pub use facts::{Fact, Facts};
+pub use event::{Ask, Declaration, Ending, Event, Failure, Outcome, Source, Work, WorkerKind};
+pub use facts::{Background, Fact, Facts, MAX_DETAIL_CHARS, Worker};
 pub use reduce::Status;
 pub use state::{Bucket, Light, Reason, State};
-pub use workers::{Worker, WorkerKind};

@@ -1,11 +1,12 @@
 //! The one function from facts to a state.
 
+use super::event::{Ask, Declaration, Ending, Failure, Outcome, Source, Work, WorkerKind};
+use super::facts::{Fact, Facts};
+use super::state::{Reason, State};
 use super::timers::{CAUSE_WAIT, DONE_FADES, FOLLOW_UP_WAIT, GRACE};
-use super::{
-    Ask, Declaration, Ending, Facts, Failure, Outcome, Reason, Source, State, Work, WorkerKind,
-};
 use crate::clock::{Millis, Moment, UnixTime};
 
+/// What a session's facts amount to at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Status {
     pub state: State,
@@ -15,9 +16,14 @@ pub struct Status {
     /// When `state` began, on the wall clock.
     pub since: Millis,
     pub detail: Option<String>,
+    /// There is a result that the user has not seen.
     pub unread: bool,
-    /// Unix seconds.
+    /// The user knows of this state already, so it raises no alert.
+    pub quiet: bool,
+    /// When the limit ends.
     pub resets_at: Option<UnixTime>,
+    /// When an agent that is handed off will wake itself.
+    pub wakes_at: Option<UnixTime>,
 }
 
 impl Status {
@@ -29,19 +35,24 @@ impl Status {
             since: since.wall,
             detail: None,
             unread: false,
+            quiet: false,
             resets_at: None,
+            wakes_at: None,
         }
     }
 
-    fn saying(self, detail: &Option<String>) -> Self {
-        Self {
-            detail: detail.clone(),
-            ..self
-        }
+    fn idle(reason: Reason, since: Moment) -> Self {
+        Self::new(State::Idle, Some(reason), since)
+    }
+
+    fn with_detail(mut self, detail: Option<&String>) -> Self {
+        self.detail = detail.cloned();
+        self
     }
 }
 
 impl Facts {
+    /// The first of these that holds decides.
     pub fn status(&self, now: Moment) -> Status {
         self.ended()
             .or_else(|| self.paused())
@@ -50,79 +61,81 @@ impl Facts {
             .or_else(|| self.died(now))
             .or_else(|| self.working())
             .or_else(|| self.as_declared())
-            .unwrap_or_else(|| self.resting(now))
+            .or_else(|| self.scheduled())
+            .or_else(|| self.unread(now))
+            .or_else(|| self.in_own_dialog())
+            .unwrap_or_else(|| self.resting())
     }
 
     fn ended(&self) -> Option<Status> {
         let Some(end) = &self.end else {
-            return self
-                .terminating
-                .map(|at| Status::new(State::Terminating, None, at));
+            return Some(Status::new(State::Terminating, None, self.terminating?));
         };
         Some(match end.what {
             Ending::Quit => Status::new(State::Archived, None, end.at),
             Ending::Interrupted => Status::new(State::Interrupted, None, end.at),
-            Ending::Crashed => Status::new(State::Error, Some(Reason::Crashed), end.at)
-                .saying(&self.exit_code.map(|code| format!("exit status {code}"))),
+            Ending::Crashed => Status {
+                detail: self.exit_code.map(|code| format!("exit status {code}")),
+                ..Status::new(State::Error, Some(Reason::Crashed), end.at)
+            },
         })
     }
 
     fn paused(&self) -> Option<Status> {
-        let parked = self
-            .parked
-            .map(|at| Status::new(State::Paused, Some(Reason::Parked), at));
-        parked.or(self
-            .suspended
-            .map(|at| Status::new(State::Paused, Some(Reason::Suspended), at)))
+        let (reason, since) = match (self.parked, self.suspended) {
+            (Some(since), _) => (Reason::Parked, since),
+            (None, Some(since)) => (Reason::Suspended, since),
+            (None, None) => return None,
+        };
+        Some(Status::new(State::Paused, Some(reason), since))
     }
 
     fn limited(&self, now: Moment) -> Option<Status> {
-        let fact = self.outcome.as_ref()?;
-        let Outcome::Failed(Failure::Limit(resets_at)) = fact.what else {
+        let outcome = self.outcome.as_ref()?;
+        let Outcome::Failed(Failure::Limit(resets_at)) = outcome.what else {
             return None;
         };
-        let status = Status {
+        if resets_at.is_some_and(|reset| reset <= now.unix_time()) {
+            return None;
+        }
+        Some(Status {
             resets_at,
-            ..Status::new(State::Limited, None, fact.at).saying(&fact.detail)
-        };
-        resets_at
-            .is_none_or(|at| now.unix_time() < at)
-            .then_some(status)
+            detail: outcome.detail.clone(),
+            ..Status::new(State::Limited, None, outcome.at)
+        })
     }
 
     fn blocked(&self) -> Option<Status> {
-        let open = self.open_box()?;
+        let open = self.agents_box()?;
         let reason = match open.what {
             Ask::Permission => Reason::Permission,
             Ask::Question => Reason::Question,
             Ask::Plan => Reason::Plan,
             Ask::Dialog => Reason::Dialog,
         };
-        let detail = open
-            .detail
-            .clone()
-            .or_else(|| self.guessed_box.as_ref()?.detail.clone());
-        Some(Status::new(State::NeedsYou, Some(reason), open.at).saying(&detail))
+        let on_screen = self.guessed_box.as_ref().and_then(|it| it.detail.as_ref());
+        let detail = open.detail.as_ref().or(on_screen);
+        Some(Status::new(State::NeedsYou, Some(reason), open.at).with_detail(detail))
     }
 
     fn died(&self, now: Moment) -> Option<Status> {
-        let fact = self.outcome.as_ref()?;
-        let reason = match fact.what {
-            Outcome::Failed(Failure::Unexplained) if now.since(fact.at) < CAUSE_WAIT => {
-                return Some(Status::new(State::Working, Some(Reason::Turn), self.busy));
+        let outcome = self.outcome.as_ref()?;
+        let reason = match outcome.what {
+            Outcome::Failed(Failure::Unexplained) if now.since(outcome.at) < CAUSE_WAIT => {
+                return Some(self.still_working());
             }
             Outcome::Failed(Failure::Unexplained | Failure::Provider) => Reason::Provider,
             Outcome::Failed(Failure::Auth) => Reason::Auth,
             _ => return None,
         };
-        Some(Status::new(State::Error, Some(reason), fact.at).saying(&fact.detail))
+        let status = Status::new(State::Error, Some(reason), outcome.at);
+        Some(status.with_detail(outcome.detail.as_ref()))
     }
 
     fn working(&self) -> Option<Status> {
         let counts = |kind: WorkerKind| {
-            self.workers
-                .iter()
-                .any(|worker| worker.counts && worker.kind == kind)
+            let mut workers = self.workers.iter();
+            workers.any(|worker| worker.counts && worker.kind == kind)
         };
         let reason = match self.turn.as_ref().map(|turn| turn.what) {
             Some(Work::Turn) => Reason::Turn,
@@ -131,52 +144,99 @@ impl Facts {
             None if counts(WorkerKind::Command) => Reason::Background,
             None => return None,
         };
-        Some(match self.stalled {
-            Some(at) => Status::new(State::Stalled, None, at),
-            None => Status::new(State::Working, Some(reason), self.busy).saying(&self.question),
-        })
+        if let Some(since) = self.stalled {
+            return Some(Status::new(State::Stalled, None, since));
+        }
+        let status = Status::new(State::Working, Some(reason), self.busy);
+        Some(status.with_detail(self.question.as_ref()))
     }
 
     fn as_declared(&self) -> Option<Status> {
-        let fact = self.declared.as_ref()?;
-        let (state, reason) = match fact.what {
+        let declared = self.declared.as_ref()?;
+        let (state, reason) = match declared.what {
             Declaration::Blocked => (State::NeedsYou, Some(Reason::Question)),
             Declaration::Waiting => (State::HandedOff, None),
             Declaration::Idle => (State::Idle, Some(Reason::Seen)),
             Declaration::Working | Declaration::Done => return None,
         };
-        let since = std::cmp::max_by_key(fact.at, self.settled, |at| at.awake);
-        Some(Status::new(state, reason, since).saying(&fact.detail))
+        let since = std::cmp::max_by_key(declared.at, self.settled, |at| at.awake);
+        Some(Status::new(state, reason, since).with_detail(declared.detail.as_ref()))
     }
 
-    fn resting(&self, now: Moment) -> Status {
+    fn scheduled(&self) -> Option<Status> {
+        let wakeup = self.wakeup.as_ref()?;
+        if self.last_outcome()? != Outcome::Finished {
+            return None;
+        }
+        Some(Status {
+            wakes_at: wakeup.what,
+            detail: self.question.as_ref().or(wakeup.detail.as_ref()).cloned(),
+            ..Status::new(State::HandedOff, None, self.settled)
+        })
+    }
+
+    /// A finish, or the end of a limit, that the user has not seen.
+    fn unread(&self, now: Moment) -> Option<Status> {
+        let outcome = self.outcome.as_ref()?;
+        if self.ready.is_none() || self.seen.is_some() || outcome.what == Outcome::Cancelled {
+            return None;
+        }
+        let mut status = match outcome.what {
+            Outcome::Failed(Failure::Limit(Some(reset))) => Status {
+                since: reset.wall(),
+                ..Status::idle(Reason::LimitEnded, now)
+            },
+            _ if self.follow_up && now.since(self.settled) < FOLLOW_UP_WAIT => {
+                return Some(self.still_working());
+            }
+            _ => self.finished(outcome, now),
+        };
+        status.unread = true;
+        Some(status.with_detail(outcome.detail.as_ref()))
+    }
+
+    fn finished(&self, outcome: &Fact<Outcome>, now: Moment) -> Status {
+        let age = now.since(self.settled);
+        // A finish that the agent declares itself cannot be a false one.
+        if age < GRACE && outcome.source != Source::Command {
+            Status {
+                raw_state: State::Done,
+                ..self.still_working()
+            }
+        } else if age < DONE_FADES {
+            Status {
+                quiet: self.announced,
+                ..Status::new(State::Done, None, self.settled)
+            }
+        } else {
+            Status::idle(Reason::Timeout, self.settled + DONE_FADES)
+        }
+    }
+
+    fn in_own_dialog(&self) -> Option<Status> {
+        let open = self.open_box()?;
+        Some(Status {
+            quiet: true,
+            detail: open.detail.clone(),
+            ..Status::new(State::NeedsYou, Some(Reason::Dialog), open.at)
+        })
+    }
+
+    fn resting(&self) -> Status {
         let Some(ready) = self.ready else {
             return Status::new(State::Starting, None, self.started);
         };
-        let Some(fact) = &self.outcome else {
-            return Status::new(State::Ready, None, ready);
-        };
-        let idle = |reason: Reason, since: Moment| Status::new(State::Idle, Some(reason), since);
-        let unread = match (fact.what, self.seen, now.since(self.settled)) {
-            (Outcome::Cancelled, ..) => return idle(Reason::Cancelled, fact.at),
-            (_, Some(seen), _) => return idle(Reason::Seen, seen),
-            (Outcome::Failed(Failure::Limit(Some(reset))), ..) => Status {
-                since: reset.wall(),
-                ..idle(Reason::LimitEnded, now)
-            },
-            (.., ..FOLLOW_UP_WAIT) if self.follow_up => {
-                return Status::new(State::Working, Some(Reason::Turn), self.busy);
+        match (&self.outcome, self.seen) {
+            (Some(outcome), _) if outcome.what == Outcome::Cancelled => {
+                Status::idle(Reason::Cancelled, outcome.at)
             }
-            (.., ..GRACE) if fact.source != Source::Command => Status {
-                raw_state: State::Done,
-                ..Status::new(State::Working, Some(Reason::Turn), self.busy)
-            },
-            (.., ..DONE_FADES) => Status::new(State::Done, None, self.settled),
-            _ => idle(Reason::Timeout, self.settled + DONE_FADES),
-        };
-        Status {
-            unread: true,
-            ..unread.saying(&fact.detail)
+            (Some(_), Some(seen)) => Status::idle(Reason::Seen, seen),
+            _ => Status::new(State::Ready, None, ready),
         }
+    }
+
+    /// What shows while the end of a turn is not yet believed.
+    fn still_working(&self) -> Status {
+        Status::new(State::Working, Some(Reason::Turn), self.busy)
     }
 }

@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use super::event::{Source, WorkerKind};
+
+/// What a session is doing. docs/states.md describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "snake_case")]
 #[value(rename_all = "snake_case")]
@@ -24,6 +27,7 @@ pub enum State {
     Archived,
 }
 
+/// The colour that stands for a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Light {
@@ -34,6 +38,7 @@ pub enum Light {
     Hourglass,
 }
 
+/// The group in which lists show a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bucket {
     Live,
@@ -43,6 +48,7 @@ pub enum Bucket {
     Archived,
 }
 
+/// Why a session is in its state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Reason {
@@ -66,6 +72,7 @@ pub enum Reason {
 }
 
 impl State {
+    /// Its light, its bucket and its label.
     fn row(self) -> (Light, Bucket, &'static str) {
         match self {
             Self::Starting => (Light::Green, Bucket::Live, "starting"),
@@ -86,16 +93,19 @@ impl State {
     }
 
     pub fn light(self) -> Light {
-        self.row().0
+        let (light, _, _) = self.row();
+        light
     }
 
     pub fn bucket(self) -> Bucket {
-        self.row().1
+        let (_, bucket, _) = self.row();
+        bucket
     }
 
     /// For people. `Display` gives the name used in JSON and flags.
     pub fn label(self) -> &'static str {
-        self.row().2
+        let (_, _, label) = self.row();
+        label
     }
 }
 
@@ -119,4 +129,4 @@ macro_rules! display_as_serialized {
     )*};
 }
 
-display_as_serialized!(State, Light, Reason, super::Source, super::WorkerKind);
+display_as_serialized!(State, Light, Reason, Source, WorkerKind);

@@ -1,134 +1,159 @@
-//! A turn's start and end, and how the several accounts of one ending are merged.
+//! A turn's start and end, and the undoing of one that was none.
 
-use super::{Fact, Facts, Failure, Outcome, Source, Work};
-use crate::clock::{Millis, Moment, SECOND, UnixTime};
+use super::event::{Outcome, Source, Work};
+use super::facts::{Answer, Fact, Facts, Undo};
+use crate::clock::{Millis, Moment, SECOND};
 
-/// Clearing a conversation looks like a turn for a moment. One this short has not ended a limit.
-const BLIP: Millis = 2 * SECOND;
+/// Clearing a conversation looks like a turn for at most this long.
+const CLEARING_TAKES: Millis = 2 * SECOND;
+/// Whatever has looked like a turn for this long counts as one.
+const RETRACTABLE_FOR: Millis = 10 * SECOND;
+/// A queued prompt follows the turn if the screen showed it this shortly before the end.
+const QUEUE_SHOWN_WITHIN: Millis = SECOND;
 
 impl Facts {
+    pub(super) fn come_up(&mut self, now: Moment) {
+        self.ready.get_or_insert(now);
+    }
+
+    /// A limit belongs to the account, so it outlasts the conversation.
     pub(super) fn clear(&mut self, now: Moment) {
-        let displaced = self
-            .memory
-            .displaced_limit
-            .take()
-            .filter(|(_, at)| now.since(*at) < BLIP);
-        self.outcome = self
-            .outcome
-            .take()
-            .filter(is_limit)
-            .or(displaced.map(|(limit, _)| limit));
-        (self.turn, self.question, self.declared, self.ready) = (None, None, None, Some(now));
+        if let Some(undo) = self.transient.undo.take()
+            && now.since(undo.began) < CLEARING_TAKES
+            && !self.is_limited()
+        {
+            self.outcome = undo.before.outcome;
+        }
+        if !self.is_limited() {
+            self.outcome = None;
+        }
+        self.turn = None;
+        self.question = None;
+        self.declared = None;
+        self.wakeup = None;
+        self.ready = Some(now);
     }
 
     pub(super) fn start_turn(&mut self, next: Fact<Work>) {
-        let now = next.at;
-        if let Some(turn) = &mut self.turn {
-            turn.what = next.what;
-            if matches!(turn.source, Source::Screen | Source::Command) {
-                (turn.source, turn.rule) = (next.source, next.rule);
+        let work = next.what;
+        match &mut self.turn {
+            None => self.begin_turn(next),
+            Some(turn) => {
+                turn.what = work;
+                // Any other source is better evidence than these two.
+                if matches!(turn.source, Source::Screen | Source::Command) {
+                    turn.source = next.source;
+                    turn.rule = next.rule;
+                }
             }
-            return;
         }
-        self.turn_count += 1;
-        if std::mem::take(&mut self.memory.typed) {
+        if work == Work::Compacting {
+            self.confirm_turn();
+        }
+    }
+
+    fn begin_turn(&mut self, turn: Fact<Work>) {
+        let now = turn.at;
+        // Dropped first, so that the copy holds no copy of its own.
+        self.transient.undo = None;
+        self.transient.undo = Some(Undo {
+            began: now,
+            before: Box::new(self.clone()),
+        });
+        if std::mem::take(&mut self.transient.typed_at_rest) {
             self.declared = None;
         }
-        self.memory.displaced_limit = self
-            .outcome
-            .take()
-            .filter(is_limit)
-            .map(|limit| (limit, now));
-        (
-            self.memory.cause,
-            self.memory.active,
-            self.memory.has_stalled,
-        ) = (None, now, false);
-        (self.turn, self.ready) = (Some(next), self.ready.or(Some(now)));
+        self.turn_count += 1;
+        self.outcome = None;
+        self.announced = false;
+        self.question = None;
+        self.wakeup = None;
+        self.disown_commands();
+        self.transient.answer = Answer::Unknown;
+        self.transient.cause = None;
+        self.transient.active = now;
+        self.transient.has_stalled = false;
+        self.come_up(now);
+        self.turn = Some(turn);
+    }
+
+    /// The latest turn is a real one, and can no longer be retracted.
+    pub(super) fn confirm_turn(&mut self) {
+        self.transient.undo = None;
+    }
+
+    /// Whether the latest turn may still prove to be none.
+    pub fn can_retract_turn(&self, now: Moment) -> bool {
+        let undo = self.transient.undo.as_ref();
+        undo.is_some_and(|undo| now.since(undo.began) < RETRACTABLE_FOR)
+    }
+
+    /// Puts back all that the start and the end of the latest turn changed.
+    pub(super) fn retract_turn(&mut self, now: Moment) {
+        if !self.can_retract_turn(now) {
+            return;
+        }
+        let Some(Undo { before, .. }) = self.transient.undo.take() else {
+            return;
+        };
+        for worker in &mut self.workers {
+            let earlier = before.workers.iter().find(|it| it.id == worker.id);
+            worker.counts |= earlier.is_some_and(|earlier| earlier.counts);
+        }
+        self.turn = None;
+        self.had_turn = before.had_turn;
+        self.turn_count = before.turn_count;
+        self.outcome = before.outcome;
+        self.follow_up = before.follow_up;
+        self.busy = before.busy;
+        self.settled = before.settled;
+        self.seen = before.seen;
+        self.announced = before.announced;
+        self.question = before.question;
+        self.wakeup = before.wakeup;
+        self.declared = before.declared;
+        self.transient.answer = before.transient.answer;
     }
 
     pub(super) fn end_turn(&mut self, mut ending: Fact<Outcome>) {
+        let has_failed = matches!(ending.what, Outcome::Failed(_));
         if self.turn.take().is_none() {
-            if matches!(ending.what, Outcome::Failed(_)) {
-                self.worsen(ending);
+            if has_failed {
+                self.merge_outcome(ending);
             }
             return;
         }
-        let (question, cause) = (self.question.take(), self.memory.cause.take());
+        let question = self.question.take();
+        let mut cause = self.transient.cause.take();
         match ending.what {
-            Outcome::Finished => ending.detail = question.or(ending.detail),
+            Outcome::Finished => {
+                ending.detail = question.or(ending.detail);
+                // The turn has recovered from whatever went wrong on the way.
+                cause = None;
+            }
             Outcome::Cancelled => self.disown_commands(),
             Outcome::Failed(_) => {}
         }
-        // A turn that finishes has recovered from whatever went wrong on the way.
-        let cause = cause.filter(|_| ending.what != Outcome::Finished);
+        let queued = self.transient.queued.take();
+        self.follow_up = queued.is_some_and(|shown| ending.at.since(shown) < QUEUE_SHOWN_WITHIN);
         self.seen = None;
-        self.follow_up = self
-            .memory
-            .queued
-            .take()
-            .is_some_and(|shown| ending.at.since(shown) < SECOND);
-        self.worsen(ending);
+        self.merge_outcome(ending);
         if let Some(cause) = cause {
-            self.explain(cause);
+            self.add_cause(cause);
         }
     }
 
-    pub(super) fn explain(&mut self, cause: Fact<Failure>) {
-        let weight = |fact: &Fact<Failure>| Outcome::Failed(fact.what).weight();
-        if self.turn.is_some() {
-            self.memory.cause = self
-                .memory
-                .cause
-                .take()
-                .filter(|known| weight(known) > weight(&cause))
-                .or(Some(cause));
-        } else if self
-            .last_outcome()
-            .is_some_and(|outcome| outcome != Outcome::Finished)
-        {
-            self.worsen(cause.of(Outcome::Failed(cause.what), cause.detail.clone()));
-        }
+    /// The work has ended, and its result is new.
+    pub(super) fn settle(&mut self, now: Moment) {
+        self.settled = now;
+        self.seen = None;
+        self.stalled = None;
     }
 
-    pub(super) fn worsen(&mut self, mut next: Fact<Outcome>) {
-        if self.turn.is_some() {
-            return;
-        }
-        if let Some(known) = &self.outcome {
-            // The agent's record has the reset to the second; its message has it to the minute.
-            let more_exact = is_limit(known) && next.source == Source::File;
-            if next.what.weight() + u8::from(more_exact) <= known.what.weight() {
-                return;
-            }
-            next.at = known.at;
-            next.detail = next.detail.or_else(|| known.detail.clone());
-        }
-        if next.what == Outcome::Failed(Failure::Limit(None)) {
-            let window = self
-                .memory
-                .quota_resets_at
-                .filter(|&at| at > next.at.unix_time());
-            next.what = Outcome::Failed(Failure::Limit(window));
-        }
-        self.outcome = Some(next);
-    }
-
-    pub(super) fn read_quota(&mut self, resets_at: Option<UnixTime>, now: Moment) {
-        self.memory.quota_resets_at = resets_at;
-        if let Some(Fact {
-            what: Outcome::Failed(Failure::Limit(reset)),
-            at,
-            ..
-        }) = &mut self.outcome
-        {
-            // A reading that comes with the refusal is not a later one.
-            let room = (resets_at.is_none() && now.since(*at) > BLIP).then_some(now.unix_time());
-            *reset = room.or(*reset).or(resets_at);
+    pub(super) fn see(&mut self, now: Moment) {
+        self.flag = None;
+        if self.status(now).unread {
+            self.seen = Some(now);
         }
     }
-}
-
-fn is_limit(outcome: &Fact<Outcome>) -> bool {
-    matches!(outcome.what, Outcome::Failed(Failure::Limit(_)))
 }

@@ -1,33 +1,15 @@
 //! Subagents and background commands: the work that can outlive a turn.
 
-use serde::{Deserialize, Serialize};
-
+use super::event::{Outcome, WorkerKind};
+use super::facts::{Background, Facts, Worker};
 use super::timers::SILENCE;
-use super::{Facts, Outcome};
 use crate::clock::{Moment, SECOND};
 use crate::text::excerpt;
 
-/// Keeps the record small whatever an agent claims.
+/// These keep the record small, whatever an agent claims.
 const MAX_WORKERS: usize = 200;
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Worker {
-    pub id: String,
-    pub kind: WorkerKind,
-    pub title: Option<String>,
-    pub started: Moment,
-    /// Its last sign of life.
-    pub active: Moment,
-    /// Whether it keeps the session green.
-    pub counts: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum WorkerKind {
-    Subagent,
-    Command,
-}
+const MAX_ID_BYTES: usize = 128;
+const MAX_TITLE_CHARS: usize = 80;
 
 impl Worker {
     pub fn is_responding(&self, now: Moment) -> bool {
@@ -47,16 +29,16 @@ impl Facts {
         title: Option<String>,
         now: Moment,
     ) {
-        let title = title.and_then(|title| excerpt(&title, 80));
+        let title = title.and_then(|title| excerpt(&title, MAX_TITLE_CHARS));
         if let Some(known) = self.workers.iter_mut().find(|worker| worker.id == id) {
             known.title = known.title.take().or(title);
+            // One source may take a subagent for a command before another tells what it is.
             if kind == WorkerKind::Subagent {
-                (known.kind, known.counts) = (kind, true);
+                known.kind = kind;
+                known.counts = true;
             }
-        } else if self.workers.len() < MAX_WORKERS && (1..=128).contains(&id.len()) {
-            // A command may come to light only after the turn that it survived was cancelled.
-            let counts =
-                kind == WorkerKind::Subagent || self.last_outcome() != Some(Outcome::Cancelled);
+        } else if self.workers.len() < MAX_WORKERS && (1..=MAX_ID_BYTES).contains(&id.len()) {
+            let counts = kind == WorkerKind::Subagent || self.new_command_counts();
             self.workers.push(Worker {
                 id,
                 kind,
@@ -65,24 +47,31 @@ impl Facts {
                 active: now,
                 counts,
             });
+            self.confirm_turn();
         }
     }
 
+    /// A command may come to light only after the turn that it survived was cancelled.
+    fn new_command_counts(&self) -> bool {
+        self.transient.background == Background::Working
+            && self.last_outcome() != Some(Outcome::Cancelled)
+    }
+
     pub(super) fn touch_worker(&mut self, id: &str, now: Moment) {
-        // To the second, so that a chatty worker does not rewrite the record with every line.
-        let due = |worker: &&mut Worker| worker.id == id && now.since(worker.active) >= SECOND;
-        if let Some(worker) = self.workers.iter_mut().find(due) {
+        // At most once a second, so that a chatty worker does not rewrite the record for each line.
+        if let Some(worker) = self.workers.iter_mut().find(|worker| worker.id == id)
+            && now.since(worker.active) >= SECOND
+        {
             worker.active = now;
         }
     }
 
+    /// The commands that run now no longer keep the session green.
     pub(super) fn disown_commands(&mut self) {
-        for worker in self
-            .workers
-            .iter_mut()
-            .filter(|worker| worker.kind == WorkerKind::Command)
-        {
-            worker.counts = false;
+        for worker in &mut self.workers {
+            if worker.kind == WorkerKind::Command {
+                worker.counts = false;
+            }
         }
     }
 }

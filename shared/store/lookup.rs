@@ -46,7 +46,8 @@ impl Store {
     }
 }
 
-/// The one session that an id, a name or the start of an id means. The error lists the choices.
+/// The one session that an id, a name, a title or the start of an id means. The error lists the
+/// choices.
 pub fn choose(sessions: Vec<Session>, query: &str) -> Result<Session> {
     let has_exact_match = sessions.iter().any(|session| is_called(session, query));
     let fits = if has_exact_match {
@@ -73,9 +74,11 @@ fn is_called(session: &Session, query: &str) -> bool {
     session.record.id == query || session.record.name.as_deref() == Some(query)
 }
 
+/// The title in the agent counts, since the agents' own commands for renaming set that.
 fn answers_to(session: &Session, query: &str) -> bool {
     let starts_id = !query.is_empty() && session.record.id.starts_with(query);
-    starts_id || is_called(session, query)
+    let is_title = session.record.about.title.as_deref() == Some(query);
+    starts_id || is_title || is_called(session, query)
 }
 
 /// One indented line for each, the live and the recent first.

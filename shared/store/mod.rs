@@ -134,6 +134,12 @@ impl Store {
         self.plugins_directory().join(agent)
     }
 
+    /// The variables that lead the hooks of an agent's background job to the session that shows it.
+    /// A plugin finds it from its own folder.
+    pub fn route_file(&self, job: &str) -> PathBuf {
+        self.plugins_directory().join("routes").join(job)
+    }
+
     /// Named after the project's folder, with a checksum of its whole path.
     pub fn board_file(&self, project: &str) -> PathBuf {
         let folder = project.rsplit('/').next().unwrap_or_default();

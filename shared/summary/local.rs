@@ -32,6 +32,7 @@ impl Summary {
             question_pending: session.alive && record.facts.question.is_some(),
             stale: session.is_stale(),
             resets_at: status.resets_at,
+            wakes_at: status.wakes_at,
             workers: workers(session),
             checkout: Some(record.place.checkout.clone()),
             terminal: Terminal {

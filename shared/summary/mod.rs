@@ -63,6 +63,8 @@ pub struct Summary {
     pub stale: bool,
     /// When a usage limit ends.
     pub resets_at: Option<UnixTime>,
+    /// When an agent that is handed off will wake itself.
+    pub wakes_at: Option<UnixTime>,
     /// Those that keep the session green.
     #[serde(default)]
     pub workers: Vec<Worker>,

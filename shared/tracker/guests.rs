@@ -1,11 +1,13 @@
-//! Recognising an agent that starts inside a wrapped shell or `ssh`, and noticing that it has gone.
+//! Recognises an agent that starts inside a wrapped shell or `ssh`, and notices when it has gone.
 
 use std::sync::Arc;
 
+use super::Tracker;
 use super::plain::Plain;
+use super::profile::Profile;
 use super::watch::Watch;
-use super::{Profile, Tracker};
 use crate::clock::{Millis, Moment, SECOND};
+use crate::record::About;
 use crate::report::Report;
 use crate::screen::{Rules, View};
 use crate::status::{Event, Source};
@@ -13,12 +15,15 @@ use crate::text::excerpt;
 
 /// A guest that is known by its screen alone has gone once that screen has, for this long.
 const VANISHES_AFTER: Millis = 2 * SECOND;
+const MAX_NAME_CHARS: usize = 32;
 
-/// The agents that could turn up.
+/// The agents that could start inside the wrapped command, and what is known of the present one.
 pub struct Guests {
     profiles: Vec<Arc<Profile>>,
+    /// The wrapped command's own profile, set aside while a guest runs.
     host: Option<Arc<Profile>>,
-    reports: bool,
+    /// The guest sends reports, so it will also report its end.
+    has_reports: bool,
     missing_since: Option<Moment>,
     /// An inline agent leaves its last screen behind, which is no new arrival.
     departed: Option<Arc<Profile>>,
@@ -26,19 +31,38 @@ pub struct Guests {
 
 impl Guests {
     pub fn new(profiles: Vec<Profile>) -> Self {
-        let profiles = profiles.into_iter().map(Arc::new).collect();
         Self {
-            profiles,
+            profiles: profiles.into_iter().map(Arc::new).collect(),
             host: None,
-            reports: false,
+            has_reports: false,
             missing_since: None,
             departed: None,
         }
     }
+
+    /// The profile for the sender of a report. `command` names one that gives no name.
+    fn sender(&self, report: &Report, command: &str) -> Arc<Profile> {
+        if let Some(known) = self.profiles.iter().find(|it| it.app == report.app) {
+            return known.clone();
+        }
+        let name = excerpt(&report.app, MAX_NAME_CHARS);
+        let name = name.as_deref().unwrap_or(command);
+        Arc::new(Profile::plain(name, Rules::new(None, &[])))
+    }
+
+    /// The agent that has newly come onto the screen.
+    fn arrival(&mut self, view: &View) -> Option<Arc<Profile>> {
+        let shows = |profile: &Profile| profile.rules.identifies(view) && profile.is_on(view);
+        self.departed.take_if(|departed| !shows(departed));
+        let departed = self.departed.as_ref();
+        let has_departed = |profile| departed.is_some_and(|gone| Arc::ptr_eq(gone, profile));
+        let mut profiles = self.profiles.iter();
+        profiles.find(|it| !has_departed(it) && shows(it)).cloned()
+    }
 }
 
 impl Tracker {
-    /// Another process group has taken the terminal. Whatever ran before has ended or been suspended.
+    /// Another process group has taken the terminal, so what ran before has ended or is suspended.
     pub fn foreground_changed(&mut self, to_command_itself: bool, now: Moment) {
         if to_command_itself {
             self.remove_guest(now);
@@ -48,64 +72,45 @@ impl Tracker {
     }
 
     pub(super) fn detect_guest_by_report(&mut self, report: &Report, now: Moment) {
-        let Some(guests) = &self.guests else { return };
-        if !guests.reports {
-            let known = guests
-                .profiles
-                .iter()
-                .find(|profile| profile.app == report.app)
-                .cloned();
-            let name = || excerpt(&report.app, 32).unwrap_or_else(|| self.profile.name.clone());
-            let profile =
-                known.unwrap_or_else(|| Arc::new(Profile::plain(&name(), Rules::new(None, &[]))));
-            if !Arc::ptr_eq(&profile, &self.profile) {
-                self.admit_guest(profile, now);
-            }
-            if report.relayed.is_some() {
-                self.adapter = Box::new(Plain::default());
-            }
+        let Some(guests) = &mut self.guests else {
+            return;
+        };
+        guests.missing_since = None;
+        if std::mem::replace(&mut guests.has_reports, true) {
+            return;
         }
-        if let Some(guests) = &mut self.guests {
-            (guests.reports, guests.missing_since) = (true, None);
+        let profile = guests.sender(report, &self.profile.name);
+        if !Arc::ptr_eq(&profile, &self.profile) {
+            self.admit_guest(profile, now);
+        }
+        // Another vord-wrap has done the adapter's work.
+        if report.relayed.is_some() {
+            self.adapter = Box::new(Plain::default());
         }
     }
 
     pub(super) fn detect_guest_by_screen(&mut self, view: &View, now: Moment) {
-        let Some(guests) = self.guests.as_mut().filter(|guests| !guests.reports) else {
+        let Some(guests) = &mut self.guests else {
             return;
         };
-        if guests.host.is_some() {
-            guests.missing_since = guests
-                .missing_since
-                .or(Some(now))
-                .filter(|_| !self.profile.is_on(view));
+        if guests.has_reports {
             return;
         }
-        let shows = |profile: &Profile| profile.rules.identifies(view) && profile.is_on(view);
-        guests.departed.take_if(|departed| !shows(departed));
-        let is_new = |profile: &&Arc<Profile>| {
-            !guests
-                .departed
-                .as_ref()
-                .is_some_and(|gone| Arc::ptr_eq(gone, profile))
-        };
-        if let Some(profile) = guests
-            .profiles
-            .iter()
-            .filter(is_new)
-            .find(|profile| shows(profile))
-            .cloned()
-        {
-            self.admit_guest(profile, now);
+        if guests.host.is_none() {
+            if let Some(profile) = guests.arrival(view) {
+                self.admit_guest(profile, now);
+            }
+        } else if self.profile.is_on(view) {
+            guests.missing_since = None;
+        } else {
+            guests.missing_since.get_or_insert(now);
         }
     }
 
+    /// How long until a guest whose screen is missing counts as gone.
     pub(super) fn guest_vanishes(&self, now: Moment) -> Option<Millis> {
-        Some(
-            (self.guests.as_ref()?.missing_since? + VANISHES_AFTER)
-                .since(now)
-                .max(0),
-        )
+        let deadline = self.guests.as_ref()?.missing_since? + VANISHES_AFTER;
+        Some(deadline.since(now).max(0))
     }
 
     pub(super) fn remove_vanished_guest(&mut self, now: Moment) {
@@ -121,10 +126,11 @@ impl Tracker {
         let Some(host) = guests.host.take() else {
             return;
         };
-        (guests.reports, guests.missing_since, guests.departed) =
-            (false, None, Some(self.profile.clone()));
-        self.switch(host, now);
-        self.record.about = Default::default();
+        guests.has_reports = false;
+        guests.missing_since = None;
+        guests.departed = Some(self.profile.clone());
+        self.switch_profile(host, now);
+        self.record.about = About::default();
     }
 
     fn admit_guest(&mut self, profile: Arc<Profile>, now: Moment) {
@@ -132,13 +138,14 @@ impl Tracker {
             guests.host.get_or_insert_with(|| self.profile.clone());
         }
         self.record.about.guest = Some(profile.name.clone());
-        self.switch(profile, now);
+        self.switch_profile(profile, now);
     }
 
-    fn switch(&mut self, profile: Arc<Profile>, now: Moment) {
-        (self.adapter, self.profile, self.watch) =
-            ((profile.new_adapter)(), profile, Watch::default());
-        self.watch.note_output(now);
+    fn switch_profile(&mut self, profile: Arc<Profile>, now: Moment) {
+        self.adapter = (profile.new_adapter)();
+        self.profile = profile;
+        self.watch = Watch::default();
+        self.watch.note_change(now);
         self.apply(Event::Left, Source::Process, now);
     }
 }

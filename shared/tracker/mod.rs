@@ -1,6 +1,8 @@
-//! Raw signals in, facts out. Live sessions and replayed recordings both go through here; it does no I/O.
+//! Takes raw signals and keeps the facts. It does no I/O, so live sessions and replayed recordings
+//! go through the same code.
 
 mod adapter;
+mod context;
 mod guests;
 mod plain;
 mod profile;
@@ -12,7 +14,8 @@ use std::sync::Arc;
 use jiff::tz::TimeZone;
 use serde_json::Value;
 
-pub use adapter::{Adapter, Context, Line, ScreenRole, TurnRole};
+pub use adapter::{Adapter, Job, ScreenRole, TurnRole};
+pub use context::{Context, Line};
 pub use guests::Guests;
 pub(crate) use plain::follow_report;
 pub use profile::Profile;
@@ -25,6 +28,7 @@ use crate::screen::{Emulator, Size};
 use crate::status::{Event, Source};
 use watch::Watch;
 
+/// Follows one session.
 pub struct Tracker {
     /// The session's record. The tracker keeps its `facts` and `about`.
     pub record: Record,
@@ -39,16 +43,21 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// `zone` is the agent's, in which it words its reset times.
+    /// `zone` is the agent's, in which it states its reset times.
     pub fn new(
-        record: Record,
+        mut record: Record,
         profile: Profile,
         guests: Option<Guests>,
         size: Size,
         zone: TimeZone,
     ) -> Self {
-        let now = record.facts.started;
-        let mut tracker = Self {
+        let facts = &mut record.facts;
+        facts.set_background(profile.background);
+        if guests.is_some() {
+            // Plain output is not work, so there is no start-up to wait for.
+            facts.apply(Event::Ready, Source::Process, "", facts.started);
+        }
+        Self {
             record,
             zone,
             emulator: Emulator::new(size, 0),
@@ -57,27 +66,27 @@ impl Tracker {
             adapter: (profile.new_adapter)(),
             profile: Arc::new(profile),
             guests,
-        };
-        if tracker.guests.is_some() {
-            // Plain output is not work, so there is no start-up to wait for.
-            tracker.apply(Event::Ready, Source::Process, now);
         }
-        tracker
     }
 
-    /// What the agent wrote. Tells whether it held a report.
+    /// Takes what the agent wrote. Tells whether it held a report.
     pub fn output(&mut self, bytes: &[u8], now: Moment) -> bool {
         self.emulator.feed(bytes);
-        self.watch.note_output(now);
-        self.record
-            .facts
-            .apply(Event::Output, Source::Screen, "", now);
+        self.watch.note_change(now);
+        self.apply(Event::Output, Source::Screen, now);
+        if let Some(title) = self.emulator.take_new_title() {
+            self.signal(Source::Report, now, |adapter, context| {
+                adapter.title(&title, context);
+            });
+        }
         let reports = self.emulator.take_reports();
-        reports.iter().for_each(|report| self.report(report, now));
+        for report in &reports {
+            self.report(report, now);
+        }
         !reports.is_empty()
     }
 
-    /// What the terminal sent.
+    /// Takes what the terminal sent.
     pub fn input(&mut self, input: Input, now: Moment) {
         match input {
             Input::Typed => {
@@ -95,70 +104,35 @@ impl Tracker {
 
     pub fn hook(&mut self, payload: &Value, now: Moment) {
         self.apply(Event::Progress, Source::Hook, now);
-        self.adapter.hook(
-            payload,
-            &mut Context::new(
-                &mut self.record,
-                &self.zone,
-                &self.profile.rules,
-                Source::Hook,
-                now,
-            ),
-        );
+        self.signal(Source::Hook, now, |adapter, context| {
+            adapter.hook(payload, context);
+        });
     }
 
-    /// One record of a file that the agent appends to.
+    /// Takes one record of a file that the agent appends to.
     pub fn line(&mut self, line: &Line, now: Moment) {
         self.apply(Event::Progress, Source::File, now);
-        self.adapter.line(
-            line,
-            &mut Context::new(
-                &mut self.record,
-                &self.zone,
-                &self.profile.rules,
-                Source::File,
-                now,
-            ),
-        );
+        self.signal(Source::File, now, |adapter, context| {
+            adapter.line(line, context);
+        });
     }
 
-    /// A file that the agent rewrites whole.
+    /// Takes the new content of a file that the agent rewrites whole.
     pub fn document(&mut self, path: &Path, content: &Value, now: Moment) {
-        self.adapter.document(
-            path,
-            content,
-            &mut Context::new(
-                &mut self.record,
-                &self.zone,
-                &self.profile.rules,
-                Source::File,
-                now,
-            ),
-        );
+        self.signal(Source::File, now, |adapter, context| {
+            adapter.document(path, content, context);
+        });
     }
 
+    /// Takes an event that needs no adapter.
     pub fn apply(&mut self, event: Event, source: Source, now: Moment) {
         self.record.facts.apply(event, source, "", now);
     }
 
     /// Judges the screen and runs the timers, where they are due.
     pub fn tick(&mut self, now: Moment) {
-        if self
-            .watch
-            .due(&self.record.facts, self.emulator.in_frame(), now)
-            == Some(0)
-        {
-            let view = self.emulator.view();
-            self.detect_guest_by_screen(&view, now);
-            let mut context = Context::new(
-                &mut self.record,
-                &self.zone,
-                &self.profile.rules,
-                Source::Screen,
-                now,
-            );
-            self.watch
-                .judge(&view, self.adapter.screen_role(), &mut context);
+        if self.screen_is_due(now) == Some(0) {
+            self.judge_screen(now);
         }
         self.remove_vanished_guest(now);
         self.apply(Event::Tick, Source::Timer, now);
@@ -166,17 +140,12 @@ impl Tracker {
 
     /// How long until `tick` has something to do.
     pub fn next_tick(&self, now: Moment) -> Option<Millis> {
-        let screen = self
-            .watch
-            .due(&self.record.facts, self.emulator.in_frame(), now);
-        [
-            screen,
+        let waits = [
+            self.screen_is_due(now),
             self.guest_vanishes(now),
             self.record.facts.next_change(now),
-        ]
-        .into_iter()
-        .flatten()
-        .min()
+        ];
+        waits.into_iter().flatten().min()
     }
 
     pub fn adapter(&self) -> &dyn Adapter {
@@ -189,7 +158,8 @@ impl Tracker {
 
     /// The agent whose state this is, if there is one: a bare shell has none to report.
     pub fn subject(&self) -> Option<&Profile> {
-        (self.guests.is_none() || self.record.about.guest.is_some()).then_some(&self.profile)
+        let has_agent = self.guests.is_none() || self.record.about.guest.is_some();
+        has_agent.then_some(&self.profile)
     }
 
     /// Whether the terminal has said that it reads OSC 7501.
@@ -202,15 +172,39 @@ impl Tracker {
             return self.remove_guest(now);
         }
         self.detect_guest_by_report(report, now);
-        self.adapter.report(
-            report,
-            &mut Context::new(
-                &mut self.record,
-                &self.zone,
-                &self.profile.rules,
-                Source::Report,
-                now,
-            ),
-        );
+        self.signal(Source::Report, now, |adapter, context| {
+            adapter.report(report, context);
+        });
+    }
+
+    /// Has the adapter handle one signal.
+    fn signal(
+        &mut self,
+        source: Source,
+        now: Moment,
+        handle: impl FnOnce(&mut dyn Adapter, &mut Context),
+    ) {
+        let had_turn = self.record.facts.turn.is_some();
+        let rules = &self.profile.rules;
+        let mut context = Context::new(&mut self.record, &self.zone, rules, source, now);
+        handle(self.adapter.as_mut(), &mut context);
+        // The last frame of a turn can come before the signal that ends it.
+        if had_turn && self.record.facts.turn.is_none() {
+            self.watch.note_change(now);
+        }
+    }
+
+    fn screen_is_due(&self, now: Moment) -> Option<Millis> {
+        let in_frame = self.emulator.in_frame();
+        self.watch.due(&self.record.facts, in_frame, now)
+    }
+
+    fn judge_screen(&mut self, now: Moment) {
+        let view = self.emulator.view();
+        self.detect_guest_by_screen(&view, now);
+        let role = self.adapter.screen_role();
+        let rules = &self.profile.rules;
+        let mut context = Context::new(&mut self.record, &self.zone, rules, Source::Screen, now);
+        self.watch.judge(&view, role, &mut context);
     }
 }

@@ -1,8 +1,9 @@
 //! How to read one command.
 
-use super::Adapter;
+use super::adapter::Adapter;
 use super::plain::Plain;
 use crate::screen::{Reading, Rules, View};
+use crate::status::Background;
 
 /// All that the tracker is told about an agent, or about any other command.
 pub struct Profile {
@@ -13,6 +14,7 @@ pub struct Profile {
     pub new_adapter: Box<dyn Fn() -> Box<dyn Adapter> + Send + Sync>,
     /// The marks for work and for rest that it drops from its title once its query is answered.
     pub title_marks: Option<[&'static str; 2]>,
+    pub background: Background,
 }
 
 impl Profile {
@@ -24,6 +26,7 @@ impl Profile {
             rules,
             new_adapter: Box::new(|| Box::new(Plain::default())),
             title_marks: None,
+            background: Background::default(),
         }
     }
 

@@ -74,7 +74,11 @@ fn a_record_that_cannot_be_replaced_is_overwritten_and_readers_never_take_a_torn
 fn a_record_that_cannot_be_written_at_all_is_stale_until_it_can() {
     let world = World::new();
     world.stub("claude", "obey");
-    let terminal = world.terminal(&["sh", "-c", "ulimit -f 6; exec vord-wrap --no-record claude"]);
+    let terminal = world.terminal(&[
+        "sh",
+        "-c",
+        "ulimit -f 10; exec vord-wrap --no-record claude",
+    ]);
     terminal.wait_for("obeying");
     terminal.obey("report state=working:app=claude-code");
     assert_eq!(world.wait_for_state("working")["stale"], false);

@@ -2,28 +2,25 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use vord::clock::Millis;
+use vord::clock::{MINUTE, Millis};
 use vord::status::{
     Ask, Declaration, Ending, Event, Facts, Failure, Outcome, Source, State, Work, WorkerKind,
 };
 
 use super::NOON;
 
-fn events() -> Vec<Event> {
+/// The events that carry no data.
+fn plain_events() -> Vec<Event> {
     use Event::*;
-    let failures = [
-        Failure::Unexplained,
-        Failure::Provider,
-        Failure::Auth,
-        Failure::Limit(None),
-        Failure::Limit(Some(NOON.unix_time() + 10 * vord::clock::MINUTE)),
-    ];
-    let mut all = vec![
+    vec![
         Ready,
         Cleared,
         Prompted,
         Queued,
         Declined,
+        TurnRetracted,
+        OwnDialogOpened,
+        WakeupCancelled,
         BoxClosed,
         BoxAnswered,
         Output,
@@ -35,7 +32,20 @@ fn events() -> Vec<Event> {
         Tick,
         Tick,
         Tick,
+    ]
+}
+
+/// An event that is listed twice is chosen twice as often.
+fn events() -> Vec<Event> {
+    use Event::*;
+    let failures = [
+        Failure::Unexplained,
+        Failure::Provider,
+        Failure::Auth,
+        Failure::Limit(None),
+        Failure::Limit(Some(NOON.unix_time() + 10 * MINUTE)),
     ];
+    let mut all = plain_events();
     all.extend([Work::Turn, Work::Turn, Work::Turn, Work::Compacting].map(TurnStarted));
     all.extend(
         [Outcome::Finished, Outcome::Finished, Outcome::Cancelled]
@@ -67,9 +77,12 @@ fn events() -> Vec<Event> {
     );
     all.extend([
         Quota(None),
-        Quota(Some(NOON.unix_time() + 15 * vord::clock::MINUTE)),
+        Quota(Some(NOON.unix_time() + 15 * MINUTE)),
         Question(Some("?".into())),
         Question(None),
+        Answered("Red?".into()),
+        Answered("Done.".into()),
+        WakeupSet(Some(NOON.unix_time() + 5 * MINUTE), "soon".into()),
         Flagged("!".into()),
     ]);
     for (id, kind) in [("a", WorkerKind::Subagent), ("b", WorkerKind::Command)] {
@@ -110,7 +123,9 @@ proptest! {
 
     #[test]
     fn the_machine_keeps_its_promises(steps in steps()) {
-        let (mut facts, mut now, mut failed) = (Facts::new(NOON), NOON, false);
+        let mut facts = Facts::new(NOON);
+        let mut now = NOON;
+        let mut failed = false;
         for (event, source, pause) in steps {
             now = now + pause;
             let before = facts.clone();
@@ -119,12 +134,16 @@ proptest! {
 
             failed = match event {
                 Event::TurnEnded(Outcome::Failed(_), _) => true,
-                Event::TurnStarted(_) | Event::Declared(Declaration::Working, _) | Event::Cleared | Event::Dismissed => false,
+                Event::TurnStarted(_) | Event::Declared(Declaration::Working, _) => false,
+                Event::Cleared | Event::Dismissed => false,
                 _ => failed,
             };
             prop_assert!(!failed || status.raw_state != State::Done, "a limit or an error is never done");
             if matches!(event, Event::WorkerStarted { .. } | Event::WorkerActive(_) | Event::WorkerEnded(_)) {
                 prop_assert_eq!(facts.open_box(), before.open_box(), "a worker never clears a box");
+            }
+            if before.open_box().is_none() && facts.open_box().is_some() {
+                prop_assert!(facts.box_count > before.box_count, "a new box has a new number");
             }
             if before.end.is_some() {
                 prop_assert_eq!(&status, &before.status(now), "an ended session stays ended");

@@ -10,7 +10,11 @@ use vord::store::Session;
 
 use super::{NOON, brief};
 
-struct Machine(Facts, Moment);
+/// The machine alone, on a virtual clock.
+struct Machine {
+    facts: Facts,
+    now: Moment,
+}
 
 const START: Event = Event::TurnStarted(Work::Turn);
 const FINISH: Event = Event::TurnEnded(Outcome::Finished, None);
@@ -28,34 +32,37 @@ fn worker(kind: WorkerKind) -> Event {
 }
 
 fn after<const N: usize>(events: [Event; N]) -> Machine {
-    let mut machine = Machine(Facts::new(NOON), NOON);
-    events.into_iter().for_each(|event| _ = machine.say(event));
+    let mut machine = Machine {
+        facts: Facts::new(NOON),
+        now: NOON,
+    };
+    for event in events {
+        machine.apply(event);
+    }
     machine
 }
 
 impl Machine {
-    fn say(&mut self, event: Event) -> String {
-        self.0.apply(event, Source::Hook, "test", self.1);
+    fn apply(&mut self, event: Event) -> String {
+        self.facts.apply(event, Source::Hook, "test", self.now);
         brief(&self.status())
     }
 
     /// Ticks only when the machine asks for it.
     fn wait(&mut self, span: Millis) -> String {
-        let end = self.1 + span;
-        while let Some(step) = self
-            .0
-            .next_change(self.1)
-            .filter(|&step| step <= end.since(self.1))
+        let end = self.now + span;
+        while let Some(step) = self.facts.next_change(self.now)
+            && step <= end.since(self.now)
         {
-            self.1 = self.1 + step;
-            self.say(Event::Tick);
+            self.now = self.now + step;
+            self.apply(Event::Tick);
         }
-        self.1 = end;
+        self.now = end;
         brief(&self.status())
     }
 
     fn status(&self) -> Status {
-        self.0.status(self.1)
+        self.facts.status(self.now)
     }
 }
 
@@ -63,7 +70,7 @@ impl Machine {
 fn starting_ends_after_two_still_seconds() {
     let mut machine = after([]);
     machine.wait(1500);
-    machine.say(Event::Output);
+    machine.apply(Event::Output);
     assert_eq!([machine.wait(1999), machine.wait(1)], ["starting", "ready"]);
 }
 
@@ -84,7 +91,10 @@ fn a_finish_shows_after_five_seconds_and_fades_after_three_minutes_but_stays_unr
     );
     assert!(machine.status().unread);
     assert_eq!(
-        (machine.say(Event::Typed).as_str(), machine.status().unread),
+        (
+            machine.apply(Event::Typed).as_str(),
+            machine.status().unread
+        ),
         ("idle/seen", false)
     );
 }
@@ -98,21 +108,21 @@ fn typing_during_work_does_not_count_as_seeing_its_result() {
         FINISH,
         Event::Typed,
     ]);
-    assert_eq!(machine.say(Event::WorkerEnded("w".into())), "done");
+    assert_eq!(machine.apply(Event::WorkerEnded("w".into())), "done");
 }
 
 #[test]
 fn the_key_that_set_off_a_finish_has_not_seen_it_even_if_it_is_noted_late() {
-    assert_eq!(after([START, FINISH]).say(Event::Typed), "done");
+    assert_eq!(after([START, FINISH]).apply(Event::Typed), "done");
 }
 
 #[test]
 fn focus_counts_as_seeing_only_once_it_has_rested() {
     let mut machine = after([START, FINISH, Event::Focus(true)]);
     machine.wait(9 * SECOND);
-    machine.say(Event::Focus(false));
+    machine.apply(Event::Focus(false));
     assert_eq!(machine.wait(MINUTE), "done");
-    machine.say(Event::Focus(true));
+    machine.apply(Event::Focus(true));
     assert_eq!([machine.wait(9999), machine.wait(1)], ["done", "idle/seen"]);
 }
 
@@ -124,10 +134,10 @@ fn a_silent_turn_stalls_once_until_it_makes_progress() {
         ["working/turn", "stalled"]
     );
     assert_eq!(
-        [machine.say(Event::Output), machine.wait(HOUR)],
+        [machine.apply(Event::Output), machine.wait(HOUR)],
         ["working/turn", "working/turn"]
     );
-    machine.say(Event::Progress);
+    machine.apply(Event::Progress);
     assert_eq!(machine.wait(5 * MINUTE), "stalled");
 }
 
@@ -135,7 +145,7 @@ fn a_silent_turn_stalls_once_until_it_makes_progress() {
 fn a_long_wait_at_a_box_is_no_stall() {
     let mut machine = after([START, Event::BoxOpened(Ask::Permission, None)]);
     machine.wait(HOUR);
-    machine.say(Event::BoxClosed);
+    machine.apply(Event::BoxClosed);
     assert_eq!(machine.wait(SECOND), "working/turn");
 }
 
@@ -143,14 +153,14 @@ fn a_long_wait_at_a_box_is_no_stall() {
 fn a_silent_subagent_is_not_responding_and_keeps_the_session_green() {
     let mut machine = after([START, worker(WorkerKind::Subagent), FINISH]);
     assert_eq!(machine.wait(DAY), "working/subagents");
-    assert!(!machine.0.workers[0].is_responding(machine.1));
+    assert!(!machine.facts.workers[0].is_responding(machine.now));
 }
 
 #[test]
 fn a_background_command_counts_for_half_an_hour_from_its_last_sign_of_life() {
     let mut machine = after([START, worker(WorkerKind::Command), FINISH]);
     machine.wait(10 * MINUTE);
-    machine.say(Event::WorkerActive("w".into()));
+    machine.apply(Event::WorkerActive("w".into()));
     assert_eq!(
         [machine.wait(30 * MINUTE - 1), machine.wait(1)],
         ["working/background", "done"]
@@ -161,27 +171,22 @@ fn a_background_command_counts_for_half_an_hour_from_its_last_sign_of_life() {
 fn a_command_that_survives_a_cancelled_turn_never_counts() {
     let mut machine = after([START, worker(WorkerKind::Command)]);
     assert_eq!(
-        machine.say(Event::TurnEnded(Outcome::Cancelled, None)),
+        machine.apply(Event::TurnEnded(Outcome::Cancelled, None)),
         "idle/cancelled"
     );
-    machine.say(START);
-    machine.say(worker(WorkerKind::Command));
-    assert_eq!(machine.say(FINISH), "done");
+    machine.apply(START);
+    machine.apply(worker(WorkerKind::Command));
+    assert_eq!(machine.apply(FINISH), "done");
 }
 
 #[test]
 fn sleep_trips_no_watchdog_but_lets_a_limit_run_out() {
-    let (mut working, mut limited) = (
-        after([START]),
-        after([
-            START,
-            fail(Failure::Limit(Some(NOON.unix_time() + 60 * MINUTE))),
-        ]),
-    );
-    working.1.wall += 8 * HOUR;
-    limited.1.wall += 8 * HOUR;
+    let mut working = after([START]);
+    let mut limited = after([START, fail(Failure::Limit(Some(NOON.unix_time() + HOUR)))]);
+    working.now.wall += 8 * HOUR;
+    limited.now.wall += 8 * HOUR;
     assert_eq!(
-        [working.say(Event::Tick), limited.say(Event::Tick)],
+        [working.apply(Event::Tick), limited.apply(Event::Tick)],
         ["working/turn", "idle/limit_ended"]
     );
     assert!(limited.status().unread);
@@ -196,11 +201,11 @@ fn a_failure_waits_a_moment_for_its_cause() {
         ["working/turn", "error/provider"]
     );
     assert_eq!(
-        machine.say(Event::Cause(Failure::Limit(None), None)),
+        machine.apply(Event::Cause(Failure::Limit(None), None)),
         "limited"
     );
     assert_eq!(
-        after([START, Event::Cause(Failure::Limit(None), None)]).say(fail(Failure::Unexplained)),
+        after([START, Event::Cause(Failure::Limit(None), None)]).apply(fail(Failure::Unexplained)),
         "limited"
     );
 }
@@ -227,23 +232,23 @@ fn a_limit_ends_with_a_turn_or_with_room_but_not_with_keys_or_a_cleared_conversa
         Event::TurnEnded(Outcome::Cancelled, None),
         Event::Cleared,
     ] {
-        machine.say(event);
+        machine.apply(event);
     }
     assert_eq!(
-        [machine.wait(MINUTE), machine.say(Event::Quota(None))],
+        [machine.wait(MINUTE), machine.apply(Event::Quota(None))],
         ["limited", "idle/limit_ended"]
     );
-    assert_eq!(limited().say(START), "working/turn");
+    assert_eq!(limited().apply(START), "working/turn");
 }
 
 #[test]
 fn an_unanswered_question_becomes_the_detail_of_the_finish() {
     let mut machine = after([START, Event::Question(Some("Which currency?".into()))]);
-    assert_eq!(machine.say(FINISH), "done");
+    assert_eq!(machine.apply(FINISH), "done");
     assert_eq!(
         (
             machine.status().detail.as_deref(),
-            machine.0.question.as_deref()
+            machine.facts.question.as_deref()
         ),
         (Some("Which currency?"), None)
     );
@@ -275,14 +280,10 @@ fn each_fact_outranks_the_one_before() {
         (vec![Event::Exited(Ending::Crashed, Some(1))], "interrupted"),
     ];
     for (events, expected) in steps {
-        assert_eq!(
-            events
-                .into_iter()
-                .map(|event| machine.say(event))
-                .last()
-                .unwrap(),
-            expected
-        );
+        for event in events {
+            machine.apply(event);
+        }
+        assert_eq!(brief(&machine.status()), expected);
     }
 }
 
@@ -294,10 +295,10 @@ fn a_declaration_outlasts_a_turn_that_the_agent_starts_but_not_one_of_the_user()
         FINISH,
         START,
     ]);
-    assert_eq!(machine.say(FINISH), "handed_off");
-    machine.say(Event::Typed);
-    machine.say(START);
-    assert_eq!(machine.say(FINISH), "done");
+    assert_eq!(machine.apply(FINISH), "handed_off");
+    machine.apply(Event::Typed);
+    machine.apply(START);
+    assert_eq!(machine.apply(FINISH), "done");
 }
 
 #[test]
@@ -305,7 +306,7 @@ fn a_frozen_record_goes_stale_and_a_crash_is_listed_for_a_day() {
     let read = |machine: Machine, later: Millis| {
         Session::new(
             Record {
-                facts: machine.0,
+                facts: machine.facts,
                 ..Record::new("claude", Kind::Agent, NOON)
             },
             true,

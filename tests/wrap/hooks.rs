@@ -143,13 +143,9 @@ fn an_agent_behind_a_launcher_is_still_heard() {
     let world = World::new();
     world.stub("native", "obey");
     world.stub("codex", "native; exit $?");
-    hook(
-        &world.puppet("codex"),
-        "SessionStart",
-        r#""session_id":"abc""#,
-    );
-    world.wait_for_session(|row| row["pid"].is_number());
     let terminal = world.puppet("codex");
+    hook(&terminal, "SessionStart", r#""session_id":"abc""#);
+    world.wait_for_session(|row| row["conversation"] == "abc");
     hook(&terminal, "UserPromptSubmit", "");
     world.wait_for_state("working");
 }

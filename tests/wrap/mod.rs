@@ -3,9 +3,11 @@
 mod bytes;
 mod config;
 mod faults;
+mod files;
 mod hooks;
 mod injection;
 mod job_control;
+mod jobs;
 mod launchers;
 mod nesting;
 mod process;

@@ -28,6 +28,7 @@ pub fn list(facts: &Facts) -> Vec<Evidence> {
         sourced(&facts.turn, |work| format!("running: {work:?}")),
         since("stalled", facts.stalled),
         with_text("question pending", facts.question.as_deref()),
+        sourced(&facts.wakeup, |_| "scheduled".to_owned()),
         sourced(&facts.declared, |what| format!("declared: {what:?}")),
         with_text("flagged", facts.flag.as_deref()),
         sourced(&facts.outcome, describe_outcome),

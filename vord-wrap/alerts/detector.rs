@@ -2,7 +2,7 @@
 
 use vord::clock::{Millis, countdown};
 use vord::config::notify::AlertKind;
-use vord::status::{Reason, State};
+use vord::status::{Light, Reason, State};
 use vord::store::Session;
 use vord::text::fit;
 
@@ -30,7 +30,7 @@ impl Detector {
         let entered = (self.current != now || !session.alive) && wait != self.last;
         let asked = facts.question.is_some()
             && !self.had_question
-            && session.status.state == State::Working;
+            && session.status.state.light() == Light::Green;
         (self.current, self.last, self.had_question) =
             (now, wait.or(self.last), facts.question.is_some());
         let occasion = now
@@ -42,6 +42,7 @@ impl Detector {
 
 fn occasion(session: &Session) -> Option<AlertKind> {
     Some(match (session.status.state, session.status.reason) {
+        _ if session.status.quiet => return None,
         (State::Done, _) => AlertKind::Done,
         (State::Stalled, _) => AlertKind::Stalled,
         (State::NeedsYou, _) => AlertKind::NeedsYou,
@@ -66,7 +67,7 @@ fn word(
         .map(|reason| reason.to_string())
         .unwrap_or_default();
     let why = match (occasion, status.resets_at) {
-        (AlertKind::NeedsYou, _) if status.state == State::Working => "has a question".to_owned(),
+        (AlertKind::NeedsYou, _) if status.state != State::NeedsYou => "has a question".to_owned(),
         (AlertKind::NeedsYou, _) => format!("needs you ({reason})"),
         (AlertKind::Done, _) => "is done".to_owned(),
         (AlertKind::Stalled, _) => "has stalled".to_owned(),

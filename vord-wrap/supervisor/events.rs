@@ -92,9 +92,11 @@ impl Supervisor {
     }
 
     pub(super) fn apply_hook(&mut self, hook: Hook) {
+        let is_from_job = self.job_pid() == Some(hook.parent);
         let Parts { notes, tracker, .. } = &mut self.parts;
-        let is_agents = self.caller.is_agent(hook.parent, tracker.record.pid)
-            || tracker.adapter().claims(&hook.payload);
+        let is_agents = is_from_job
+            || tracker.adapter().claims(&hook.payload)
+            || self.caller.is_agent(hook.parent, tracker.record.pid);
         if !is_agents {
             return;
         }

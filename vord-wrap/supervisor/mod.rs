@@ -10,6 +10,7 @@ mod events;
 mod hook_queue;
 mod inbox;
 mod publisher;
+mod route;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -42,6 +43,7 @@ use caller::Caller;
 use cwd::Cwd;
 use hook_queue::HookQueue;
 use inbox::Message;
+use route::Route;
 
 /// The agent's start and the wrapper's exit each wait this long for the record.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -101,6 +103,7 @@ struct Supervisor {
     parts: Parts,
     hooks: HookQueue,
     caller: Caller,
+    route: Route,
     cwd: Cwd,
     /// The process group that has the agent's terminal.
     foreground: Option<u32>,
@@ -120,6 +123,7 @@ impl Supervisor {
             parts,
             hooks: HookQueue::default(),
             caller: Caller::default(),
+            route: Route::default(),
             cwd: Cwd::default(),
             foreground: None,
             may_have_new_files: true,
@@ -167,6 +171,7 @@ impl Supervisor {
     fn pass(&mut self) {
         self.apply_due_hooks();
         self.read_files();
+        self.route_hooks();
         self.check_surroundings();
 
         let now = Moment::now();
@@ -200,6 +205,11 @@ impl Supervisor {
         self.caller.pid().or(self.parts.tracker.record.pid)
     }
 
+    /// The process that the agent has moved the conversation to.
+    fn job_pid(&self) -> Option<u32> {
+        self.parts.tracker.adapter().job()?.pid
+    }
+
     fn read_files(&mut self) {
         if let Some(pid) = self.agent_pid() {
             let must_search = std::mem::take(&mut self.may_have_new_files);
@@ -208,11 +218,21 @@ impl Supervisor {
         }
     }
 
+    fn route_hooks(&mut self) {
+        let Parts {
+            settings, tracker, ..
+        } = &self.parts;
+        if settings.hooks {
+            self.route
+                .follow(tracker.adapter().job(), &tracker.record, &settings.store);
+        }
+    }
+
     /// Follows the agent's directory, and puts back what went with a deleted state directory.
     fn check_surroundings(&mut self) {
         let now = Moment::now();
         let pid = match self.parts.tracker.record.kind {
-            Kind::Agent => self.agent_pid(),
+            Kind::Agent => self.job_pid().or(self.agent_pid()),
             _ => self.foreground,
         };
         let Some(pid) = pid else { return };
@@ -265,6 +285,7 @@ impl Supervisor {
         }
         self.may_have_new_files = true;
         self.guarded(Self::read_files);
+        self.route = Route::default();
         self.parts.server = None;
         self.parts.terminal = None;
 

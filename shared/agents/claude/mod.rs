@@ -1,13 +1,12 @@
 //! Claude Code.
 
 mod conversations;
+mod files;
 mod flags;
-mod hooks;
 mod notes;
 mod signals;
 mod wiring;
 
-use super::files::{Clues, SessionFile};
 use super::{AccountPlace, Agent};
 
 pub static CLAUDE: Agent = Agent {
@@ -21,7 +20,7 @@ pub static CLAUDE: Agent = Agent {
     grammar: flags::GRAMMAR,
     rules: include_str!("rules.toml"),
     new_adapter: || Box::new(signals::ClaudeAdapter::default()),
-    files,
+    files: files::find,
     // Inherited from another Claude, it silently turns the transcript off.
     harmful_variables: &["CLAUDE_CODE_CHILD_SESSION"],
     title_marks: Some(["◐ ", "✳ "]),
@@ -29,15 +28,3 @@ pub static CLAUDE: Agent = Agent {
     notes: Some(&notes::ClaudeNotes),
     conversations: Some(&conversations::ClaudeConversations),
 };
-
-/// The conversation's transcript, and the process's status file.
-fn files(clues: &Clues) -> Vec<SessionFile> {
-    let mut files = Vec::new();
-    if let Some(id) = clues.conversation {
-        let transcript = clues.locate("projects", &format!("{id}.jsonl"));
-        files.extend(transcript.map(SessionFile::Lines));
-    }
-    let status = clues.account.join(format!("sessions/{}.json", clues.pid));
-    files.push(SessionFile::Document(status));
-    files
-}

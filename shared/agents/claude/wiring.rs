@@ -15,6 +15,13 @@ const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest
     PostToolUseFailure Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact \
     Elicitation ElicitationResult";
 
+/// The job that vord-wrap itself was started from, whose route is not that of the new session.
+const OUTER_JOB_VARIABLE: &str = "VORD_OUTER_JOB";
+
+/// Runs before the hook, and has a job of Claude's daemon read `route.sh`.
+const ROUTE_SCRIPT: &str =
+    r#"r=$CLAUDE_PLUGIN_ROOT/route.sh; [ -z "$CLAUDE_JOB_DIR" ] || [ ! -r "$r" ] || . "$r""#;
+
 pub struct ClaudeWiring;
 
 impl Wiring for ClaudeWiring {
@@ -30,7 +37,8 @@ impl Wiring for ClaudeWiring {
             let path = plugin_directory(store).join(name);
             disk::ensure(&path, content.to_string().as_bytes())?;
         }
-        Ok(())
+        let route = plugin_directory(store).join("route.sh");
+        disk::ensure(&route, include_bytes!("route.sh"))
     }
 
     fn wire(&self, start: &Start) -> Additions {
@@ -40,6 +48,9 @@ impl Wiring for ClaudeWiring {
             let mut flag = OsString::from("--plugin-dir=");
             flag.push(plugin_directory(start.store));
             additions.arguments.push(flag);
+            if let Some(job) = start.variable("CLAUDE_JOB_DIR") {
+                additions.variables.push((OUTER_JOB_VARIABLE, job));
+            }
         }
         additions
     }
@@ -59,8 +70,9 @@ fn plugin_directory(store: &Store) -> PathBuf {
 }
 
 fn hooks_file(events: &str) -> Value {
+    let script = format!("{ROUTE_SCRIPT}; {HOOK_SCRIPT}");
     let hook =
-        json!({"type": "command", "command": "/bin/sh", "args": ["-c", HOOK_SCRIPT], "timeout": 5});
+        json!({"type": "command", "command": "/bin/sh", "args": ["-c", script], "timeout": 5});
     let handlers: Value = events
         .split_whitespace()
         .map(|event| (event, json!([{"hooks": [hook]}])))

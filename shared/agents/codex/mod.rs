@@ -3,7 +3,6 @@
 mod conversations;
 mod flags;
 mod notes;
-mod rollout;
 mod signals;
 mod wiring;
 

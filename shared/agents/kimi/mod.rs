@@ -1,11 +1,9 @@
 //! Moonshot's Kimi Code CLI.
 
-mod boxes;
 mod conversations;
 mod flags;
 mod notes;
 mod signals;
-mod wire;
 mod wiring;
 
 use super::files::{Clues, SessionFile, walk};
@@ -30,7 +28,7 @@ pub static KIMI: Agent = Agent {
     conversations: Some(&conversations::KimiConversations),
 };
 
-/// The main agent and each subagent have a wire file.
+/// A wire file for the main agent and for each subagent, and the file that holds the title.
 fn files(clues: &Clues) -> Vec<SessionFile> {
     let conversation = clues.conversation;
     let Some(folder) = conversation.and_then(|id| clues.locate("sessions", id)) else {
@@ -38,5 +36,6 @@ fn files(clues: &Clues) -> Vec<SessionFile> {
     };
     walk(&folder.join("agents"), 1)
         .map(|agent| SessionFile::Lines(agent.join("wire.jsonl")))
+        .chain([SessionFile::Document(folder.join("state.json"))])
         .collect()
 }

@@ -253,3 +253,51 @@ def search_hit_can_be_read(work: Workspace) -> None:
     work.log_screen("sh")
     is_found = "0 of 1" not in work.text("sh")
     work.expect(is_found, "the picker does not find a prompt that search finds", needs="the transcript")
+
+
+@scenario
+def job_of_an_unwrapped_daemon(work):
+    """A bare Claude starts the daemon. A wrapped one's job is heard all the same, and so are the commands that it runs."""
+    work.open_agent("bare", "command claude")
+    turn(work, "bare", "Hello from bare", "Heard bare.")
+    left_and_back(work, "bare")
+    work.open_agent("one", "vord-wrap --name one claude --allowedTools Bash")
+    turn(work, "one", "Hello from one", "Heard one.")
+    left_and_back(work, "one")
+    declare = "Bash", {"command": "vord-status set show apricot", "description": "Call the user"}
+    turn(work, "one", "Show me", "Shown.", Reply(tools=[declare]))
+    work.log_screen("one")
+    work.expect(work.session("one")["flag"] == "apricot", "the job's command did not reach its session")
+    work.script("claude", Reply(tools=[claude.QUESTION], think=4), when="Ask me")
+    work.submit("one", "Ask me")
+    work.press("one", "Left")
+    time.sleep(7)
+    detail = work.session("one")["detail"]
+    work.expect("Which currency" in str(detail), f"only a hook tells the question, and vord shows {detail}")
+
+
+@scenario
+def agents_view_opens_another_job(work):
+    """A job that is started and opened in the agents view becomes the session's conversation."""
+    work.open_agent("one", "vord-wrap --name one claude")
+    turn(work, "one", "Hello from one", "Heard one.")
+    work.press("one", "Left")
+    work.wait_for("one", "moved to the background")
+    time.sleep(3)
+    parked = work.session("one")["conversation"]
+    work.script("claude", Reply("Checking.", [claude.asks(1)]), Reply("Checked."), when="A new job")
+    work.submit("one", "A new job")
+    work.wait_for("one", "approve Bash")
+    for _ in range(6):
+        if not re.search(r"❯.*approve Bash", work.text("one")):
+            work.press("one", "Down")
+    work.press("one", "Enter")
+    work.wait_for("one", claude.PERMISSION)
+    time.sleep(2)
+    work.log_screen("one")
+    work.expect(work.state("one") == "needs_you/permission", f"a box is on show, and vord says {work.state('one')}")
+    work.expect(work.session("one")["conversation"] != parked, "vord holds the conversation that the user has left")
+    work.press("one", "Enter")
+    work.wait_for("one", "Checked")
+    time.sleep(7)
+    work.expect(work.state("one").startswith("done"), f"the job has finished, and vord says {work.state('one')}")
