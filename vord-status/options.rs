@@ -40,6 +40,7 @@ pub struct Options {
     pub output: Output,
 }
 
+/// A subcommand.
 #[derive(Subcommand)]
 pub enum Action {
     /// Wait until a session is in one of some states

@@ -13,7 +13,7 @@ use vord::summary::Summary;
 
 use crate::overview::{Group, Overview};
 
-// The options that choose, order and group the sessions. A doc comment would replace the help.
+/// The options that choose, order and group the sessions.
 #[derive(Default, Args)]
 #[command(next_help_heading = "Selection")]
 pub struct Scope {

@@ -12,7 +12,7 @@ use crate::style::{Colour, Span, Symbols, paint};
 use crate::template::{Subject, Template};
 use crate::{labels, table};
 
-// The options that shape the output. A doc comment would replace the help.
+/// The options that shape the output.
 #[derive(Default, Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {
