@@ -56,7 +56,7 @@ fn wait_tells_arrival_time_out_and_end_apart() {
         "is working",
     );
     let mut waiting = world.terminal(&["vord-status", "wait", "api", "--until", "error,done"]);
-    befall(&mut record, 0, &[FINISH]);
+    happen(&mut record, 0, &[FINISH]);
     lease.publish(&record).unwrap();
     assert_eq!((waiting.exit_code(), waiting.screen().trim()), (0, "done"));
     drop(lease);

@@ -4,6 +4,7 @@ use vord::clock::{HOUR, SECOND};
 use vord::summary::Document;
 
 use super::*;
+use crate::harness::until;
 
 const ONE_LINE_FORMATS: [&str; 8] = [
     "line",
@@ -20,7 +21,7 @@ const ONE_LINE_FORMATS: [&str; 8] = [
 fn frozen(world: &World) -> (Lease, Record) {
     world.plant("claude", |record| {
         record.name = Some("api".to_owned());
-        befall(record, HOUR, &[START]);
+        happen(record, HOUR, &[START]);
         record.refreshed = Moment::now() + -HOUR;
     })
 }
@@ -96,5 +97,5 @@ fn the_live_view_keeps_a_warning_for_as_long_as_it_holds() {
     view.wait_for("bad.json");
     std::fs::remove_file(damaged).unwrap();
     view.wait_for("nobody needs you");
-    crate::harness::until("the warning goes", || !view.screen().contains("bad.json"));
+    until("the warning goes", || !view.screen().contains("bad.json"));
 }

@@ -13,7 +13,8 @@ fn install(world: &World, words: &[&str]) -> Ran {
 #[test]
 fn it_installs_upgrades_under_a_running_session_and_leaves_nothing_behind() {
     let mut world = World::new();
-    let (home, prefix) = (world.home.clone(), world.home.join(PREFIX));
+    let home = world.home.clone();
+    let prefix = home.join(PREFIX);
     let real = world.script(
         &format!("{PREFIX}/bin/claude"),
         "#!/bin/sh\necho \"real $VORD_SESSION\"; read -r _",

@@ -20,6 +20,7 @@ use vord::store::Lease;
 
 use crate::harness::{Ran, World};
 
+/// A title with the syntax of every bar and shell, and how it reads once it is cleaned.
 const HOSTILE: &str = "#S #[bg=red] %n $(touch x) <b>& | bash=/bin/echo\x1b\nend";
 const PLAIN: &str = "#S #[bg=red] %n $(touch x) <b>& | bash=/bin/echo end";
 
@@ -28,7 +29,7 @@ const FINISH: Event = Event::TurnEnded(Outcome::Finished, None);
 const PERMISSION: Event = Event::BoxOpened(Ask::Permission, None);
 
 /// Applies events as if they had happened `age` ago.
-fn befall(record: &mut Record, age: Millis, events: &[Event]) {
+fn happen(record: &mut Record, age: Millis, events: &[Event]) {
     for event in events {
         record
             .facts
@@ -36,10 +37,11 @@ fn befall(record: &mut Record, age: Millis, events: &[Event]) {
     }
 }
 
+/// A live session of this name, without a process.
 fn named(world: &World, name: &str, age: Millis, events: &[Event]) -> (Lease, Record) {
     world.plant("claude", |record| {
         record.name = Some(name.to_owned());
-        befall(record, age, events);
+        happen(record, age, events);
     })
 }
 
@@ -55,6 +57,7 @@ fn status(world: &World, words: &[&str]) -> String {
     ran.stdout
 }
 
+/// The titles that are listed, in order.
 #[track_caller]
 fn titles(world: &World, words: &[&str]) -> String {
     status(world, &[words, &["--template", "{title}"]].concat())
@@ -63,6 +66,7 @@ fn titles(world: &World, words: &[&str]) -> String {
         .join(" ")
 }
 
+/// Requires a failure with this exit code and message.
 #[track_caller]
 fn refused(world: &World, words: &[&str], code: i32, saying: &str) {
     let ran = run(world, words);

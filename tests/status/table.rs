@@ -4,6 +4,7 @@ use vord::clock::{HOUR, MINUTE, SECOND};
 use vord::status::{Declaration, Ending, Failure, WorkerKind};
 
 use super::*;
+use crate::harness::Terminal;
 
 fn worker(title: &str) -> Event {
     Event::WorkerStarted {
@@ -13,143 +14,64 @@ fn worker(title: &str) -> Event {
     }
 }
 
-/// Fifteen sessions, some with wide characters in their titles.
-fn busy_day(world: &World) -> Vec<(Lease, Record)> {
-    let failed = |failure| Event::TurnEnded(Outcome::Failed(failure), None);
+/// A session for each row. Some titles have wide characters.
+const BUSY_DAY: &str = "\
+    claude | shop | fix-cart   | 252  | permission | Fix the cart total
+    codex  | shop | checkout   | 42   | question   | 決済フローのリファクタリング
+    kimi   | api  | search     | 12   | plan       | Plan the search rewrite
+    codex  | api  | sdk-v4     | 400  | auth       | Upgrade the SDK
+    claude | docs | main       | 75   | done       | Write the release notes 🚀
+    claude | api  | orders     | 900  | limited    | Migrate the orders table
+    claude | api  | main       | 200  | subagent   | Review the auth module
+    kimi   | shop | login-css  | 130  | working    | 修复登录页面的样式问题
+    codex  | shop | fast-tests | 61   | working    | Speed up the test suite
+    claude | etl  | main       | 8    | compacting | Profile the importer
+    claude | shop | hotfix     | 300  | handed off | Ship the hotfix
+    codex  | etl  | settings   | 1500 | done       | Rename the settings
+    kimi   | etl  | parser     | 600  | cancelled  | Try a new parser
+    claude | docs | main       | 30   | ready      | scratch
+    claude | docs | i18n       | 7400 | parked     | Translate the guide";
+
+/// What leads to a state of [`BUSY_DAY`].
+fn events_of(state: &str) -> Vec<Event> {
+    let fails = |failure| Event::TurnEnded(Outcome::Failed(failure), None);
     let asks = |ask, text: &str| Event::BoxOpened(ask, Some(text.to_owned()));
-    let reset = Moment::now().unix_time() + 6330 * 1000;
-    let waits = Event::Declared(Declaration::Waiting, Some("CI run 4812".to_owned()));
-    let rows = [
-        (
-            "claude",
-            "Fix the cart total",
-            "shop",
-            "fix-cart",
-            252,
-            vec![START, asks(Ask::Permission, "rm -r build")],
-        ),
-        (
-            "codex",
-            "決済フローのリファクタリング",
-            "shop",
-            "checkout",
-            42,
-            vec![START, asks(Ask::Question, "Euro or dollar?")],
-        ),
-        (
-            "kimi",
-            "Plan the search rewrite",
-            "api",
-            "search",
-            12,
-            vec![START, asks(Ask::Plan, "")],
-        ),
-        (
-            "codex",
-            "Upgrade the SDK",
-            "api",
-            "sdk-v4",
-            400,
-            vec![START, failed(Failure::Auth)],
-        ),
-        (
-            "claude",
-            "Write the release notes 🚀",
-            "docs",
-            "main",
-            75,
-            vec![START, FINISH],
-        ),
-        (
-            "claude",
-            "Migrate the orders table",
-            "api",
-            "orders",
-            900,
-            vec![START, failed(Failure::Limit(Some(reset)))],
-        ),
-        (
-            "claude",
-            "Review the auth module",
-            "api",
-            "main",
-            200,
-            vec![START, worker("Check the tokens")],
-        ),
-        (
-            "kimi",
-            "修复登录页面的样式问题",
-            "shop",
-            "login-css",
-            130,
-            vec![START],
-        ),
-        (
-            "codex",
-            "Speed up the test suite",
-            "shop",
-            "fast-tests",
-            61,
-            vec![START],
-        ),
-        (
-            "claude",
-            "Profile the importer",
-            "etl",
-            "main",
-            8,
-            vec![Event::TurnStarted(Work::Compacting)],
-        ),
-        (
-            "claude",
-            "Ship the hotfix",
-            "shop",
-            "hotfix",
-            300,
-            vec![waits],
-        ),
-        (
-            "codex",
-            "Rename the settings",
-            "etl",
-            "settings",
-            1500,
-            vec![START, FINISH],
-        ),
-        (
-            "kimi",
-            "Try a new parser",
-            "etl",
-            "parser",
-            600,
-            vec![START, Event::TurnEnded(Outcome::Cancelled, None)],
-        ),
-        ("claude", "scratch", "docs", "main", 30, vec![Event::Ready]),
-        (
-            "claude",
-            "Translate the guide",
-            "docs",
-            "i18n",
-            7400,
-            vec![START, Event::Parked(true)],
-        ),
-    ];
-    let plant = |(agent, title, project, branch, age, events): (
-        &str,
-        &str,
-        &str,
-        &str,
-        i64,
-        Vec<Event>,
-    )| {
-        world.plant(agent, |record| {
+    let reset = Moment::now().unix_time() + 6330 * SECOND;
+    let job = Some("CI run 4812".to_owned());
+    match state {
+        "permission" => vec![START, asks(Ask::Permission, "rm -r build")],
+        "question" => vec![START, asks(Ask::Question, "Euro or dollar?")],
+        "plan" => vec![START, asks(Ask::Plan, "")],
+        "auth" => vec![START, fails(Failure::Auth)],
+        "done" => vec![START, FINISH],
+        "limited" => vec![START, fails(Failure::Limit(Some(reset)))],
+        "subagent" => vec![START, worker("Check the tokens")],
+        "working" => vec![START],
+        "compacting" => vec![Event::TurnStarted(Work::Compacting)],
+        "handed off" => vec![Event::Declared(Declaration::Waiting, job)],
+        "cancelled" => vec![START, Event::TurnEnded(Outcome::Cancelled, None)],
+        "ready" => vec![Event::Ready],
+        "parked" => vec![START, Event::Parked(true)],
+        other => panic!("no state is called {other}"),
+    }
+}
+
+fn busy_day(world: &World) -> Vec<(Lease, Record)> {
+    let mut sessions = Vec::new();
+    for row in BUSY_DAY.lines() {
+        let cells: Vec<&str> = row.split('|').map(str::trim).collect();
+        let [agent, project, branch, seconds, state, title] = cells[..] else {
+            panic!("not six cells: {row}");
+        };
+        let age = seconds.parse::<Millis>().unwrap() * SECOND;
+        sessions.push(world.plant(agent, |record| {
             record.about.title = Some(title.to_owned());
-            (record.place.project, record.place.branch) =
-                (format!("/src/{project}"), Some(branch.to_owned()));
-            befall(record, age * SECOND, &events);
-        })
-    };
-    rows.into_iter().map(plant).collect()
+            record.place.project = format!("/src/{project}");
+            record.place.branch = Some(branch.to_owned());
+            happen(record, age, &events_of(state));
+        }));
+    }
+    sessions
 }
 
 #[test]
@@ -157,8 +79,7 @@ fn fifteen_sessions_take_one_line_each_at_any_width() {
     let world = World::new();
     let _sessions = busy_day(&world);
     for columns in [12, 20, 40, 60, 80, 120] {
-        let mut terminal =
-            crate::harness::Terminal::open(world.command(&["vord-status"]), [columns, 30, 0, 0]);
+        let mut terminal = Terminal::open(world.command(&["vord-status"]), [columns, 30, 0, 0]);
         assert_eq!(terminal.exit_code(), 0);
         let screen = terminal.screen();
         assert_eq!(screen.lines().count(), 17, "{screen}");
@@ -200,8 +121,9 @@ fn children_and_workers_stand_under_their_parent_and_an_urgent_child_lifts_it() 
     let _other = named(&world, "other", HOUR, &[START]);
     let (_lease, parent) = named(&world, "parent", SECOND, &[START, worker("helper")]);
     let _child = world.plant("codex", |record| {
-        (record.name, record.parent) = (Some("child".to_owned()), Some(parent.id.clone()));
-        befall(record, SECOND, &[PERMISSION]);
+        record.name = Some("child".to_owned());
+        record.parent = Some(parent.id.clone());
+        happen(record, SECOND, &[PERMISSION]);
     });
     let table = status(&world, &[]);
     let places =
@@ -214,7 +136,8 @@ fn sessions_that_name_each_other_as_parent_are_all_shown() {
     let world = World::new();
     let _ring = [("a", "b"), ("b", "a"), ("c", "c")].map(|(id, parent)| {
         world.plant("claude", |record| {
-            (record.id, record.parent) = (id.to_owned(), Some(parent.to_owned()))
+            record.id = id.to_owned();
+            record.parent = Some(parent.to_owned());
         })
     });
     assert_eq!(status(&world, &[]).lines().count(), 4);
@@ -238,10 +161,11 @@ fn each_filter_keeps_only_its_sessions() {
     let mut world = World::new();
     let _here = named(&world, "here", MINUTE, &[START]);
     let _there = world.plant("codex", |record| {
-        (record.name, record.place.project) = (Some("there".to_owned()), "/src/api".to_owned());
-        let terminal = &mut record.terminal;
-        [terminal.program, terminal.pane, terminal.socket] =
-            ["tmux", "%7", "/a"].map(|text| Some(text.into()));
+        record.name = Some("there".to_owned());
+        record.place.project = "/src/api".to_owned();
+        record.terminal.program = Some("tmux".to_owned());
+        record.terminal.pane = Some("%7".to_owned());
+        record.terminal.socket = Some("/a".to_owned());
     });
     assert_eq!(titles(&world, &["--project"]), "here");
     assert_eq!(titles(&world, &["--agent", "codex"]), "there");
@@ -269,13 +193,8 @@ fn each_group_has_the_light_of_its_most_urgent_session() {
     assert!(status(&world, &["--group", "branch"]).contains("\n⏳ api:orders\n"));
     let json: serde_json::Value =
         serde_json::from_str(&status(&world, &["--json", "--group", "project"])).unwrap();
-    assert_eq!(
-        (
-            &json["groups"][3]["light"],
-            &json["groups"][3]["counts"]["grey"]
-        ),
-        (&"green".into(), &2.into())
-    );
+    assert_eq!(json["groups"][3]["light"], "green");
+    assert_eq!(json["groups"][3]["counts"]["grey"], 2);
 }
 
 #[test]

@@ -26,7 +26,7 @@ fn a_stream_has_a_line_for_each_change_and_ends_with_its_reader() {
     let (mut lease, mut record) = named(&world, "api", SECOND, &[START]);
     assert_eq!(lines.next().unwrap(), "🟢1");
     lease.publish(&record).unwrap();
-    befall(&mut record, 0, &[PERMISSION]);
+    happen(&mut record, 0, &[PERMISSION]);
     lease.publish(&record).unwrap();
     assert_eq!(lines.next().unwrap(), "🟡1");
     // Like a killed wrapper, this changes no file.
@@ -42,7 +42,7 @@ fn the_view_moves_peeks_parks_and_dismisses() {
     let world = World::new();
     let _first = world.plant("claude", |record| {
         record.about.last_answer = Some(HOSTILE.to_owned());
-        befall(record, MINUTE, &[PERMISSION]);
+        happen(record, MINUTE, &[PERMISSION]);
     });
     let agent = world.puppet("agent");
     agent.obey("vord-status set blocked Which one");
