@@ -1,6 +1,6 @@
 //! A session's state and wait in words, the counts of the lights, and what is in doubt.
 
-use vord::clock::{Moment, countdown, span};
+use vord::clock::{Moment, UnixTime, countdown, span};
 use vord::status::{Light, Reason, State};
 use vord::summary::{Counts, Open, Summary, WallTime};
 
@@ -52,8 +52,11 @@ fn cause(session: &Summary) -> Option<String> {
     }
 }
 
-/// `waiting 42s`, `in 1h 45m (20:50)`, `3m ago` or `3m`.
+/// `waiting 42s`, `in 1h 45m (20:50)`, `wakes in 9m`, `3m ago` or `3m`.
 pub fn time(session: &Summary, now: Moment) -> String {
+    if let Some(at) = session.wakes_at {
+        return format!("wakes {}", time_until(at, now));
+    }
     match session.resets_at {
         Some(at) => countdown(at, now),
         None if session.state == State::Limited => "reset unknown".to_owned(),
@@ -66,9 +69,13 @@ pub fn time(session: &Summary, now: Moment) -> String {
 /// `42s` or `in 1h 45m`.
 pub fn short_time(session: &Summary, now: Moment) -> String {
     match session.resets_at {
-        Some(at) => format!("in {}", span(WallTime::from(at).since(now.into()))),
+        Some(at) => time_until(at, now),
         None => age(session.since, now),
     }
+}
+
+fn time_until(at: UnixTime, now: Moment) -> String {
+    format!("in {}", span(WallTime::from(at).since(now.into())))
 }
 
 /// `3m`.

@@ -30,6 +30,7 @@ impl Summary {
             unread: status.unread,
             flag: record.facts.flag.clone(),
             question_pending: session.alive && record.facts.question.is_some(),
+            quiet: status.quiet,
             stale: session.is_stale(),
             resets_at: status.resets_at,
             wakes_at: status.wakes_at,

@@ -58,6 +58,9 @@ pub struct Summary {
     /// The agent has asked something and works on.
     #[serde(default)]
     pub question_pending: bool,
+    /// The state calls for no alert, as with a dialog that the user has opened.
+    #[serde(default)]
+    pub quiet: bool,
     /// The state may be out of date.
     #[serde(default)]
     pub stale: bool,

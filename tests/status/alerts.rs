@@ -1,4 +1,8 @@
-//! Alerts on each channel. When they fire is tested on a virtual clock, in vord-wrap/alerts/news.rs.
+//! Alerts on each channel. When they fire is tested on a virtual clock, beside the detector.
+
+use base64::Engine;
+use vord::config::notify::Notify;
+use vord::summary::Summary;
 
 use super::*;
 use crate::harness::{Terminal, until};
@@ -6,7 +10,6 @@ use crate::harness::{Terminal, until};
 const LOG: &str = r#"command = 'echo "$VORD_ALERT $VORD_ALERT_TITLE" >>~/alerts'"#;
 
 fn hit_limit(agent: &Terminal, resets: &str) {
-    use base64::Engine;
     let message = base64::prelude::BASE64_STANDARD.encode(format!(
         "You've hit your usage limit. Try again in {resets}."
     ));
@@ -75,7 +78,7 @@ fn the_terminal_gets_a_whole_sequence_wrapped_for_tmux_where_needed() {
 #[test]
 fn the_desktop_gets_the_text_as_an_argument_that_is_no_markup() {
     let world = World::new();
-    stand_in(&world, vord::config::notify::Notify::DESKTOP_PROGRAM);
+    stand_in(&world, Notify::DESKTOP_PROGRAM);
     world.config("[notify]\ndesktop = true");
     let agent = world.puppet("agent");
     agent.obey("vord-status set blocked '<b>$(touch x)'");
@@ -142,7 +145,7 @@ fn a_wrapped_shell_leaves_the_alert_to_the_session_typed_into_it() {
             .live(Moment::now())
             .sessions
             .iter()
-            .filter(|one| vord::summary::Summary::of(one).is_owed_attention())
+            .filter(|one| Summary::of(one).is_owed_attention())
             .count()
     };
     until("the shell mirrors its guest", || mirrored() == 2);
@@ -171,4 +174,83 @@ fn a_command_that_fails_hangs_or_is_missing_disturbs_nothing() {
         agent.send("exit 0\n");
         assert_eq!(agent.exit_code(), 0);
     }
+}
+
+/// Has a Claude finish one turn and open a box in the next, and returns all that its alert sent.
+fn sent_on_every_channel(options: &[&str]) -> String {
+    let world = World::new();
+    stand_in(&world, Notify::DESKTOP_PROGRAM);
+    world.config(
+        "[notify]\non = ['needs_you']\ndesktop = true\nterminal = 'osc9'\n\
+         command = '{ cat; env; } >~/draft; mv ~/draft ~/input'",
+    );
+    world.stub("claude", "obey");
+    let agent = world.terminal(&[&["vord-wrap"], options, &["claude"]].concat());
+    agent.wait_for("obeying");
+    for (event, fields) in [
+        ("UserPromptSubmit", r#""prompt": "SECRET prompt""#),
+        ("Stop", r#""last_assistant_message": "SECRET answer""#),
+        ("UserPromptSubmit", r#""prompt": "go on""#),
+        (
+            "SubagentStart",
+            r#""agent_id": "a", "agent_type": "SECRET""#,
+        ),
+    ] {
+        let hook = format!(r#"{{"session_id": "c1", "hook_event_name": "{event}", {fields}}}"#);
+        agent.obey(&format!("hook '{hook}' >/dev/null"));
+    }
+    world.wait_for_session(|row| row["last_answer"].is_string() && row["workers"][0].is_object());
+    let command = base64::prelude::BASE64_STANDARD.encode("SECRET command");
+    agent.obey(&format!(
+        "vord-status set show SECRET flag; report state=blocked:kind=permission:msg={command}"
+    ));
+    agent.wait_for_bytes("\x1b]9;vord: claude needs you");
+    until("both programs have run", || {
+        !world.read("input").is_empty() && !world.read("calls").is_empty()
+    });
+    let output = String::from_utf8_lossy(&agent.bytes()).into_owned();
+    output + &world.read("calls") + &world.read("input")
+}
+
+#[test]
+fn an_alert_has_the_prompt_and_the_command_but_not_the_last_answer() {
+    let sent = sent_on_every_channel(&[]);
+    assert_eq!(sent.matches("SECRET prompt · SECRET command").count(), 3);
+    assert!(!sent.contains("SECRET answer"), "{sent}");
+}
+
+#[test]
+fn under_no_record_no_channel_gets_anything_of_the_conversation() {
+    let sent = sent_on_every_channel(&["--no-record"]);
+    assert!(!sent.contains("SECRET"), "{sent}");
+    let named = sent_on_every_channel(&["--no-record", "--name", "api"]);
+    assert!(named.contains("VORD_ALERT_TEXT=shop · api\n"), "{named}");
+}
+
+#[test]
+fn a_session_that_has_focus_is_silent_also_once_it_has_lost_it() {
+    let world = World::new();
+    world.config(&format!("[notify]\n{LOG}"));
+    // It reads no keys, so it takes its orders from files.
+    let script = r#"printf '\033[?1004h'; echo listening
+        await() { until [ -e ~/$1 ]; do sleep 0.05; done; }
+        await open; report state=blocked:kind=permission
+        await close; report state=idle; vord-status set blocked last; await never"#;
+    world.stub("agent", script);
+    let agent = world.terminal(&["vord-wrap", "agent"]);
+    agent.wait_for("listening");
+    let id = world.sessions()[0]["id"].as_str().unwrap().to_owned();
+    let has_focus = || status(&world, &["explain", &id]).contains("has focus");
+    agent.send("\x1b[I");
+    until("it has focus", has_focus);
+    world.write("open", "");
+    world.wait_for_state("needs_you/permission");
+    agent.send("\x1b[O");
+    until("it has lost focus", || !has_focus());
+    world.write("close", "");
+    world.wait_for_state("needs_you/question");
+    status(&world, &["dismiss", &id]);
+    status(&world, &["set", "--session", &id, "blocked", "again"]);
+    until("an alert", || world.read("alerts").contains("(question)"));
+    assert!(!world.read("alerts").contains("(permission)"));
 }

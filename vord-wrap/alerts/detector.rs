@@ -1,108 +1,76 @@
-//! Which changes of a session are news, and how they are worded. No I/O.
+//! Which changes of a session are worth an alert. No I/O.
 
-use vord::clock::{Millis, countdown};
 use vord::config::notify::AlertKind;
 use vord::status::{Light, Reason, State};
-use vord::store::Session;
-use vord::text::fit;
+use vord::summary::{Summary, WallTime};
 
-pub struct Alert {
-    pub occasion: AlertKind,
-    /// Who and why. It starts with vord's name, so no program takes it for an option or a code.
-    pub title: String,
-    pub text: String,
-}
-
+/// Remembers enough of a session to tell when it enters a state that alerts.
 #[derive(Default)]
 pub struct Detector {
+    /// What the last summary called for.
     current: Option<AlertKind>,
-    /// A wait that comes back after a pause keeps its start, and is no news.
-    last: Option<(AlertKind, Millis)>,
+    /// A wait that comes back after a pause keeps its start, and is not told again.
+    last_wait: Option<Wait>,
     had_question: bool,
 }
 
+/// One stay in a state that alerts.
+#[derive(Clone, Copy, PartialEq)]
+struct Wait {
+    kind: AlertKind,
+    since: WallTime,
+}
+
 impl Detector {
-    pub fn read(&mut self, session: &Session) -> Option<Alert> {
-        let facts = &session.record.facts;
-        let now = occasion(session);
-        let wait = now.map(|occasion| (occasion, session.status.since));
-        // A crash is news also after an error that the process survived.
-        let entered = (self.current != now || !session.alive) && wait != self.last;
-        let asked = facts.question.is_some()
-            && !self.had_question
-            && session.status.state.light() == Light::Green;
-        (self.current, self.last, self.had_question) =
-            (now, wait.or(self.last), facts.question.is_some());
-        let occasion = now
-            .filter(|_| entered)
-            .or(asked.then_some(AlertKind::NeedsYou))?;
-        (facts.focused.is_none() && facts.parked.is_none()).then(|| word(session, occasion))
+    pub fn read(&mut self, session: &Summary) -> Option<AlertKind> {
+        let entered = self.new_wait(session);
+        let asked = self.new_question(session);
+        entered.or(asked)
+    }
+
+    fn new_wait(&mut self, session: &Summary) -> Option<AlertKind> {
+        let before = std::mem::replace(&mut self.current, kind_of(session));
+        let wait = Wait {
+            kind: self.current?,
+            since: session.since,
+        };
+        let is_told = self.last_wait.replace(wait) == Some(wait);
+        // A crash alerts also after an error that the process survived.
+        let goes_on = before == self.current && session.is_alive();
+        if is_told || goes_on {
+            return None;
+        }
+        Some(wait.kind)
+    }
+
+    /// A question that leaves the light green would otherwise go unnoticed.
+    fn new_question(&mut self, session: &Summary) -> Option<AlertKind> {
+        let had_question = std::mem::replace(&mut self.had_question, session.question_pending);
+        let is_new = session.question_pending && !had_question;
+        (is_new && session.light == Light::Green).then_some(AlertKind::NeedsYou)
     }
 }
 
-fn occasion(session: &Session) -> Option<AlertKind> {
-    Some(match (session.status.state, session.status.reason) {
-        _ if session.status.quiet => return None,
-        (State::Done, _) => AlertKind::Done,
-        (State::Stalled, _) => AlertKind::Stalled,
-        (State::NeedsYou, _) => AlertKind::NeedsYou,
-        (State::Error, _) => AlertKind::Error,
-        (State::Limited, _) => AlertKind::Limited,
-        (_, Some(Reason::LimitEnded)) => AlertKind::LimitEnded,
-        _ => return None,
-    })
-}
-
-fn word(
-    Session {
-        record,
-        status,
-        read_at,
-        ..
-    }: &Session,
-    occasion: AlertKind,
-) -> Alert {
-    let reason = status
-        .reason
-        .map(|reason| reason.to_string())
-        .unwrap_or_default();
-    let why = match (occasion, status.resets_at) {
-        (AlertKind::NeedsYou, _) if status.state != State::NeedsYou => "has a question".to_owned(),
-        (AlertKind::NeedsYou, _) => format!("needs you ({reason})"),
-        (AlertKind::Done, _) => "is done".to_owned(),
-        (AlertKind::Stalled, _) => "has stalled".to_owned(),
-        (AlertKind::Error, _) => format!("has failed ({reason})"),
-        (AlertKind::Limited, Some(at)) => {
-            format!("hit a limit, which ends {}", countdown(at, *read_at))
-        }
-        (AlertKind::Limited, None) => "hit a limit".to_owned(),
-        (AlertKind::LimitEnded, _) => "is past its limit".to_owned(),
-    };
-    let detail = status
-        .detail
-        .as_deref()
-        .filter(|_| occasion != AlertKind::LimitEnded);
-    let parts = [
-        (Some(record.place.project_name()), 30),
-        (record.title(), 60),
-        (detail, 160),
-    ];
-    let parts: Vec<String> = parts
-        .iter()
-        .filter_map(|&(part, most)| Some(fit(part?, most)))
-        .collect();
-    Alert {
-        occasion,
-        title: format!("vord: {} {why}", fit(record.agent(), 32)),
-        text: parts.join(" · "),
+fn kind_of(session: &Summary) -> Option<AlertKind> {
+    match session.state.known() {
+        _ if session.quiet => None,
+        Some(State::Done) => Some(AlertKind::Done),
+        Some(State::Stalled) => Some(AlertKind::Stalled),
+        _ if session.is_owed_attention() => Some(AlertKind::NeedsYou),
+        Some(State::Error) => Some(AlertKind::Error),
+        Some(State::Limited) => Some(AlertKind::Limited),
+        _ if session.has_reason(Reason::LimitEnded) => Some(AlertKind::LimitEnded),
+        _ => None,
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use vord::alert::Alert;
     use vord::clock::{Moment, SECOND};
     use vord::record::{Kind, Record};
     use vord::status::{Ask, Event, Failure, Outcome, Source, Work};
+    use vord::store::Session;
 
     use super::*;
 
@@ -112,25 +80,23 @@ mod tests {
 
     /// Plays each event at its second, looks every second for ten minutes, and lists the alerts.
     fn alerts(events: &[(i64, Event)]) -> Vec<String> {
-        let (mut record, mut detector) = (
-            Record::new("agent", Kind::Agent, Moment::default()),
-            Detector::default(),
-        );
-        let look = |second: i64| {
+        let mut record = Record::new("agent", Kind::Agent, Moment::default());
+        let mut detector = Detector::default();
+        let mut alerts = Vec::new();
+        for second in 0..600 {
             let now = Moment::default() + second * SECOND;
-            let due = events
-                .iter()
-                .filter(|(at, _)| *at == second)
-                .map(|(_, event)| event.clone());
-            due.chain([Event::Tick])
-                .for_each(|event| record.facts.apply(event, Source::Hook, "", now));
-            let alert = detector.read(&Session::new(record.clone(), true, now))?;
-            Some(format!(
-                "{second} {}",
-                alert.title.trim_start_matches("vord: agent ")
-            ))
-        };
-        (0..600).filter_map(look).collect()
+            for (_, event) in events.iter().filter(|(at, _)| *at == second) {
+                record.facts.apply(event.clone(), Source::Hook, "", now);
+            }
+            record.facts.apply(Event::Tick, Source::Hook, "", now);
+            let session = Summary::of(&Session::new(record.clone(), true, now));
+            if let Some(kind) = detector.read(&session) {
+                let alert = Alert::new(kind, session, now);
+                let why = alert.title().trim_start_matches("vord: agent ");
+                alerts.push(format!("{second} {why}"));
+            }
+        }
+        alerts
     }
 
     #[test]
@@ -182,16 +148,7 @@ mod tests {
     }
 
     #[test]
-    fn a_focused_or_parked_session_is_silent() {
-        assert!(
-            alerts(&[
-                (0, START),
-                (1, Event::Focus(true)),
-                (2, BOX),
-                (9, Event::Focus(false))
-            ])
-            .is_empty()
-        );
+    fn a_box_of_a_parked_session_is_no_news() {
         assert!(alerts(&[(0, START), (1, Event::Parked(true)), (2, BOX)]).is_empty());
     }
 

@@ -4,81 +4,81 @@ use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vord::clock::UnixTime;
+use vord::clock::{MINUTE, Millis, Moment};
 use vord::config::notify::AlertKind;
 use vord::disk;
-use vord::store::{Session, Store};
+use vord::logging::OrLog;
+use vord::store::Store;
+use vord::summary::{Open, Summary, WallTime};
 
-/// In seconds. A message gives the reset to the minute, and the agent's record to the second.
-const SAME_RESET: u64 = 120;
-/// In seconds. Without a reset time, limits that are hit this close together are one.
-const TOGETHER: u64 = 600;
-const KEPT: usize = 32;
+/// A message gives the reset to the minute, and the agent's record to the second.
+const SAME_RESET: Millis = 2 * MINUTE;
+/// Without a reset time, limits that are hit this close together are one.
+const SAME_HIT: Millis = 10 * MINUTE;
+const MAX_LIMITS: usize = 32;
+/// The supervisor waits for this lock, and its holder may have been suspended.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(100);
 
+/// The stored list, newest first.
 #[derive(Default, Serialize, Deserialize)]
 struct Announced {
     version: u32,
     limits: Vec<Limit>,
 }
 
+/// A limit, or its end, that the user has been told of.
 #[derive(Serialize, Deserialize)]
 struct Limit {
     agent: String,
-    occasion: AlertKind,
-    resets_at: Option<UnixTime>,
-    at: UnixTime,
+    #[serde(rename = "occasion")]
+    kind: Open<AlertKind>,
+    resets_at: Option<WallTime>,
+    at: WallTime,
 }
 
-/// True for whatever is no limit. If the list cannot be kept, two alerts are better than none.
-pub fn is_first(store: &Store, session: &Session, occasion: AlertKind) -> bool {
-    let resets_at = match occasion {
-        AlertKind::Limited => session.status.resets_at,
-        AlertKind::LimitEnded => Some(UnixTime::from_wall(session.status.since)),
-        _ => return true,
+/// Whether another session has already alerted of this limit. If none has, this one is noted as
+/// the first. If the list cannot be kept, two alerts are better than none.
+pub fn is_repeat(store: &Store, kind: AlertKind, session: &Summary, now: Moment) -> bool {
+    let resets_at = match kind {
+        AlertKind::Limited => session.resets_at.map(WallTime::from),
+        AlertKind::LimitEnded => Some(session.since),
+        _ => return false,
     };
-    let (agent, at) = (
-        session.record.agent().to_owned(),
-        session.read_at.unix_time(),
-    );
-    claim(
-        store,
-        Limit {
-            agent,
-            occasion,
-            resets_at,
-            at,
-        },
-    )
-    .unwrap_or(true)
+    let limit = Limit {
+        agent: session.agent.clone(),
+        kind: Open::Known(kind),
+        resets_at,
+        at: now.into(),
+    };
+    add(store, limit).or_log("note a limit") == Some(false)
 }
 
-fn claim(store: &Store, limit: Limit) -> Result<bool> {
-    let lock = disk::open(&store.cache_file("alerts.lock"))?;
-    // Its holder may have been suspended, so the wait is bounded.
-    for _ in (0..100).take_while(|_| fs2::FileExt::try_lock_exclusive(&lock).is_err()) {
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    let path = store.cache_file("alerts.json");
-    let Announced { mut limits, .. } =
-        serde_json::from_slice(&std::fs::read(&path).unwrap_or_default()).unwrap_or_default();
-    if limits.iter().any(|known| known.is(&limit)) {
+/// Returns whether it was new.
+fn add(store: &Store, limit: Limit) -> Result<bool> {
+    let _lock = disk::lock_within(&store.alerts_lock_file(), LOCK_TIMEOUT)?;
+    let path = store.alerts_file();
+    // It is a cache: one that is missing or damaged is begun again.
+    let stored = std::fs::read(&path).unwrap_or_default();
+    let mut announced: Announced = serde_json::from_slice(&stored).unwrap_or_default();
+    if announced.limits.iter().any(|known| known.is_same(&limit)) {
         return Ok(false);
     }
-    limits.insert(0, limit);
-    limits.truncate(KEPT);
-    disk::replace(
-        &path,
-        &serde_json::to_vec(&Announced { version: 1, limits })?,
-    )
-    .map(|()| true)
+    announced.version = 1;
+    announced.limits.insert(0, limit);
+    announced.limits.truncate(MAX_LIMITS);
+    disk::replace(&path, &serde_json::to_vec(&announced)?)?;
+    Ok(true)
 }
 
 impl Limit {
-    fn is(&self, other: &Self) -> bool {
-        (&self.agent, self.occasion) == (&other.agent, other.occasion)
-            && match self.resets_at.zip(other.resets_at) {
-                Some((ours, theirs)) => ours.0.abs_diff(theirs.0) <= SAME_RESET,
-                None => self.at.0.abs_diff(other.at.0) <= TOGETHER,
-            }
+    fn is_same(&self, other: &Self) -> bool {
+        if self.agent != other.agent || self.kind != other.kind {
+            return false;
+        }
+        let apart = |a: WallTime, b: WallTime| a.since(b).saturating_abs();
+        match (self.resets_at, other.resets_at) {
+            (Some(ours), Some(theirs)) => apart(ours, theirs) <= SAME_RESET,
+            _ => apart(self.at, other.at) <= SAME_HIT,
+        }
     }
 }

@@ -1,67 +1,92 @@
-//! Tells the user, once, that the session wants them. It runs on the supervisor's thread and never waits there.
+//! Tells the user, once, that the session wants them. The supervisor calls it, and is never kept
+//! waiting for a channel.
 
-mod channels;
 mod detector;
 mod limits;
+mod runner;
 
-use std::sync::Arc;
+use vord::alert::Alert;
+use vord::clock::Moment;
+use vord::config::notify::Notify;
+use vord::logging::OrLog;
+use vord::store::Store;
+use vord::summary::Summary;
 
-use vord::record::Kind;
-use vord::store::Session;
-
-use crate::relay::Handle;
-use crate::settings::Settings;
-use channels::Channels;
 use detector::Detector;
+use runner::Runner;
 
+/// The alerts of one session.
 pub struct Alerts {
-    settings: Arc<Settings>,
+    notify: Notify,
+    store: Store,
     detector: Detector,
-    channels: Channels,
+    runner: Runner,
+}
+
+/// What a session's wrapper knows beyond its summary.
+pub struct Circumstances {
+    /// The user is looking at the session, or has parked it.
+    pub is_muted: bool,
+    /// It runs under `--no-record`, or shows a session that does.
+    pub is_private: bool,
+    /// It is a shell or the like, into which another session can be typed.
+    pub may_have_guest: bool,
 }
 
 impl Alerts {
-    pub fn new(settings: Arc<Settings>) -> Self {
+    /// `report` is given each failure of a channel's program, on that program's own thread.
+    pub fn new(notify: Notify, store: Store, report: fn(String)) -> Self {
         Self {
-            channels: Channels::new(settings.clone()),
-            settings,
+            notify,
+            store,
             detector: Detector::default(),
+            runner: Runner::new(report),
         }
     }
 
-    /// Called after each change and at each timer, and once more when the agent has ended.
-    pub fn observe(&mut self, session: &Session, terminal: Option<&Handle>) {
-        let Settings { config, store, .. } = &*self.settings;
-        if !config.notify.has_channel() {
-            return;
+    /// Without a channel there is no need to call [`Self::observe`].
+    pub fn are_on(&self) -> bool {
+        self.notify.has_channel()
+    }
+
+    /// Called after each change and at each timer, and once more when the agent has ended. Returns
+    /// a sequence for the session's terminal, if there is one to write.
+    pub fn observe(
+        &mut self,
+        mut session: Summary,
+        circumstances: &Circumstances,
+        now: Moment,
+    ) -> Option<String> {
+        let kind = self.detector.read(&session)?;
+        if circumstances.is_muted || !self.notify.on.contains(&kind) {
+            return None;
         }
-        if let Some(alert) = self.detector.read(session)
-            && config.notify.on.contains(&alert.occasion)
-            && !self.has_yielded(session)
-            && limits::is_first(store, session, alert.occasion)
-        {
-            self.channels.send(&alert, session, terminal);
+        if circumstances.may_have_guest && self.has_guest(&session, now) {
+            return None;
         }
-        if !session.alive {
-            self.channels.wait_for_start();
+        if limits::is_repeat(&self.store, kind, &session, now) {
+            return None;
         }
+        // Arguments show in the list of processes, and a desktop keeps its notifications.
+        if circumstances.is_private {
+            session.redact();
+        }
+        let alert = Alert::new(kind, session, now);
+        if let Some(deliveries) = alert.deliveries(&self.notify).or_log("prepare an alert") {
+            self.runner.start(deliveries);
+        }
+        Some(alert.sequence(self.notify.terminal?))
+    }
+
+    /// The wrapper is about to exit. A program that has started runs on without it.
+    pub fn finish(&mut self) {
+        self.runner.wait_until_started();
     }
 
     /// A wrapped shell mirrors the session that was typed into it, which alerts for itself.
-    fn has_yielded(
-        &self,
-        Session {
-            record, read_at, ..
-        }: &Session,
-    ) -> bool {
-        let is_guest = |other: &Session| other.record.host.as_ref() == Some(&record.id);
-        record.kind != Kind::Agent
-            && self
-                .settings
-                .store
-                .live(*read_at)
-                .sessions
-                .iter()
-                .any(is_guest)
+    fn has_guest(&self, session: &Summary, now: Moment) -> bool {
+        let others = self.store.live(now).sessions;
+        let mut hosts = others.iter().map(|other| other.record.host.as_ref());
+        hosts.any(|host| host == Some(&session.id))
     }
 }

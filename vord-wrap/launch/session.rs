@@ -65,7 +65,7 @@ impl Session {
             settings: settings.clone(),
             files: Follower::new(settings.agent),
             notes: Notes::new(settings.clone()),
-            alerts: Alerts::new(settings.clone()),
+            alerts: alerts(settings),
             publisher: Publisher::start(settings.clone(), lease)?,
             recorder: Recorder::start(settings, &record, size),
             tracker: Tracker::new(record, profile, guests, size, TimeZone::system()),
@@ -145,4 +145,18 @@ fn private_id(record: &Record) -> Option<String> {
     let may_be_nested = variable(SESSION_VARIABLE).is_some() || variable("SSH_TTY").is_some();
     let is_private = record.launch.recording == Recording::Refused;
     (is_private && may_be_nested).then(|| record.id.clone())
+}
+
+/// On a terminal a channel's failure is told after the agent's end. Elsewhere stderr is the agent's.
+fn alerts(settings: &Settings) -> Alerts {
+    let report: fn(String) = if settings.on_terminal {
+        crate::warnings::warn
+    } else {
+        |_| log::warn!("an alert's program has failed")
+    };
+    Alerts::new(
+        settings.config.notify.clone(),
+        settings.store.clone(),
+        report,
+    )
 }

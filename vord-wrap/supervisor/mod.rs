@@ -23,15 +23,16 @@ use vord::disk;
 use vord::follower::Follower;
 use vord::logging::OrLog;
 use vord::process::spawn_thread;
-use vord::record::{Kind, Record, Transition};
+use vord::record::{Kind, Record, Recording, Transition};
 use vord::status::{Event, Source};
 use vord::store::Session;
+use vord::summary::Summary;
 use vord::tracker::Tracker;
 
 pub use inbox::Inbox;
 pub use publisher::Publisher;
 
-use crate::alerts::Alerts;
+use crate::alerts::{Alerts, Circumstances};
 use crate::child::Exit;
 use crate::notes::Notes;
 use crate::recorder::Recorder;
@@ -272,11 +273,21 @@ impl Supervisor {
     }
 
     fn alert(&mut self, now: Moment) {
-        let session = Session::new(self.parts.tracker.record.clone(), true, now);
-        let Parts {
-            alerts, terminal, ..
-        } = &mut self.parts;
-        alerts.observe(&session, terminal.as_ref());
+        if !self.parts.alerts.are_on() {
+            return;
+        }
+        let record = &self.parts.tracker.record;
+        let circumstances = Circumstances {
+            is_muted: record.facts.focused.is_some() || record.facts.parked.is_some(),
+            is_private: record.launch.recording == Recording::Refused || self.in_private_output,
+            may_have_guest: record.kind != Kind::Agent,
+        };
+        let session = Summary::of(&Session::new(record.clone(), true, now));
+        if let Some(sequence) = self.parts.alerts.observe(session, &circumstances, now)
+            && let Some(terminal) = &self.parts.terminal
+        {
+            terminal.inject(sequence.as_bytes());
+        }
     }
 
     fn close(mut self, exit: Exit) {
@@ -301,6 +312,7 @@ impl Supervisor {
             recorder.finish(tracker.emulator(), now);
         }
         self.alert(now);
+        self.parts.alerts.finish();
         self.advise();
         let written = self.parts.publisher.close(self.parts.tracker.record);
         written.recv().or_log("wait for the last record");
