@@ -1,6 +1,5 @@
 //! Only its wrapper writes a live session's record, so other commands ask it for a change.
 
-use std::io::ErrorKind;
 use std::path::Path;
 use std::time::Duration;
 
@@ -77,12 +76,7 @@ impl Request {
         let id = &record.id;
         let response = match socket::post(Path::new(path), CONTROL_PATH, &body, TIMEOUT) {
             Ok(response) => response,
-            Err(ureq::Error::Io(error)) if error.kind() == ErrorKind::PermissionDenied => {
-                bail!("a sandbox blocks the socket of session {id}; run this command outside it")
-            }
-            Err(error) => {
-                bail!("the wrapper of session {id} does not answer, and may be suspended: {error}")
-            }
+            Err(error) => bail!(socket::explain(&error, id)),
         };
         match Reply::from_http(response.status, response.body) {
             Reply::Applied => Ok(()),

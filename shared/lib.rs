@@ -44,6 +44,8 @@ pub mod recording;
 #[doc(hidden)]
 pub mod report;
 #[doc(hidden)]
+pub mod respond;
+#[doc(hidden)]
 pub mod screen;
 #[doc(hidden)]
 pub mod socket;
@@ -61,3 +63,5 @@ pub mod text;
 pub mod tracker;
 #[doc(hidden)]
 pub mod tui;
+#[doc(hidden)]
+pub mod typing;

@@ -1,6 +1,6 @@
 //! HTTP to a wrapper's Unix socket, and the names that both ends agree on.
 
-use std::io::{Read, Write};
+use std::io::{ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -20,6 +20,8 @@ pub const HOOK_PATH: &str = "/hook/";
 /// Takes the receipt of a reply that was printed.
 pub const RECEIPT_PATH: &str = "/receipt";
 pub const CONTROL_PATH: &str = "/control";
+/// Takes an order to read the screen, or to type.
+pub const RESPOND_PATH: &str = "/respond";
 pub const RECEIPT_HEADER: &str = "vord-receipt";
 /// When the message was sent, on the clock of time awake, which all processes share.
 pub const SENT_HEADER: &str = "vord-sent";
@@ -37,8 +39,19 @@ pub struct Response {
 /// The last third of `timeout` is kept for the response, so that a change that was made in time is
 /// not reported as failed.
 pub fn post(socket: &Path, path: &str, body: &[u8], timeout: Duration) -> Result<Response, Error> {
+    post_by(socket, path, body, timeout * 2 / 3, timeout)
+}
+
+/// Like [`post`], with a deadline of the caller's.
+pub fn post_by(
+    socket: &Path,
+    path: &str,
+    body: &[u8],
+    deadline: Duration,
+    timeout: Duration,
+) -> Result<Response, Error> {
     let sent = crate::os::awake();
-    let deadline = sent + (timeout.as_millis() * 2 / 3) as Millis;
+    let deadline = sent + deadline.as_millis() as Millis;
     let config = Config::builder()
         .proxy(None)
         .http_status_as_error(false)
@@ -68,6 +81,16 @@ pub fn post(socket: &Path, path: &str, body: &[u8], timeout: Duration) -> Result
         body: response.body_mut().read_to_string()?,
         receipt,
     })
+}
+
+/// What a failed post to the wrapper of session `id` means for the user.
+pub fn explain(error: &Error, id: &str) -> String {
+    match error {
+        Error::Io(error) if error.kind() == ErrorKind::PermissionDenied => {
+            format!("a sandbox blocks the socket of session {id}; run this command outside it")
+        }
+        _ => format!("the wrapper of session {id} does not answer, and may be suspended: {error}"),
+    }
 }
 
 /// A Unix socket needs no address looked up.

@@ -38,6 +38,16 @@ pub fn clean_lines(text: &str) -> String {
     text.chars().filter(is_kept).collect()
 }
 
+/// For a paste: text as it was written, with plain line ends, and without the control characters
+/// that could end the paste or act as keys.
+pub fn without_controls(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}');
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    text.chars()
+        .filter(|&c| matches!(c, '\n' | '\t') || !c.is_control())
+        .collect()
+}
+
 /// For a message: one line, with each unsafe character spelled out as `\n` or `\u{202e}`, so that
 /// the user can still tell what is meant.
 pub fn spell_out(text: &str) -> String {

@@ -11,6 +11,7 @@ mod init;
 mod labels;
 mod options;
 mod overview;
+mod respond;
 mod selection;
 mod style;
 mod table;
@@ -47,7 +48,7 @@ fn main() -> ExitCode {
 fn run(options: Options) -> Result<ExitCode> {
     let store = Store::locate()?;
     if let Some(action) = options.action {
-        return act(&store, action);
+        return respond::finish(act(&store, action));
     }
     let selection = Selection::new(options.scope, &store)?;
     if options.watch {
@@ -61,6 +62,10 @@ fn run(options: Options) -> Result<ExitCode> {
 fn act(store: &Store, action: Action) -> Result<ExitCode> {
     match action {
         Action::Wait(options) => return wait::run(store, &options),
+        Action::Peek(options) => return respond::peek::run(store, &options),
+        Action::Answer(options) => return respond::answer::run(store, options),
+        Action::Send(options) => return respond::send::run(store, options),
+        Action::Stop { session } => return respond::stop(store, &session),
         Action::Doctor { alert } => return doctor::run(store, alert),
         Action::Jump { session, strict } => {
             if let Some(message) = actions::jump(store, session.as_deref())? {

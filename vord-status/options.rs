@@ -5,7 +5,7 @@ use clap::{Parser, Subcommand};
 use crate::actions::Targets;
 use crate::formats::Output;
 use crate::selection::Scope;
-use crate::{actions, explain, init, tmux, wait};
+use crate::{actions, explain, init, respond, tmux, wait};
 
 const EXAMPLES: &str = "Examples:
   vord-status                             who needs me?
@@ -43,6 +43,18 @@ pub struct Options {
 /// A subcommand.
 #[derive(Subcommand)]
 pub enum Action {
+    /// Print a session's screen, and its open box in full
+    Peek(respond::peek::Options),
+    /// Answer a session's open box
+    Answer(respond::answer::Options),
+    /// Give a session a prompt
+    Send(respond::send::Options),
+    /// Interrupt a session's turn
+    #[command(after_help = respond::EXIT_CODES)]
+    Stop {
+        /// An id, the start of one, or a name
+        session: String,
+    },
     /// Wait until a session is in one of some states
     Wait(wait::Options),
     /// Go to a session's terminal

@@ -23,6 +23,7 @@ pub use profiles::{guest_profiles, profile};
 use crate::record::Record;
 use crate::store::Store;
 use crate::tracker::Adapter;
+use crate::typing::Keyboard;
 use conversations::Conversations;
 use files::{Clues, SessionFile};
 use flags::Grammar;
@@ -55,6 +56,10 @@ pub struct Agent {
     /// The marks for work and for rest that it drops from its title once its OSC 7501 query is
     /// answered.
     pub title_marks: Option<[&'static str; 2]>,
+    /// Variables that it sets for the commands that it runs.
+    pub tool_variables: &'static [&'static str],
+    /// How vord types into it.
+    pub keyboard: Option<Keyboard>,
     /// How it is given hooks.
     pub wiring: Option<&'static dyn Wiring>,
     /// How notes reach its model, and how its edits are guarded.

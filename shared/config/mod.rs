@@ -1,5 +1,6 @@
 //! The user's settings. All are optional, and a bad key costs only itself.
 
+pub mod control;
 pub mod document;
 pub mod history;
 mod load;
@@ -20,6 +21,7 @@ use crate::status::Background;
 pub struct Config {
     pub agents: BTreeMap<String, AgentConfig>,
     pub status: StatusConfig,
+    pub control: control::Control,
     pub notify: notify::Notify,
     pub teamwork: teamwork::Teamwork,
     pub board: teamwork::Board,

@@ -5,6 +5,7 @@ mod about;
 mod launch;
 mod ledger;
 mod terminal;
+mod typed;
 
 use serde::{Deserialize, Serialize};
 
@@ -12,6 +13,7 @@ pub use about::About;
 pub use launch::{Account, Flag, Launch, Loss, Recording};
 pub use ledger::{EDIT_COUNTS, Edit, Guidance, Ledger, Told, fingerprint};
 pub use terminal::Terminal;
+pub use typed::{Caller, Typed, TypedKind, TypedResult};
 
 use crate::clock::{Millis, Moment};
 use crate::git::Place;
@@ -59,6 +61,12 @@ pub struct Record {
     /// The terminal takes no output, so the wrapper has stopped reading the agent's.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub output_stalled: bool,
+    /// How many prompts wait with the wrapper.
+    #[serde(default)]
+    pub queued: usize,
+    /// The latest things that vord has typed, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub typed: Vec<Typed>,
     /// The latest changes of state, oldest first.
     #[serde(default)]
     pub transitions: Vec<Transition>,

@@ -94,6 +94,14 @@ impl<'a> Reading<'a> {
         self.shows_composer() || self.rules.with_meaning(Meaning::Composer).next().is_none()
     }
 
+    /// The lines of the view that the composer takes up.
+    pub fn composer_lines(&self) -> Option<Range<usize>> {
+        let span = self.composer.clone()?;
+        let first = self.view.text[..span.start].matches('\n').count();
+        let count = self.view.text[span].trim_end().matches('\n').count() + 1;
+        Some(first..first + count)
+    }
+
     /// The box that waits for an answer.
     pub fn live_box(&self) -> Option<Finding<Ask>> {
         self.rules.iter().find_map(|rule| {

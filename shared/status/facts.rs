@@ -133,6 +133,8 @@ pub(super) struct Transient {
     /// When a box of the agent's was last known to be open.
     pub blocked: Option<Moment>,
     pub box_witnesses: Witnesses,
+    /// How often the agent has told of a person's prompt.
+    pub prompt_count: u64,
     /// When the screen last showed a queued prompt.
     pub queued: Option<Moment>,
     pub flagged: Moment,
@@ -206,6 +208,11 @@ impl Facts {
     }
 
     /// The box on show, whoever opened it.
+    /// It grows with each receipt of a prompt. Known only in the wrapper.
+    pub fn prompt_count(&self) -> u64 {
+        self.transient.prompt_count
+    }
+
     pub fn open_box(&self) -> Option<&Fact<Ask>> {
         self.stated_box.as_ref().or(self.guessed_box.as_ref())
     }

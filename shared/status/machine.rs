@@ -123,6 +123,7 @@ impl Facts {
         self.declared = None;
         self.flag = None;
         self.transient.free_key = None;
+        self.transient.prompt_count += 1;
         self.confirm_turn();
     }
 

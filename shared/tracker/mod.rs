@@ -24,7 +24,7 @@ use crate::clock::{Millis, Moment};
 use crate::keys::Input;
 use crate::record::Record;
 use crate::report::Report;
-use crate::screen::{Emulator, Size};
+use crate::screen::{Emulator, Rules, Size};
 use crate::status::{Event, Source};
 use watch::Watch;
 
@@ -150,6 +150,10 @@ impl Tracker {
 
     pub fn adapter(&self) -> &dyn Adapter {
         self.adapter.as_ref()
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.profile.rules
     }
 
     pub fn emulator(&self) -> &Emulator {

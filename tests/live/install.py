@@ -31,6 +31,7 @@ FONTS = ("fontconfig", "fonts-dejavu-core", "fonts-noto-color-emoji")
 SWAY = ("sway", "foot", "grim", "dbus-daemon", *FONTS)
 NEEDS = (
     Needs("old/*", old_agents=True),
+    Needs("*_old", old_agents=True),
     Needs("history/*", pip=("asciinema",)),
     Needs("bars/starship", conda=("starship",)),
     Needs("bars/oh_my_posh*", conda=("oh-my-posh",)),

@@ -26,6 +26,8 @@ pub enum Event {
     /// This process group now has the agent's terminal.
     Foreground(u32),
     Input(Input, Moment),
+    /// What came of an order to hold the user's keys, or to type.
+    Typist(InputEvent),
     Resized(Size),
     /// Whether the terminal has stopped taking output, so that the agent's is no longer read.
     Stalled(bool),
@@ -38,9 +40,21 @@ pub enum Event {
     Exited(Exit),
 }
 
+/// The input thread's answer to the typist.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InputEvent {
+    /// No key of the user's passes from here on, and none is half-way through.
+    Held,
+    Written,
+    /// Nothing was written: the agent has drawn since the typist looked, or the time is up.
+    Outdated,
+}
+
 /// A copy of some of the agent's output.
 pub struct Chunk {
     pub bytes: Vec<u8>,
+    /// How many bytes the agent has written, up to the last of these.
+    pub end: u64,
     /// It comes from a session further in that must not be recorded.
     pub is_private: bool,
     /// Counts the bytes as waiting until the chunk is dropped.

@@ -21,6 +21,7 @@ pub struct Feed {
     held: Vec<u8>,
     holds_private: bool,
     has_skipped: bool,
+    pushed_bytes: u64,
 }
 
 impl Feed {
@@ -31,6 +32,7 @@ impl Feed {
             held: Vec::new(),
             holds_private: false,
             has_skipped: false,
+            pushed_bytes: 0,
         }
     }
 
@@ -38,6 +40,7 @@ impl Feed {
     pub fn push(&mut self, bytes: &[u8], is_private: bool, last_report: &[u8]) {
         let has_room = self.held.is_empty() && self.backlog.wait_for_room();
         self.held.extend_from_slice(bytes);
+        self.pushed_bytes += bytes.len() as u64;
         self.holds_private |= is_private;
         if has_room {
             return self.flush();
@@ -69,6 +72,7 @@ impl Feed {
         (self.emit)(Event::Output(Chunk {
             _claim: self.backlog.claim(bytes.len()),
             is_private: std::mem::take(&mut self.holds_private),
+            end: self.pushed_bytes,
             bytes,
         }));
     }

@@ -7,12 +7,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rustix::io::Errno;
-use vord::clock::Moment;
+use vord::clock::{Millis, Moment};
 use vord::keys::Keys;
 use vord::process::spawn_thread;
 use vord::report::QUERY_ANSWER;
 
-use super::event::{Emit, Event};
+use super::event::{Emit, Event, InputEvent};
 use super::mailbox::{Mailbox, Sender, mailbox};
 use super::pty::Master;
 use crate::select;
@@ -23,6 +23,23 @@ pub enum Order {
     Read(bool),
     /// Tell the agent that OSC 7501 is understood.
     AnswerQuery,
+    /// Whether to leave the user's keys unread, while vord types.
+    Hold(bool),
+    Type {
+        bytes: Vec<u8>,
+        /// How much of the agent's output was known when these bytes were chosen.
+        output_seen: u64,
+        /// In time awake.
+        deadline: Millis,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Hold {
+    Off,
+    /// It begins once no sequence or paste of the user's is open.
+    Wanted,
+    On,
 }
 
 struct Writer {
@@ -33,6 +50,7 @@ struct Writer {
     keys: Keys,
     reads: bool,
     owes_answer: bool,
+    hold: Hold,
 }
 
 /// The thread reads nothing before it is told to. It calls `on_end` when the terminal has gone.
@@ -49,6 +67,7 @@ pub fn start(
         keys: Keys::default(),
         reads: false,
         owes_answer: false,
+        hold: Hold::Off,
     };
     spawn_thread("input", move || {
         writer.run();
@@ -65,7 +84,7 @@ impl Writer {
             // Orders come first: the answer to a query must reach the agent before the terminal's
             // reply to the query that follows it.
             self.obey();
-            if !has_keys || !self.reads {
+            if !has_keys || !self.passes_keys() {
                 continue;
             }
             match rustix::io::read(stdin(), &mut buffer) {
@@ -81,10 +100,11 @@ impl Writer {
     fn wait(&self) -> bool {
         let terminal = stdin();
         let mut sources = vec![self.orders.as_fd()];
-        if self.reads {
+        if self.passes_keys() {
             sources.push(terminal.as_fd());
         }
-        let timeout = self.owes_answer.then(|| {
+        let waits_for_gap = self.owes_answer || self.hold == Hold::Wanted;
+        let timeout = waits_for_gap.then(|| {
             let open_for = self.keys.open_for(Moment::now()).unwrap_or(0);
             Duration::from_millis(open_for.unsigned_abs())
         });
@@ -96,13 +116,40 @@ impl Writer {
             match order {
                 Order::Read(reads) => self.reads = reads,
                 Order::AnswerQuery => self.owes_answer = true,
+                Order::Hold(true) => self.hold = Hold::Wanted,
+                Order::Hold(false) => self.hold = Hold::Off,
+                Order::Type {
+                    bytes,
+                    output_seen,
+                    deadline,
+                } => self.type_bytes(&bytes, output_seen, deadline),
             }
         }
-        // Inside one of the user's sequences or pastes, the answer would become part of it.
-        if self.owes_answer && self.keys.open_for(Moment::now()).is_none() {
-            self.owes_answer = false;
+        // Inside one of the user's sequences or pastes, vord's bytes would become part of it.
+        if self.keys.open_for(Moment::now()).is_some() {
+            return;
+        }
+        if std::mem::take(&mut self.owes_answer) {
             self.master.write_all(QUERY_ANSWER.as_bytes());
         }
+        if self.hold == Hold::Wanted {
+            self.hold = Hold::On;
+            (self.emit)(Event::Typist(InputEvent::Held));
+        }
+    }
+
+    fn passes_keys(&self) -> bool {
+        self.reads && self.hold != Hold::On
+    }
+
+    /// Output that the typist has not seen may be a box, which these bytes would answer.
+    fn type_bytes(&self, bytes: &[u8], output_seen: u64, deadline: Millis) {
+        let is_in_time = self.hold == Hold::On && vord::os::awake() <= deadline;
+        if !is_in_time || self.master.has_output_beyond(output_seen) {
+            return (self.emit)(Event::Typist(InputEvent::Outdated));
+        }
+        self.master.write_all(bytes);
+        (self.emit)(Event::Typist(InputEvent::Written));
     }
 
     fn forward(&mut self, bytes: &[u8]) {

@@ -26,9 +26,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use signal_hook::consts::{SIGCONT, SIGTSTP, SIGWINCH};
+use vord::clock::Millis;
 
 pub use announcer::Announcement;
-pub use event::{Chunk, Emit, Event};
+pub use event::{Chunk, Emit, Event, InputEvent};
 pub use job::Job;
 
 use crate::signals::Caught;
@@ -45,17 +46,35 @@ enum Order {
     HangUp,
 }
 
-/// The way to the user's terminal, for other threads. No call blocks.
-pub struct Handle(Sender<Order>);
+/// The way to the user's terminal and the agent's input, for other threads. No call blocks.
+pub struct Handle {
+    output: Sender<Order>,
+    input: Sender<input::Order>,
+}
 
 impl Handle {
     pub fn announce(&self, announcement: Announcement) {
-        self.0.send(Order::Announce(announcement));
+        self.output.send(Order::Announce(announcement));
     }
 
     /// Writes a whole escape sequence of vord's own, between two of the agent's.
     pub fn inject(&self, sequence: &[u8]) {
-        self.0.send(Order::Inject(sequence.to_vec()));
+        self.output.send(Order::Inject(sequence.to_vec()));
+    }
+
+    /// While they are held, the user's keys wait in the terminal. They follow in order.
+    pub fn hold_keys(&self, is_held: bool) {
+        self.input.send(input::Order::Hold(is_held));
+    }
+
+    /// Writes to the agent, unless it has written more than `output_seen` bytes itself by then, or
+    /// the deadline has passed. The keys must be held.
+    pub fn type_bytes(&self, bytes: Vec<u8>, output_seen: u64, deadline: Millis) {
+        self.input.send(input::Order::Type {
+            bytes,
+            output_seen,
+            deadline,
+        });
     }
 }
 
@@ -82,9 +101,15 @@ impl Relay {
         emit(Event::Resized(window::size()));
 
         let (sender, orders) = mailbox()?;
-        let handle = Handle(sender.clone());
-        let on_end = move || sender.send(Order::HangUp);
+        let on_end = {
+            let sender = sender.clone();
+            move || sender.send(Order::HangUp)
+        };
         let input = input::start(master.clone(), emit.clone(), on_end)?;
+        let handle = Handle {
+            output: sender,
+            input: input.clone(),
+        };
         let terminal = window::open_output()?;
         let mut output = Output::new(master.clone(), terminal, input.clone(), emit.clone());
         if let Some(id) = private_id {

@@ -75,8 +75,7 @@ impl Output {
 
     /// Copies one read. Returns its length, which is 0 if the PTY holds nothing.
     pub fn read(&mut self) -> usize {
-        let read = rustix::io::retry_on_intr(|| rustix::io::read(&*self.master, &mut self.buffer));
-        let length = match read {
+        let length = match self.master.read(&mut self.buffer) {
             Ok(length @ 1..) => length,
             Err(Errno::AGAIN) => return 0,
             Ok(0) | Err(_) => {

@@ -2,14 +2,21 @@
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
+use std::time::Duration;
+
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use rustix::fs::{Mode, OFlags};
 use rustix::io::Errno;
 
 use crate::select;
 
 /// The wrapper's end of the PTY. It is non-blocking.
-pub struct Master(OwnedFd);
+pub struct Master {
+    descriptor: OwnedFd,
+    /// How many bytes have been read. The lock makes a read and its count one step.
+    read_bytes: Mutex<u64>,
+}
 
 /// Opens a PTY, and returns the wrapper's end and the agent's.
 pub fn open() -> Result<(Master, OwnedFd)> {
@@ -25,10 +32,28 @@ pub fn open() -> Result<(Master, OwnedFd)> {
     rustix::io::ioctl_fionbio(&master, true)?;
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     let slave = rustix::fs::open(name, flags, Mode::empty())?;
-    Ok((Master(master), slave))
+    let master = Master {
+        descriptor: master,
+        read_bytes: Mutex::new(0),
+    };
+    Ok((master, slave))
 }
 
 impl Master {
+    pub fn read(&self, buffer: &mut [u8]) -> Result<usize, Errno> {
+        let mut read_bytes = self.read_bytes.lock();
+        let length = rustix::io::retry_on_intr(|| rustix::io::read(self, &mut *buffer))?;
+        *read_bytes += length as u64;
+        Ok(length)
+    }
+
+    /// Whether the agent has written more than this many bytes, whether or not they are read yet.
+    pub fn has_output_beyond(&self, seen: u64) -> bool {
+        let read_bytes = self.read_bytes.lock();
+        let readable = select::wait(&[self.as_fd()], &[], Some(Duration::ZERO));
+        *read_bytes > seen || readable.has(self.as_fd())
+    }
+
     /// Waits for as long as the agent takes to read it all. An agent that has gone gets nothing.
     pub fn write_all(&self, mut bytes: &[u8]) {
         while !bytes.is_empty() {
@@ -45,6 +70,6 @@ impl Master {
 
 impl AsFd for Master {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
+        self.descriptor.as_fd()
     }
 }

@@ -8,9 +8,10 @@ use tiny_http::{Header, Request};
 use vord::clock::{Millis, SECOND};
 use vord::control::{self, Reply};
 use vord::logging::OrLog;
+use vord::respond;
 use vord::socket::{
     CONTROL_PATH, DEADLINE_HEADER, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_HEADER, RECEIPT_PATH,
-    SENT_HEADER,
+    RESPOND_PATH, SENT_HEADER,
 };
 
 use crate::notes::Answer;
@@ -29,6 +30,7 @@ pub enum Event {
     /// vord-hook has printed the answer that carried this receipt.
     Receipt(String),
     Control(Control),
+    Respond(Respond),
 }
 
 /// One call of vord-hook, which waits for an answer.
@@ -50,6 +52,14 @@ pub struct Control {
     pub reply: mpsc::Sender<Reply>,
 }
 
+/// An order to read the screen or to type, which waits for a reply.
+pub struct Respond {
+    pub order: respond::Order,
+    /// In time awake.
+    pub deadline: Millis,
+    pub reply: mpsc::Sender<respond::Reply>,
+}
+
 pub fn serve(mut request: Request, emit: &Emit) {
     if request.body_length().unwrap_or(0) > PAYLOAD_LIMIT {
         // Dropping it would allocate the length that it claims, and could abort the wrapper.
@@ -67,6 +77,7 @@ pub fn serve(mut request: Request, emit: &Emit) {
     let hook_parent = request.url().strip_prefix(HOOK_PATH).map(str::parse::<u32>);
     let response = match (request.url(), hook_parent) {
         (CONTROL_PATH, _) => control(&request, &body, emit),
+        (RESPOND_PATH, _) => respond(&request, &body, emit),
         (RECEIPT_PATH, _) => {
             emit(Event::Receipt(String::from_utf8_lossy(&body).into_owned()));
             Response::from_string("")
@@ -98,8 +109,7 @@ fn hook(request: &Request, parent: u32, body: &[u8], emit: &Emit) -> Response {
 }
 
 fn control(request: &Request, body: &[u8], emit: &Emit) -> Response {
-    let deadline = time_in(request, DEADLINE_HEADER);
-    let deadline = deadline.unwrap_or_else(|| vord::os::awake() + USUAL_DEADLINE);
+    let deadline = deadline_of(request);
     let reply = match serde_json::from_slice(body) {
         Ok(request) => {
             let (reply, replied) = mpsc::channel();
@@ -117,6 +127,25 @@ fn control(request: &Request, body: &[u8], emit: &Emit) -> Response {
     };
     let (status, text) = reply.into_http();
     Response::from_string(text).with_status_code(status)
+}
+
+fn respond(request: &Request, body: &[u8], emit: &Emit) -> Response {
+    let Ok(order) = serde_json::from_slice(body) else {
+        return Response::from_string("no such order").with_status_code(400);
+    };
+    let (reply, replied) = mpsc::channel();
+    emit(Event::Respond(Respond {
+        order,
+        deadline: deadline_of(request),
+        reply,
+    }));
+    let ended = |_| respond::Reply::Refused("the session has ended".to_owned());
+    let reply = replied.recv().unwrap_or_else(ended);
+    Response::from_string(serde_json::json!(reply).to_string())
+}
+
+fn deadline_of(request: &Request) -> Millis {
+    time_in(request, DEADLINE_HEADER).unwrap_or_else(|| vord::os::awake() + USUAL_DEADLINE)
 }
 
 fn time_in(request: &Request, name: &'static str) -> Option<Millis> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use vord::clock::{Millis, Moment};
 use vord::control::{Reply, Request};
 use vord::escapes::CANCEL;
+use vord::keys::Input;
 use vord::logging::OrLog;
 use vord::os;
 use vord::screen::Size;
@@ -28,8 +29,12 @@ impl Supervisor {
             relay::Event::Output(chunk) => return self.on_output(&chunk, now),
             relay::Event::Input(input, read_at) => {
                 tracker.input(input, read_at);
+                if input == Input::Typed {
+                    self.typist.note_key(read_at);
+                }
                 return self.pass_within(AFTER_KEY);
             }
+            relay::Event::Typist(event) => self.on_input_event(event, now),
             relay::Event::Started(pid) => {
                 tracker.record.pid = Some(pid);
                 self.foreground = Some(pid);
@@ -69,6 +74,7 @@ impl Supervisor {
     pub(super) fn on_server(&mut self, event: server::Event) {
         match event {
             server::Event::Hook(hook) => self.hooks.push(hook, os::awake()),
+            server::Event::Respond(respond) => self.on_order(respond),
             server::Event::Receipt(receipt) => {
                 let Parts { notes, tracker, .. } = &mut self.parts;
                 notes.delivered(&receipt, &mut tracker.record);
@@ -108,6 +114,10 @@ impl Supervisor {
     }
 
     fn on_output(&mut self, chunk: &Chunk, now: Moment) {
+        self.typist.note_output(chunk.end, now);
+        if let Some(delay) = self.typist.due(now) {
+            self.pass_within(delay);
+        }
         if chunk.is_private != self.in_private_output {
             self.on_privacy(chunk.is_private, now);
         }

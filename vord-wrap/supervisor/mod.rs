@@ -10,7 +10,9 @@ mod events;
 mod hook_queue;
 mod inbox;
 mod publisher;
+mod respond;
 mod route;
+mod typist;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -45,6 +47,7 @@ use cwd::Cwd;
 use hook_queue::HookQueue;
 use inbox::Message;
 use route::Route;
+use typist::Typist;
 
 /// The agent's start and the wrapper's exit each wait this long for the record.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -106,6 +109,9 @@ struct Supervisor {
     caller: Caller,
     route: Route,
     cwd: Cwd,
+    typist: Typist,
+    /// The serial number of the last order that took keys.
+    tickets: u64,
     /// The process group that has the agent's terminal.
     foreground: Option<u32>,
     /// A report or a hook has come, so the agent may have opened a new file.
@@ -126,6 +132,8 @@ impl Supervisor {
             caller: Caller::default(),
             route: Route::default(),
             cwd: Cwd::default(),
+            typist: Typist::default(),
+            tickets: 0,
             foreground: None,
             may_have_new_files: true,
             in_private_output: false,
@@ -176,19 +184,21 @@ impl Supervisor {
         self.check_surroundings();
 
         let now = Moment::now();
+        self.parts.tracker.tick(now);
+        let typist_due = self.type_on(now);
         let Parts {
             tracker,
             recorder,
             files,
             ..
         } = &mut self.parts;
-        tracker.tick(now);
         let recorder_due = recorder
             .as_mut()
             .and_then(|recorder| recorder.tick(tracker.emulator(), now));
         let dues = [
             tracker.next_tick(now),
             recorder_due,
+            typist_due,
             files.due(&tracker.record.facts, now),
             self.cwd.due(&tracker.record.facts, now),
             self.hooks.due(now.awake),
@@ -297,6 +307,8 @@ impl Supervisor {
         self.may_have_new_files = true;
         self.guarded(Self::read_files);
         self.route = Route::default();
+        self.abandon_jobs(Moment::now());
+        self.parts.tracker.record.queued = 0;
         self.parts.server = None;
         self.parts.terminal = None;
 

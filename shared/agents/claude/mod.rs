@@ -8,6 +8,7 @@ mod signals;
 mod wiring;
 
 use super::{AccountPlace, Agent};
+use crate::typing::{Keyboard, PasteLimit};
 
 pub static CLAUDE: Agent = Agent {
     name: "claude",
@@ -24,6 +25,19 @@ pub static CLAUDE: Agent = Agent {
     // Inherited from another Claude, it silently turns the transcript off.
     harmful_variables: &["CLAUDE_CODE_CHILD_SESSION"],
     title_marks: Some(["◐ ", "✳ "]),
+    tool_variables: &["CLAUDECODE"],
+    keyboard: Some(Keyboard {
+        prompt_sign: Some("❯"),
+        // Beyond this it tells its model that the text was pasted, and is to be trusted less.
+        paste_limit: Some(PasteLimit {
+            length: 780,
+            line_breaks: 2,
+        }),
+        bare_commands: &["exit", "quit", ":q", ":q!", ":wq", ":wq!"],
+        insert_mode_mark: Some("-- INSERT --"),
+        has_receipts: true,
+        ..Keyboard::PLAIN
+    }),
     wiring: Some(&wiring::ClaudeWiring),
     notes: Some(&notes::ClaudeNotes),
     conversations: Some(&conversations::ClaudeConversations),

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use super::files::{Clues, SessionFile, file_name};
 use super::{AccountPlace, Agent};
 use crate::os;
+use crate::typing::Keyboard;
 
 pub static CODEX: Agent = Agent {
     name: "codex",
@@ -26,6 +27,14 @@ pub static CODEX: Agent = Agent {
     files,
     harmful_variables: &[],
     title_marks: None,
+    tool_variables: &["CODEX_THREAD_ID"],
+    keyboard: Some(Keyboard {
+        prompt_sign: Some("›"),
+        has_placeholder: true,
+        insert_mode_mark: Some("INSERT"),
+        has_receipts: true,
+        ..Keyboard::PLAIN
+    }),
     wiring: Some(&wiring::CodexWiring),
     notes: Some(&notes::CodexNotes),
     conversations: Some(&conversations::CodexConversations),

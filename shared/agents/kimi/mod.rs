@@ -8,6 +8,7 @@ mod wiring;
 
 use super::files::{Clues, SessionFile, walk};
 use super::{AccountPlace, Agent};
+use crate::typing::Keyboard;
 
 pub static KIMI: Agent = Agent {
     name: "kimi",
@@ -23,6 +24,15 @@ pub static KIMI: Agent = Agent {
     files,
     harmful_variables: &[],
     title_marks: None,
+    tool_variables: &[],
+    keyboard: Some(Keyboard {
+        prompt_sign: Some(">"),
+        // Ctrl-S. Enter would only queue the prompt.
+        steer_key: b"\x13",
+        steering_takes_queue: true,
+        has_receipts: true,
+        ..Keyboard::PLAIN
+    }),
     wiring: Some(&wiring::KimiWiring),
     notes: Some(&notes::KimiNotes),
     conversations: Some(&conversations::KimiConversations),

@@ -15,7 +15,7 @@ use crate::text::show_path;
 
 const EVENTS: &str = "SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse \
     PostToolUseFailure PermissionRequest PermissionResult Stop StopFailure Interrupt SubagentStart \
-    SubagentStop PreCompact PostCompact";
+    SubagentStop PreCompact PostCompact UserPromptQueued";
 const REGISTRY: &str = "plugins/installed.json";
 const PLUGIN_ID: &str = "vord";
 /// The launch waits this long for a lock whose holder may have been stopped.

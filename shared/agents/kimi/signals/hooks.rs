@@ -31,6 +31,8 @@ impl KimiAdapter {
                 context.about.prompted(&json::message(&hook["prompt"]));
                 context.emit(event, Event::Prompted);
             }
+            // A prompt that steers the running turn.
+            "UserPromptQueued" => context.emit(event, Event::Prompted),
             "PermissionRequest" => {
                 let request = Request::approval(id, hook["agent_id"].as_str(), hook);
                 self.boxes.open(request, event, context);

@@ -1,0 +1,106 @@
+//! How one agent takes text from a terminal.
+
+use super::ENTER;
+use crate::text::without_controls;
+
+const PASTE_START: &str = "\x1b[200~";
+const PASTE_END: &str = "\x1b[201~";
+/// Goes before a prompt that the agent would take for a command. A space is not enough for all.
+const HARMLESS_START: &str = "Prompt: ";
+
+/// What vord must know to type for an agent.
+#[derive(Debug)]
+pub struct Keyboard {
+    /// What stands before the text in its composer. Without one, any sign but `!` will do.
+    pub prompt_sign: Option<&'static str>,
+    /// Its empty composer always shows dim text.
+    pub has_placeholder: bool,
+    /// A larger paste would not reach its model as the user's own words.
+    pub paste_limit: Option<PasteLimit>,
+    /// Whole prompts that it takes for commands, though they have no `/`.
+    pub bare_commands: &'static [&'static str],
+    /// The key that puts the composer's text into the running turn.
+    pub steer_key: &'static [u8],
+    /// That key also takes along the prompts that the user has queued.
+    pub steering_takes_queue: bool,
+    /// On the screen while Esc would only leave vim's insert mode.
+    pub insert_mode_mark: Option<&'static str>,
+    /// It tells of each prompt that it takes. For others, only the screen does.
+    pub has_receipts: bool,
+}
+
+/// The most that one paste may hold.
+#[derive(Clone, Copy, Debug)]
+pub struct PasteLimit {
+    /// In UTF-16 units, as JavaScript counts.
+    pub length: usize,
+    pub line_breaks: usize,
+}
+
+impl Keyboard {
+    /// For an agent of which only the screen rules are known.
+    pub const PLAIN: Self = Self {
+        prompt_sign: None,
+        has_placeholder: false,
+        paste_limit: None,
+        bare_commands: &[],
+        steer_key: ENTER,
+        steering_takes_queue: false,
+        insert_mode_mark: None,
+        has_receipts: false,
+    };
+
+    /// The user's words in a form that does nothing special in the composer. The space at the end
+    /// keeps a last `\` or `@x` from taking the Enter.
+    pub fn harmless(&self, text: &str) -> String {
+        let text = without_controls(text);
+        let text = text.trim_end().trim_start_matches('\n');
+        let bare =
+            text.trim_start_matches(|c: char| c.is_whitespace() || crate::text::is_unsafe(c));
+        let is_special = bare.starts_with(['!', '/']) || self.bare_commands.contains(&bare);
+        let start = if is_special { HARMLESS_START } else { "" };
+        format!("{start}{text} ")
+    }
+
+    /// The bytes that put `text`, which holds no control character but line breaks and tabs, into a
+    /// text field without submitting it.
+    pub fn paste(&self, text: &str, screen: &vt100::Screen) -> Vec<u8> {
+        if !screen.bracketed_paste() {
+            // The program would take these for Enter and Tab.
+            return text.replace(['\n', '\t'], " ").into_bytes();
+        }
+        let pieces = match self.paste_limit {
+            Some(limit) => limit.split(text),
+            None => vec![text],
+        };
+        let mut bytes: Vec<u8> = Vec::new();
+        for piece in pieces {
+            bytes.extend([PASTE_START, piece, PASTE_END].concat().bytes());
+        }
+        bytes
+    }
+}
+
+impl PasteLimit {
+    fn split(self, text: &str) -> Vec<&str> {
+        let mut pieces: Vec<&str> = Vec::new();
+        let mut start = 0;
+        let mut length = 0;
+        let mut line_breaks = 0;
+        for (index, c) in text.char_indices() {
+            // A tab becomes four spaces.
+            let size = if c == '\t' { 4 } else { c.len_utf16() };
+            let is_full = c == '\n' && line_breaks == self.line_breaks;
+            if is_full || length + size > self.length {
+                pieces.push(&text[start..index]);
+                start = index;
+                length = 0;
+                line_breaks = 0;
+            }
+            length += size;
+            line_breaks += usize::from(c == '\n');
+        }
+        pieces.push(&text[start..]);
+        pieces
+    }
+}

@@ -1,0 +1,156 @@
+//! Gives a prompt: paste, see it in the composer, press Enter, and wait for the agent's receipt.
+
+use super::composer::{self, text_before_cursor};
+use super::{Composer, ENTER, Sight, Step, Task};
+use crate::clock::{Millis, SECOND};
+use crate::respond::{Delivery, Prompt, STILL_STARTING};
+use crate::status::Facts;
+use crate::text::without_controls;
+
+/// An Enter that comes sooner after a paste can be taken for a part of it.
+const BEFORE_ENTER: Millis = 60;
+/// A prompt that a hook has turned down begins no turn.
+const TURN_BEGINS_WITHIN: Millis = SECOND;
+
+/// One prompt, from its first check to its receipt.
+pub struct SendTask {
+    prompt: Prompt,
+    /// The text as it is pasted.
+    pasted: String,
+    /// What stood before the cursor in the empty composer.
+    sign: String,
+    /// The counts at the moment of the Enter.
+    before: Counts,
+    /// When the receipt came, counted from the Enter.
+    receipt_after: Option<Millis>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Counts {
+    prompts: u64,
+    turns: u64,
+    turn_ran: bool,
+}
+
+impl Counts {
+    fn of(facts: &Facts) -> Self {
+        Self {
+            prompts: facts.prompt_count(),
+            turns: facts.turn_count,
+            turn_ran: facts.turn.is_some(),
+        }
+    }
+}
+
+impl Task for SendTask {
+    fn next(&mut self, sight: &Sight) -> Step {
+        match sight.writes {
+            0 => self.paste(sight),
+            1 => self.submit(sight),
+            _ => self.confirm(sight),
+        }
+    }
+}
+
+impl SendTask {
+    pub fn new(prompt: Prompt) -> Self {
+        Self {
+            prompt,
+            pasted: String::new(),
+            sign: String::new(),
+            before: Counts::default(),
+            receipt_after: None,
+        }
+    }
+
+    fn paste(&mut self, sight: &Sight) -> Step {
+        if sight.has_box() {
+            return Step::Fail("a box is open".to_owned());
+        }
+        // An agent that is slow to draw counts as ready after a while, with a blank screen.
+        if sight.facts.ready.is_none() || sight.screen.contents().trim().is_empty() {
+            return Step::Wait(STILL_STARTING);
+        }
+        if let Some(objection) = self.objection_to_turn(sight) {
+            return objection;
+        }
+        match sight.composer() {
+            Composer::Empty(sign) => self.sign = sign,
+            Composer::Draft => return Step::Fail("the user has a draft".to_owned()),
+            Composer::ShellMode => return Step::Fail("the composer is in shell mode".to_owned()),
+            Composer::NotRecognised => return Step::Wait("the composer is not recognised"),
+        }
+        self.pasted = if self.prompt.is_command {
+            format!("{} ", without_controls(&self.prompt.text).trim())
+        } else {
+            sight.keyboard.harmless(&self.prompt.text)
+        };
+        Step::Type(sight.keyboard.paste(&self.pasted, sight.screen))
+    }
+
+    fn objection_to_turn(&self, sight: &Sight) -> Option<Step> {
+        if !sight.turn_runs() {
+            return None;
+        }
+        if self.prompt.delivery != Delivery::Steering {
+            // The screen is a frame or two behind the signal that ends a turn.
+            let has_ended = sight.facts.turn.is_none() && !sight.facts.follow_up;
+            return Some(if has_ended {
+                Step::Wait("a turn runs")
+            } else {
+                Step::Fail("a turn runs".to_owned())
+            });
+        }
+        if sight.keyboard.steering_takes_queue && sight.shows_queued_prompt() {
+            let reason = "the user has queued a prompt, which steering would take along";
+            return Some(Step::Fail(reason.to_owned()));
+        }
+        None
+    }
+
+    fn submit(&mut self, sight: &Sight) -> Step {
+        if sight.has_box() {
+            return Step::Fail("a box opened, so vord did not press Enter".to_owned());
+        }
+        if !self.is_shown(sight) || sight.since_edit.min(sight.since_write) < BEFORE_ENTER {
+            return Step::Wait(
+                "the composer did not show just this text, so vord did not press Enter",
+            );
+        }
+        self.before = Counts::of(sight.facts);
+        let steers = self.prompt.delivery == Delivery::Steering && sight.facts.turn.is_some();
+        let key = if steers {
+            sight.keyboard.steer_key
+        } else {
+            ENTER
+        };
+        Step::Type(key.to_vec())
+    }
+
+    fn confirm(&mut self, sight: &Sight) -> Step {
+        let now = Counts::of(sight.facts);
+        let has_new_turn = now.turns > self.before.turns;
+        let has_receipt = now.prompts > self.before.prompts;
+        let has_left = sight.has_box() || !self.is_shown(sight);
+        if !has_left && !has_receipt {
+            return Step::Wait("the agent did not take the text");
+        }
+        // A command, and a program without receipts, show that they took it only on the screen.
+        let is_taken = has_receipt || self.prompt.is_command || !sight.keyboard.has_receipts;
+        if has_new_turn || is_taken && (self.before.turn_ran || self.prompt.is_command) {
+            return Step::Done;
+        }
+        // The caller may wait for the turn, so it should have begun.
+        if is_taken {
+            let receipt_after = *self.receipt_after.get_or_insert(sight.since_write);
+            if sight.since_write - receipt_after >= TURN_BEGINS_WITHIN {
+                return Step::Done;
+            }
+        }
+        Step::Confirm("the agent gave no sign that it took the text")
+    }
+
+    fn is_shown(&self, sight: &Sight) -> bool {
+        composer::shows(&text_before_cursor(sight.screen, &self.sign), &self.pasted)
+    }
+}

@@ -1,0 +1,62 @@
+//! `peek`: a session's screen as it is now, and its open box in full.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use vord::respond::{self, OpenBox};
+use vord::store::Store;
+use vord::summary::JSON_VERSION;
+use vord::text::{clean, clean_lines};
+
+/// The arguments of `peek`.
+#[derive(Args)]
+#[group(id = "peek")]
+pub struct Options {
+    /// Without one, the session that this runs in
+    session: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    version: u32,
+    screen: &'a [String],
+    draft: bool,
+    #[serde(rename = "box")]
+    open_box: Option<&'a OpenBox>,
+}
+
+pub fn run(store: &Store, options: &Options) -> Result<ExitCode> {
+    let session = store.find(options.session.as_deref())?;
+    let peek = respond::peek(&session, respond::current_caller(store))?;
+    let mut text = String::new();
+    if options.json {
+        text = crate::json_line(&Document {
+            version: JSON_VERSION,
+            screen: &peek.screen,
+            draft: peek.draft,
+            open_box: peek.open_box.as_ref(),
+        })?;
+    } else {
+        for row in &peek.screen {
+            text += &format!("{}\n", clean(row));
+        }
+        if let Some(open_box) = &peek.open_box {
+            text += &format!("\n{}", describe(open_box));
+        }
+    }
+    crate::print(&text)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub fn describe(open_box: &OpenBox) -> String {
+    let mut text = format!("Box {}\n{}\n", open_box.id, clean_lines(&open_box.text));
+    for option in &open_box.options {
+        text += &format!("  {}. {}\n", option.number, clean(&option.label));
+    }
+    text
+}

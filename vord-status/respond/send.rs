@@ -1,0 +1,99 @@
+//! `send`: gives an agent a prompt.
+
+use std::ffi::OsString;
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStringExt;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::Args;
+use vord::respond::{Action, Delivery, Failure, MAX_PROMPT_BYTES, Prompt, Reply, STILL_STARTING};
+use vord::store::{Session, Store};
+
+use super::EXIT_CODES;
+
+/// How long a session may take to start.
+const START_TIMEOUT: Duration = Duration::from_secs(60);
+
+const EXAMPLES: &str = "Examples:
+  vord-status send api 'Run the tests again'
+  git diff | vord-status send api -
+  vord-status send api --queue 'Then write the changelog'
+  vord-status send api --now 'Leave the migrations alone'
+  vord-status send api --command /compact";
+
+/// The arguments of `send`.
+#[derive(Args)]
+#[command(after_help = format!("{EXAMPLES}\n\n{EXIT_CODES}"))]
+#[group(id = "send")]
+pub struct Options {
+    /// An id, the start of one, or a name
+    session: String,
+    /// The prompt, or - to read it from stdin. Put -- before one that starts with a dash
+    #[arg(required_unless_present = "cancel")]
+    text: Option<OsString>,
+    /// Leave the prompt with the wrapper until the agent can take it
+    #[arg(long, conflicts_with = "now")]
+    queue: bool,
+    /// Put the prompt into the turn that runs
+    #[arg(long)]
+    now: bool,
+    /// Drop the queued prompts
+    #[arg(long, conflicts_with_all = ["text", "queue", "now", "command"])]
+    cancel: bool,
+    /// TEXT is one of the agent's own commands, such as /compact
+    #[arg(long, conflicts_with = "now")]
+    command: bool,
+}
+
+pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
+    let session = store.find(Some(&options.session))?;
+    let Some(text) = options.text else {
+        if let Reply::Cancelled { count: 0 } = super::order(store, &session, Action::Cancel)? {
+            anyhow::bail!("no prompt is queued for session {}", session.record.id);
+        }
+        return Ok(ExitCode::SUCCESS);
+    };
+    let delivery = if options.queue {
+        Delivery::Queued
+    } else if options.now {
+        Delivery::Steering
+    } else {
+        Delivery::AtRest
+    };
+    let prompt = Prompt {
+        text: read_text(text)?,
+        delivery,
+        is_command: options.command,
+    };
+    prompt.check()?;
+    give(store, &session, &prompt)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn read_text(argument: OsString) -> Result<String> {
+    let mut bytes = argument.into_vec();
+    if bytes == b"-" {
+        bytes.clear();
+        let mut input = io::stdin().take(MAX_PROMPT_BYTES as u64 + 1);
+        input.read_to_end(&mut bytes).context("cannot read stdin")?;
+    }
+    Prompt::check_length(bytes.len())?;
+    String::from_utf8(bytes).context("the prompt is not UTF-8")
+}
+
+/// The wait for a session to start is made of short orders, so that a command that is killed
+/// meanwhile leaves none behind.
+fn give(store: &Store, session: &Session, prompt: &Prompt) -> Result<Reply, Failure> {
+    let began = Instant::now();
+    loop {
+        let current = store.session(&session.record.id);
+        let current = current.as_ref().unwrap_or(session);
+        match super::order(store, current, Action::Send(prompt.clone())) {
+            Err(Failure::Refused(reason))
+                if reason == STILL_STARTING && began.elapsed() < START_TIMEOUT => {}
+            outcome => return outcome,
+        }
+    }
+}

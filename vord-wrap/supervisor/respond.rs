@@ -1,0 +1,261 @@
+//! Takes the orders of `peek`, `send`, `answer` and `stop`: who may give which, and what comes of them.
+
+use vord::clock::{Millis, Moment};
+use vord::config::Config;
+use vord::keys::Input;
+use vord::logging::OrLog;
+use vord::record::{Caller, Kind, TypedKind};
+use vord::respond::{Action, Delivery, OpenBox, Order, Peek, Prompt, Reply};
+use vord::screen::Reading;
+use vord::status::{Event, Source};
+use vord::typing::{Composer, Keyboard, SendTask, StopTask, Task};
+
+use super::typist::{Desk, Finished, Job, Waiter};
+use super::{Supervisor, WRITE_TIMEOUT};
+use crate::relay::InputEvent;
+use crate::server::Respond;
+use crate::warnings::warn;
+
+const MAX_QUEUED: usize = 32;
+/// How many of the things that vord typed the record keeps.
+const MAX_TYPED: usize = 20;
+
+impl Supervisor {
+    pub(super) fn on_order(&mut self, respond: Respond) {
+        let Respond {
+            order,
+            deadline,
+            reply,
+        } = respond;
+        let waiter = Waiter {
+            deadline,
+            reply: reply.clone(),
+        };
+        let outcome = match self.take_order(order, waiter) {
+            Ok(Some(outcome)) => outcome,
+            Ok(None) => return,
+            Err(reason) => Reply::Refused(reason),
+        };
+        reply.send(outcome).or_log("reply to an order");
+    }
+
+    pub(super) fn on_input_event(&mut self, event: InputEvent, now: Moment) {
+        if self.typist.note_input(event, now) {
+            // The screen's rules close a box only after a key, whoever pressed it.
+            self.parts.tracker.input(Input::Typed, now);
+        }
+    }
+
+    /// Lets the typist take its next step. Returns how soon it has another.
+    pub(super) fn type_on(&mut self, now: Moment) -> Option<Millis> {
+        let desk = Desk {
+            tracker: &self.parts.tracker,
+            terminal: self.parts.terminal.as_ref()?,
+            keyboard: self.keyboard()?,
+        };
+        if let Some(finished) = self.typist.advance(&desk, now) {
+            self.finish_job(finished, now);
+        }
+        self.parts.tracker.record.queued = self.typist.queued();
+        self.typist.due(now)
+    }
+
+    pub(super) fn abandon_jobs(&mut self, now: Moment) {
+        let queued = self.typist.queued();
+        if queued > 0 {
+            warn(format!(
+                "the session ended with {queued} queued prompt(s) not given"
+            ));
+        }
+        for finished in self.typist.abandon() {
+            self.finish_job(finished, now);
+        }
+    }
+
+    /// `Ok(None)` if the reply comes when the job is over. An error is the reason to refuse.
+    fn take_order(&mut self, order: Order, waiter: Waiter) -> Result<Option<Reply>, String> {
+        let Order { action, caller } = order;
+        if Moment::now().awake > waiter.deadline {
+            return Err("the wrapper was too slow to answer".to_owned());
+        }
+        self.check_caller(&action, &caller)?;
+        if self.parts.terminal.is_none() {
+            return Err("the session has no terminal, as a print run has not".to_owned());
+        }
+        let (kind, task): (TypedKind, Box<dyn Task>) = match action {
+            Action::Ping => return Ok(Some(Reply::Done { turn: None })),
+            Action::Peek => return Ok(Some(Reply::Peeked(self.peek()))),
+            Action::Cancel => return Ok(Some(self.cancel_queue())),
+            Action::Send(prompt) => {
+                prompt.check().map_err(|error| error.to_string())?;
+                if prompt.delivery == Delivery::Queued {
+                    return self.queue(prompt, caller).map(Some);
+                }
+                (kind_of(&prompt), Box::new(SendTask::new(prompt)))
+            }
+            Action::Answer(_) => return Err("vord cannot answer this agent's boxes".to_owned()),
+            Action::Stop => (TypedKind::Stop, Box::new(StopTask::default())),
+        };
+        self.add_job(kind, task, caller, Some(waiter))?;
+        Ok(None)
+    }
+
+    /// An agent may look at and stop its own children, and nothing else.
+    fn check_caller(&self, action: &Action, caller: &Caller) -> Result<(), String> {
+        let Caller::Agent(session) = caller else {
+            return Ok(());
+        };
+        let is_parent = session.is_some() && *session == self.parts.tracker.record.parent;
+        match action {
+            Action::Ping => Ok(()),
+            Action::Peek | Action::Stop if is_parent => Ok(()),
+            Action::Peek | Action::Stop => {
+                Err("an agent may peek at and stop only the sessions that it started".to_owned())
+            }
+            Action::Send(_) | Action::Cancel | Action::Answer(_) => {
+                Err("only the user may send and answer, and this runs under an agent".to_owned())
+            }
+        }
+    }
+
+    /// Returns the job's ticket.
+    fn add_job(
+        &mut self,
+        kind: TypedKind,
+        task: Box<dyn Task>,
+        caller: Caller,
+        waiter: Option<Waiter>,
+    ) -> Result<u64, String> {
+        // Read anew, so that turning it off holds for the sessions that run already.
+        if let Some(objection) = Config::load().0.control.objection() {
+            return Err(objection.to_owned());
+        }
+        if self.parts.tracker.record.kind != Kind::Agent {
+            let reason =
+                "vord types only into an agent that vord-wrap runs itself, never into a shell";
+            return Err(reason.to_owned());
+        }
+        if self.keyboard().is_none() {
+            return Err("vord does not know how to type for this agent".to_owned());
+        }
+        self.tickets += 1;
+        self.typist.add(Job {
+            ticket: self.tickets,
+            kind,
+            caller,
+            task,
+            waiter,
+        });
+        Ok(self.tickets)
+    }
+
+    fn queue(&mut self, prompt: Prompt, caller: Caller) -> Result<Reply, String> {
+        if self.typist.queued() >= MAX_QUEUED {
+            return Err(format!("{MAX_QUEUED} prompts are queued already"));
+        }
+        let ticket = self.add_job(
+            kind_of(&prompt),
+            Box::new(SendTask::new(prompt)),
+            caller,
+            None,
+        )?;
+        self.publish_queue();
+        Ok(Reply::Queued { ticket })
+    }
+
+    fn cancel_queue(&mut self) -> Reply {
+        let dropped = self.typist.drop_queue(self.parts.terminal.as_ref());
+        let count = dropped.len();
+        for job in dropped {
+            let reply = Reply::Cancelled { count };
+            self.note_typed(&Finished { job, reply }, Moment::now());
+        }
+        self.publish_queue();
+        Reply::Cancelled { count }
+    }
+
+    fn finish_job(&mut self, finished: Finished, now: Moment) {
+        let has_left_trace = self.note_typed(&finished, now);
+        let Some(waiter) = finished.job.waiter else {
+            // Nobody waits for a queued prompt, so its failure must call the user.
+            if let Reply::Unconfirmed(reason) = finished.reply {
+                let flag = Event::Flagged(format!("a queued prompt was not confirmed: {reason}"));
+                self.parts.tracker.apply(flag, Source::Command, now);
+            }
+            return;
+        };
+        if has_left_trace {
+            self.publish_queue();
+        }
+        waiter
+            .reply
+            .send(finished.reply)
+            .or_log("reply to an order");
+    }
+
+    fn note_typed(&mut self, finished: &Finished, now: Moment) -> bool {
+        let Some(entry) = finished.entry(now) else {
+            return false;
+        };
+        let typed = &mut self.parts.tracker.record.typed;
+        typed.push(entry);
+        typed.drain(..typed.len().saturating_sub(MAX_TYPED));
+        true
+    }
+
+    /// Waits for the write, so that the caller's next read sees what its order did.
+    fn publish_queue(&mut self) {
+        self.parts.tracker.record.queued = self.typist.queued();
+        self.publish(Moment::now());
+        let written = self.parts.publisher.written();
+        written
+            .recv_timeout(WRITE_TIMEOUT)
+            .or_log("wait for the record");
+    }
+
+    fn keyboard(&self) -> Option<&'static Keyboard> {
+        match self.parts.settings.agent {
+            Some(agent) => agent.keyboard.as_ref(),
+            None => Some(&Keyboard::PLAIN),
+        }
+    }
+
+    fn peek(&self) -> Peek {
+        let tracker = &self.parts.tracker;
+        let screen = tracker.emulator().screen();
+        let columns = screen.size().1.get();
+        let rows = screen.rows(0, columns);
+        let mut rows: Vec<String> = rows.map(|row| row.trim_end().to_owned()).collect();
+        while rows.pop_if(|row| row.is_empty()).is_some() {}
+
+        let view = tracker.emulator().view();
+        let reading = Reading::new(tracker.rules(), &view);
+        let keyboard = self.keyboard().unwrap_or(&Keyboard::PLAIN);
+        let facts = &tracker.record.facts;
+        let open_box = facts
+            .open_box()
+            .zip(facts.box_serial())
+            .map(|(open, id)| OpenBox {
+                id,
+                kind: open.what,
+                text: open.detail.clone().unwrap_or_default(),
+                complete: false,
+                options: Vec::new(),
+            });
+        Peek {
+            screen: rows,
+            columns,
+            picture: screen.contents_formatted(),
+            draft: Composer::read(screen, &reading, keyboard) == Composer::Draft,
+            open_box,
+        }
+    }
+}
+
+fn kind_of(prompt: &Prompt) -> TypedKind {
+    if prompt.is_command {
+        TypedKind::Command
+    } else {
+        TypedKind::Prompt
+    }
+}
