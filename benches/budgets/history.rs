@@ -40,7 +40,7 @@ pub fn fill(lab: &Lab, count: usize) {
     let segments = recording::segments(&lab.store.recordings_directory().join(&record.id));
     fs::remove_file(lab.store.archive_file(&record.id)).unwrap();
     // Or the first wrapper would start the daily clean-up in the middle of a measurement.
-    vord::disk::open(&lab.store.cache_file("pruned")).unwrap();
+    vord::disk::open(&lab.store.pruned_marker()).unwrap();
     let words = "the total of the cart is rounded before tax ";
     record.about.title = Some(words.to_owned());
     record.about.first_prompt = Some(words.repeat(2));

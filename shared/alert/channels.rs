@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::Alert;
-use crate::config::notify::{Notify, Program, Signal};
+use crate::config::notify::{Notify, Program, TerminalAlert};
 use crate::env::variable;
 use crate::process::Subprocess;
 use crate::text::{Target, escape};
@@ -34,13 +34,13 @@ impl Delivery {
 
 impl Alert {
     /// What to write to the session's terminal.
-    pub fn sequence(&self, signal: Signal) -> String {
+    pub fn sequence(&self, kind: TerminalAlert) -> String {
         let Self { title, text, .. } = self;
-        let sequence = match signal {
+        let sequence = match kind {
             // It is not wrapped, since tmux wants to see a bell: it marks the window, and rings on.
-            Signal::Bell => return "\x07".to_owned(),
-            Signal::Osc9 => format!("\x1b]9;{title}: {text}\x07"),
-            Signal::Osc777 => {
+            TerminalAlert::Bell => return "\x07".to_owned(),
+            TerminalAlert::Osc9 => format!("\x1b]9;{title}: {text}\x07"),
+            TerminalAlert::Osc777 => {
                 let title = title.replace(';', ",");
                 let text = text.replace(';', ",");
                 format!("\x1b]777;notify;{title};{text}\x07")

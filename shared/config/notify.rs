@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 pub struct Notify {
     pub on: Vec<AlertKind>,
     pub desktop: bool,
-    pub terminal: Option<Signal>,
+    pub terminal: Option<TerminalAlert>,
     pub command: Option<Program>,
 }
 
@@ -27,7 +27,7 @@ pub enum AlertKind {
 /// The sequence that makes a session's terminal alert the user.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Signal {
+pub enum TerminalAlert {
     Bell,
     Osc9,
     Osc777,

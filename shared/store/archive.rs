@@ -211,6 +211,7 @@ fn redact_facts(facts: &mut Facts) {
     facts.stated_box = None;
     facts.guessed_box = None;
     facts.declared = None;
+    facts.wakeup = None;
     facts.question = None;
     facts.flag = None;
     facts.workers.clear();

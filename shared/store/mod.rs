@@ -178,7 +178,7 @@ impl Store {
     }
 
     /// A file that vord can do without.
-    pub fn cache_file(&self, name: &str) -> PathBuf {
+    fn cache_file(&self, name: &str) -> PathBuf {
         self.root.join("cache").join(name)
     }
 }

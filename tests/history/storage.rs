@@ -4,7 +4,8 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 
-use vord::record::Kind;
+use vord::record::{Kind, Recording};
+use vord::status::{Ask, Declaration, Outcome, Work, WorkerKind};
 use vord::store::Store;
 
 use super::*;
@@ -255,4 +256,36 @@ fn all_that_is_written_belongs_to_the_owner_of_the_home() {
             Err(others)
         }
     });
+}
+
+#[test]
+fn with_no_record_no_kind_of_fact_keeps_its_text() {
+    let text = || "plums".to_owned();
+    let worker = Event::WorkerStarted {
+        id: "one".to_owned(),
+        kind: WorkerKind::Subagent,
+        title: Some(text()),
+    };
+    for event in [
+        Event::TurnEnded(Outcome::Finished, Some(text())),
+        Event::BoxOpened(Ask::Permission, Some(text())),
+        Event::Question(Some(text())),
+        Event::Declared(Declaration::Blocked, Some(text())),
+        Event::Flagged(text()),
+        Event::WakeupSet(None, text()),
+        worker,
+    ] {
+        let world = World::new();
+        let (mut lease, record) = world.plant("claude", |record| {
+            record.launch.recording = Recording::Refused;
+            for event in [Event::TurnStarted(Work::Turn), event.clone()] {
+                record
+                    .facts
+                    .apply(event, Source::Hook, "test", Moment::now());
+            }
+        });
+        assert!(state_text(&world).contains("plums"), "{event:?}");
+        lease.close(&record).unwrap();
+        assert!(!state_text(&world).contains("plums"), "{event:?}");
+    }
 }

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 use vord::alert::{self, Alert};
 use vord::clock::Moment;
-use vord::config::notify::{AlertKind, Notify, Signal};
+use vord::config::notify::{AlertKind, Notify, TerminalAlert};
 use vord::control::Request;
 use vord::git::Place;
 use vord::logging::OrLog;
@@ -55,7 +55,10 @@ fn faults(notify: &Notify) -> Vec<Finding> {
     if let Some(program) = &notify.command {
         faults.extend(check_program("notify.command", &program.0[0]));
     }
-    let needs_passthrough = matches!(notify.terminal, Some(Signal::Osc9 | Signal::Osc777));
+    let needs_passthrough = matches!(
+        notify.terminal,
+        Some(TerminalAlert::Osc9 | TerminalAlert::Osc777)
+    );
     if needs_passthrough && is_off_in_tmux("allow-passthrough") {
         faults.push(Finding::fault(
             "tmux drops the alerts of notify.terminal",

@@ -9,7 +9,7 @@ use vord::config::notify::AlertKind;
 use vord::disk;
 use vord::logging::OrLog;
 use vord::store::Store;
-use vord::summary::{Open, Summary, WallTime};
+use vord::summary::{Open, Summary, UnknownFields, WallTime};
 
 /// A message gives the reset to the minute, and the agent's record to the second.
 const SAME_RESET: Millis = 2 * MINUTE;
@@ -24,6 +24,8 @@ const LOCK_TIMEOUT: Duration = Duration::from_millis(100);
 struct Announced {
     version: u32,
     limits: Vec<Limit>,
+    #[serde(flatten)]
+    unknown: UnknownFields,
 }
 
 /// A limit, or its end, that the user has been told of.
@@ -34,6 +36,8 @@ struct Limit {
     kind: Open<AlertKind>,
     resets_at: Option<WallTime>,
     at: WallTime,
+    #[serde(flatten)]
+    unknown: UnknownFields,
 }
 
 /// Whether another session has already alerted of this limit. If none has, this one is noted as
@@ -49,6 +53,7 @@ pub fn is_repeat(store: &Store, kind: AlertKind, session: &Summary, now: Moment)
         kind: Open::Known(kind),
         resets_at,
         at: now.into(),
+        unknown: UnknownFields::new(),
     };
     add(store, limit).or_log("note a limit") == Some(false)
 }
