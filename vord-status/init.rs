@@ -24,7 +24,7 @@ pub fn run(target: Target) -> Result<()> {
     let path = std::env::current_exe().context("cannot find vord-status itself")?;
     let path = path
         .to_str()
-        .with_context(|| format!("the path {} is not UTF-8", path.display()))?;
+        .with_context(|| format!("the path {} is not UTF-8", vord::text::show_path(&path)))?;
     // Single quotes, and a backslash outside them, mean the same to sh, fish and tmux.
     let word = format!("'{}'", path.replace('\'', r"'\''"));
     let in_string = word.replace('\\', r"\\").replace('"', "\\\"");

@@ -10,6 +10,7 @@ use vord::clock::Moment;
 use vord::git::Place;
 use vord::store::Store;
 use vord::summary::Summary;
+use vord::text::show_path;
 
 use crate::overview::{Group, Overview};
 
@@ -72,7 +73,7 @@ impl Selection {
             ensure!(
                 directory.is_dir(),
                 "--project: {} is not a directory",
-                directory.display()
+                show_path(directory)
             );
             selection.project = Some(Place::of(directory).project);
         }
