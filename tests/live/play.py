@@ -14,10 +14,10 @@ from scene import Scene, Script
 
 
 def find(group: str, name: str) -> tuple[ModuleType, Script]:
-    """An agent's module lists scripts. A suite lists pairs of an agent's module and a script."""
+    """An agent's scenarios are scripts. A suite lists pairs of an agent's module and a script."""
     if (Path(__file__).parent / f"agents/{group}.py").exists():
-        agent = importlib.import_module(f"agents.{group}")
-        return agent, agent.SCENARIOS[name]
+        scripts = importlib.import_module(f"scenarios.{group}").SCENARIOS
+        return importlib.import_module(f"agents.{group}"), scripts[name]
     return importlib.import_module(f"suites.{group}").SCENARIOS[name]
 
 

@@ -256,8 +256,8 @@ def search_hit_can_be_read(work: Workspace) -> None:
 
 
 @scenario
-def job_of_an_unwrapped_daemon(work):
-    """A bare Claude starts the daemon. A wrapped one's job is heard all the same, and so are the commands that it runs."""
+def job_of_an_unwrapped_daemon(work: Workspace) -> None:
+    """A bare Claude starts the daemon. A wrapped one's job is heard all the same, and so are its commands."""
     work.open_agent("bare", "command claude")
     turn(work, "bare", "Hello from bare", "Heard bare.")
     left_and_back(work, "bare")
@@ -277,7 +277,7 @@ def job_of_an_unwrapped_daemon(work):
 
 
 @scenario
-def agents_view_opens_another_job(work):
+def agents_view_opens_another_job(work: Workspace) -> None:
     """A job that is started and opened in the agents view becomes the session's conversation."""
     work.open_agent("one", "vord-wrap --name one claude")
     turn(work, "one", "Hello from one", "Heard one.")
