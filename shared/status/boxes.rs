@@ -4,8 +4,10 @@ use super::event::{Ask, Source};
 use super::facts::{Fact, Facts, Witnesses};
 use crate::clock::{Millis, Moment};
 
-/// A dialog that shows this soon after a key was opened by that key.
-const OPENS_WITHIN: Millis = 1500;
+/// A dialog that shows this soon after a key was opened by that key. In a turn the time is shorter,
+/// since the agent may raise one that stops the turn.
+const OPENS_WITHIN: Millis = 5000;
+const OPENS_IN_TURN_WITHIN: Millis = 1500;
 
 impl Facts {
     /// The open box, unless it is a dialog that the user opened.
@@ -27,7 +29,11 @@ impl Facts {
             .as_ref()
             .filter(|turn| turn.source != Source::File);
         let started_turn = turn.is_some_and(|turn| turn.at.since(key) >= 0);
-        !started_turn && (0..=OPENS_WITHIN).contains(&shown.since(key))
+        let window = match self.turn {
+            Some(_) => OPENS_IN_TURN_WITHIN,
+            None => OPENS_WITHIN,
+        };
+        !started_turn && (0..=window).contains(&shown.since(key))
     }
 
     pub(super) fn has_dialog(&self) -> bool {

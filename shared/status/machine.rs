@@ -24,6 +24,7 @@ impl Facts {
         };
         // A retraction puts back the times of the turn before, which must then stay.
         let keeps_times = event == Event::TurnRetracted;
+        let is_tick = event == Event::Tick;
         let was_busy = self.is_busy();
         let was_blocked = self.agents_box().is_some();
         self.step(event, &evidence);
@@ -39,7 +40,7 @@ impl Facts {
         }
         self.own_dialog &= self.has_dialog();
         self.had_turn |= self.turn.is_some();
-        self.place_question(source);
+        self.place_question(is_tick);
     }
 
     fn step(&mut self, event: Event, evidence: &Fact<()>) {

@@ -1,7 +1,7 @@
 //! Questions that wait for the user while the session stays green: one that the agent asks in
 //! mid-turn, and one that ends a turn whose workers or wake-up hide the finish.
 
-use super::event::{Outcome, Source};
+use super::event::Outcome;
 use super::facts::{Answer, Facts, MAX_DETAIL_CHARS};
 use crate::text::excerpt;
 
@@ -33,7 +33,7 @@ impl Facts {
 
     /// Runs after every event, since the answer, the turn's end and its workers come to light in
     /// any order.
-    pub(super) fn place_question(&mut self, source: Source) {
+    pub(super) fn place_question(&mut self, is_tick: bool) {
         let is_held_green = self.is_busy() || self.wakeup.is_some();
         let Some(outcome) = &mut self.outcome else {
             return;
@@ -50,7 +50,7 @@ impl Facts {
         } else if let Some(question) = self.question.take() {
             outcome.detail = Some(question);
             // A worker that has ended is news. One that vord has merely stopped waiting for is not.
-            self.announced = source == Source::Timer;
+            self.announced = is_tick;
         }
     }
 }

@@ -145,6 +145,8 @@ fn each_box_and_each_turn_has_one_serial_number() {
         ("kimi/queued_prompt", 2, 0),
         // The first box is the review of vord's hooks.
         ("codex/permission_approved", 1, 2),
+        ("codex/queued_prompt", 2, 1),
+        ("codex/steered_prompt", 1, 1),
     ];
     for (name, turns, boxes) in expected {
         let facts = replay(named(name), EVERYTHING).record.facts;

@@ -78,12 +78,12 @@ mod tests {
     const FINISH: Event = Event::TurnEnded(Outcome::Finished, None);
     const BOX: Event = Event::BoxOpened(Ask::Permission, None);
 
-    /// Plays each event at its second, looks every second for ten minutes, and lists the alerts.
+    /// Plays each event at its second, looks every second for an hour, and lists the alerts.
     fn alerts(events: &[(i64, Event)]) -> Vec<String> {
         let mut record = Record::new("agent", Kind::Agent, Moment::default());
         let mut detector = Detector::default();
         let mut alerts = Vec::new();
-        for second in 0..600 {
+        for second in 0..3600 {
             let now = Moment::default() + second * SECOND;
             for (_, event) in events.iter().filter(|(at, _)| *at == second) {
                 record.facts.apply(event.clone(), Source::Hook, "", now);
@@ -145,6 +145,27 @@ mod tests {
             alerts(&[(0, START), (2, question), (10, FINISH)]),
             ["2 has a question", "15 is done"]
         );
+    }
+
+    #[test]
+    fn a_question_behind_a_server_alerts_once() {
+        let server = Event::WorkerStarted {
+            id: "server".to_owned(),
+            kind: vord::status::WorkerKind::Command,
+            title: None,
+        };
+        let answer = Event::Answered("Which colour?".to_owned());
+        assert_eq!(
+            alerts(&[(0, START), (1, server), (2, answer), (3, FINISH)]),
+            ["3 has a question"]
+        );
+    }
+
+    #[test]
+    fn a_dialog_that_the_user_opens_is_no_news() {
+        let dialog = Event::BoxOpened(Ask::Dialog, None);
+        assert!(alerts(&[(1, Event::Typed), (2, dialog.clone())]).is_empty());
+        assert_eq!(alerts(&[(2, dialog)]), ["2 needs you (dialog)"]);
     }
 
     #[test]

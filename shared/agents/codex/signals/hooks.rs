@@ -92,7 +92,12 @@ impl CodexAdapter {
         let has_turn = context.facts().turn.is_some();
         match event {
             "UserPromptSubmit" => {
-                if hooks_speak {
+                // The report stays `working` from one turn to the queued one that follows it.
+                let stopped_turn = self.stopped_turn.take();
+                if has_turn && stopped_turn == context.facts().turn_serial() {
+                    context.end_turn(event, Outcome::Finished);
+                    context.start_turn(event);
+                } else if hooks_speak {
                     context.start_turn(event);
                 }
                 match hook["prompt"].as_str() {
@@ -108,6 +113,7 @@ impl CodexAdapter {
             }
             "PostCompact" if has_turn => context.start_turn(event),
             "Stop" => {
+                self.stopped_turn = context.facts().turn_serial();
                 if let Some(answer) = hook["last_assistant_message"].as_str() {
                     context.answer(event, answer);
                 }

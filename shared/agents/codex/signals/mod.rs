@@ -22,6 +22,8 @@ pub struct CodexAdapter {
     /// A report has said `idle` while the rollout had a turn open. Either the turn is being
     /// cancelled or the user has gone to another thread, and the rollout will tell which.
     doubts_reports: bool,
+    /// The serial number of the turn in which the last Stop hook ran.
+    stopped_turn: Option<u64>,
     /// What the next box would be about. Its report does not say.
     subject: Option<String>,
     rollouts: Rollouts,
