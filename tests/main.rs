@@ -8,5 +8,6 @@ mod history;
 mod machine;
 mod peers;
 mod release;
+mod respond;
 mod status;
 mod wrap;

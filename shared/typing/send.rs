@@ -1,6 +1,6 @@
 //! Gives a prompt: paste, see it in the composer, press Enter, and wait for the agent's receipt.
 
-use super::composer::{self, text_before_cursor};
+use super::composer::{self, cursor_line, text_before_cursor};
 use super::{Composer, ENTER, Sight, Step, Task};
 use crate::clock::{Millis, SECOND};
 use crate::respond::{Delivery, Prompt, STILL_STARTING};
@@ -19,7 +19,9 @@ pub struct SendTask {
     pasted: String,
     /// What stood before the cursor in the empty composer.
     sign: String,
-    /// The counts at the moment of the Enter.
+    /// The cursor's row at the moment of the Enter.
+    last_line: String,
+    /// The counts at that moment.
     before: Counts,
     /// When the receipt came, counted from the Enter.
     receipt_after: Option<Millis>,
@@ -58,6 +60,7 @@ impl SendTask {
             prompt,
             pasted: String::new(),
             sign: String::new(),
+            last_line: String::new(),
             before: Counts::default(),
             receipt_after: None,
         }
@@ -118,6 +121,7 @@ impl SendTask {
             );
         }
         self.before = Counts::of(sight.facts);
+        self.last_line = cursor_line(sight.screen);
         let steers = self.prompt.delivery == Delivery::Steering && sight.facts.turn.is_some();
         let key = if steers {
             sight.keyboard.steer_key
@@ -131,7 +135,8 @@ impl SendTask {
         let now = Counts::of(sight.facts);
         let has_new_turn = now.turns > self.before.turns;
         let has_receipt = now.prompts > self.before.prompts;
-        let has_left = sight.has_box() || !self.is_shown(sight);
+        let has_left =
+            sight.has_box() || !self.is_shown(sight) || cursor_line(sight.screen) != self.last_line;
         if !has_left && !has_receipt {
             return Step::Wait("the agent did not take the text");
         }

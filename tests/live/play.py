@@ -31,7 +31,7 @@ def play(mode: str, group: str, name: str, out: str) -> Result:
     except Exception as problem:
         place = traceback.extract_tb(problem.__traceback__)[-1]
         problems.append(f"{type(problem).__name__} at {Path(place.filename).name}:{place.lineno}: {problem}")
-    result = Result(scene.verdict() + problems, scene.unbuilt, scene.lags)
+    result = Result(scene.verdict() + problems, scene.unbuilt, scene.lags, scene.figures)
     if scene.term:
         scene.term.close()
         scene.save()

@@ -10,6 +10,8 @@ class Result:
     unbuilt: list[tuple[str, str]] = field(default_factory=list)
     # The seconds by which each status trailed the screen.
     lags: list[float] = field(default_factory=list)
+    # What it counted or measured, a line each.
+    figures: list[str] = field(default_factory=list)
 
     def verdict(self) -> str:
         if self.faults:

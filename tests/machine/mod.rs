@@ -7,7 +7,7 @@ mod clocked;
 mod invariants;
 mod judge;
 mod limits;
-mod recording;
+pub mod recording;
 mod replay;
 mod signals;
 mod timers;

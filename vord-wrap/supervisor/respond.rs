@@ -48,6 +48,9 @@ impl Supervisor {
 
     /// Lets the typist take its next step. Returns how soon it has another.
     pub(super) fn type_on(&mut self, now: Moment) -> Option<Millis> {
+        if self.typist.queued() > 0 && self.parts.tracker.record.facts.turn.is_none() {
+            self.drop_queue_if_forbidden(now);
+        }
         let desk = Desk {
             tracker: &self.parts.tracker,
             terminal: self.parts.terminal.as_ref()?,
@@ -126,8 +129,7 @@ impl Supervisor {
         caller: Caller,
         waiter: Option<Waiter>,
     ) -> Result<u64, String> {
-        // Read anew, so that turning it off holds for the sessions that run already.
-        if let Some(objection) = Config::load().0.control.objection() {
+        if let Some(objection) = objection_to_typing() {
             return Err(objection.to_owned());
         }
         if self.parts.tracker.record.kind != Kind::Agent {
@@ -161,6 +163,15 @@ impl Supervisor {
         )?;
         self.publish_queue();
         Ok(Reply::Queued { ticket })
+    }
+
+    fn drop_queue_if_forbidden(&mut self, now: Moment) {
+        if let Some(objection) = objection_to_typing()
+            && self.cancel_queue() != (Reply::Cancelled { count: 0 })
+        {
+            let flag = Event::Flagged(format!("the queued prompts were dropped: {objection}"));
+            self.parts.tracker.apply(flag, Source::Command, now);
+        }
     }
 
     fn cancel_queue(&mut self) -> Reply {
@@ -250,6 +261,12 @@ impl Supervisor {
             open_box,
         }
     }
+}
+
+/// The config is read anew, so that to turn typing off holds for the sessions that run already.
+fn objection_to_typing() -> Option<&'static str> {
+    let (config, _) = Config::load();
+    config.control.objection()
 }
 
 fn kind_of(prompt: &Prompt) -> TypedKind {
