@@ -207,12 +207,12 @@ impl Facts {
         self.transient.active
     }
 
-    /// The box on show, whoever opened it.
     /// It grows with each receipt of a prompt. Known only in the wrapper.
     pub fn prompt_count(&self) -> u64 {
         self.transient.prompt_count
     }
 
+    /// The box on show, whoever opened it.
     pub fn open_box(&self) -> Option<&Fact<Ask>> {
         self.stated_box.as_ref().or(self.guessed_box.as_ref())
     }

@@ -75,7 +75,7 @@ const RESETS: [&str; 26] = [
     "2027-01-01 11:00",
 ];
 
-/// The resets above that could not be right at [`now`]. Their messages are read an hour before them.
+/// The resets above that could not be right at [`now`]. Each is read an hour before its time.
 const OUT_OF_REACH: [usize; 6] = [3, 4, 5, 6, 21, 22];
 
 #[test]

@@ -125,8 +125,8 @@ impl ClaudeAdapter {
             }
             (Some("input needed"), _) => Event::BoxOpened(Ask::Question, None),
             _ => {
-                // A dialog shows in the file only once the turn is over. Without a Stop, what looked
-                // like a turn was the command that opened it.
+                // A dialog shows in the file only once the turn is over. Without a Stop, what
+                // looked like a turn was the command that opened it.
                 if self.has_stopped {
                     context.end_turn(rule, Outcome::Finished);
                 } else if self.has_hooks && context.facts().turn.is_some() {

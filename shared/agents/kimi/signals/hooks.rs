@@ -55,7 +55,8 @@ impl KimiAdapter {
         match event {
             "SessionStart" if context.about.conversation.is_none() => context.about.enter(id),
             "SessionStart" if !is_current => self.arriving = Some(id.to_owned()),
-            // A switch ends the old conversation after the new one has started. A fork ends the copy.
+            // A switch ends the old conversation after the new one has started. A fork ends the
+            // copy.
             "SessionEnd" => {
                 if let Some(next) = self.arriving.take()
                     && is_current
