@@ -8,12 +8,12 @@ Usage: install.sh [--prefix DIR] [--from DIR] [--shims[=AGENT,...]] [--uninstall
 
   --prefix DIR   where to install [default: ~/.local]
   --from DIR     take the binaries from DIR and do not build them
-  --shims        also install shims, so that a plain claude, codex or kimi gets a light
+  --shims        also install shims, so that an agent's plain command gets a light
   --uninstall    remove vord from the prefix and from the agents; sessions and config stay
 
 Examples:
   install/install.sh --shims
-  install/install.sh --prefix /opt/vord --from target/release --shims=claude
+  install/install.sh --prefix /opt/vord --from target/release --shims=AGENT
 TEXT
 }
 
@@ -26,7 +26,8 @@ quoted() {
   printf "'%s'" "$(printf '%s' "$1" | sed "s/'/'\\\\''/g")"
 }
 
-# put MODE PATH COMMAND...: the command's output becomes the file. By rename, so that running sessions keep theirs.
+# put MODE PATH COMMAND...: the command's output becomes the file. It is renamed into place, so that
+# running sessions keep the old one.
 put() {
   mode=$1 target=$2
   shift 2
@@ -35,7 +36,7 @@ put() {
   { "$@" >"$draft" && chmod "$mode" "$draft" && mv -f "$draft" "$target"; } || fail 1 "cannot write $target"
 }
 
-# each_document ACTION: calls it with the kind, path and program of every man page and completion file.
+# each_document ACTION: calls it with the kind, path and program of each man page and completion.
 each_document() {
   for name in vord-wrap vord-status vord-peers vord-history; do
     "$1" man "$prefix/share/man/man1/$name.1" "$name"
@@ -71,6 +72,9 @@ install_all() {
   for name in $binaries; do
     [ -x "$from/$name" ] || fail 1 "$from/$name is missing; nothing was installed"
   done
+  if [ -n "$all_agents" ]; then
+    agents=$("$from/vord-wrap" --list-agents) || fail 1 "cannot run $from/vord-wrap; nothing was installed"
+  fi
   for name in $binaries; do
     put 755 "$prefix/bin/$name" cat "$from/$name"
   done
@@ -103,7 +107,7 @@ uninstall_all() {
 }
 
 binaries='vord-hook vord-wrap vord-status vord-peers vord-history'
-prefix=$HOME/.local from='' agents='' action=install_all draft=''
+prefix=$HOME/.local from='' agents='' all_agents='' action=install_all draft=''
 trap '[ -z "$draft" ] || rm -f "$draft"' EXIT
 while [ $# -gt 0 ]; do
   case $1 in
@@ -114,7 +118,7 @@ while [ $# -gt 0 ]; do
       ;;
     --prefix=?*) prefix=${1#*=} ;;
     --from=?*) from=${1#*=} ;;
-    --shims) agents='claude codex kimi' ;;
+    --shims) all_agents=yes ;;
     --shims=*[!A-Za-z0-9,_-]* | --shims=*vord-*) fail 2 "$1: give the agents' command names, parted by commas" ;;
     --shims=?*) agents=$(printf '%s' "${1#*=}" | tr , ' ') ;;
     --uninstall) action=uninstall_all ;;

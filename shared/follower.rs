@@ -31,6 +31,8 @@ pub struct Follower {
     agent: Option<&'static Agent>,
     current: Vec<SessionFile>,
     searched: Moment,
+    /// The process whose account is settled.
+    account_known_of: Option<u32>,
     /// Kept after a file is left, so that coming back to a conversation replays nothing.
     tails: HashMap<PathBuf, Tail>,
     /// Each document as the tracker last got it.
@@ -43,6 +45,7 @@ impl Follower {
             agent,
             current: Vec::new(),
             searched: Moment::default(),
+            account_known_of: None,
             tails: HashMap::new(),
             documents: HashMap::new(),
         }
@@ -69,6 +72,7 @@ impl Follower {
         let now = Moment::now();
         let before = self.current.clone();
         if has_news || now.since(self.searched) >= SEARCH_INTERVAL {
+            self.learn_account(agent, &mut tracker.record, pid);
             self.current = self.search(agent, &tracker.record, pid);
             self.searched = now;
         }
@@ -80,6 +84,21 @@ impl Follower {
                 SessionFile::Lines(path) => self.read_lines(path, before.contains(file), tracker),
                 SessionFile::Document(path) => self.read_document(path, tracker),
             }
+        }
+    }
+
+    /// A launcher may have given the agent another account than the wrapper's variables name.
+    fn learn_account(&mut self, agent: &Agent, record: &mut Record, pid: u32) {
+        if self.account_known_of == Some(pid) {
+            return;
+        }
+        let Some(account) = agent.account.of_process(pid) else {
+            return;
+        };
+        record.launch.account = Some(account);
+        // Before a turn, the process may still be a launcher that is about to exec.
+        if record.facts.turn.is_some() {
+            self.account_known_of = Some(pid);
         }
     }
 

@@ -18,6 +18,16 @@ use crate::text::excerpt;
 /// How much of a program's stdout, and of its stderr, is read.
 const MAX_OUTPUT_BYTES: u64 = 1024 * 1024;
 
+const SHELLS: [&str; 13] = [
+    "sh", "bash", "zsh", "fish", "dash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh",
+    "pwsh",
+];
+
+/// Whether a program of this name is a shell.
+pub fn is_shell(name: &str) -> bool {
+    SHELLS.contains(&name)
+}
+
 /// A helper program that runs in a session of its own, out of reach of the terminal's keys and
 /// hang-up. Its input and output are unnamed files: a pipe could fill, or be held open by a
 /// process that it leaves running.

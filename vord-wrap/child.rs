@@ -1,5 +1,6 @@
 //! The agent's process: how it is started, and what its end means.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -21,11 +22,27 @@ pub struct Child {
     pub program: PathBuf,
     /// The command as it was typed, then its arguments.
     pub words: Vec<OsString>,
-    pub set: Variables,
-    pub unset: Vec<&'static str>,
+    /// The new value of each variable that changes, or `None` to unset it.
+    changes: BTreeMap<OsString, Option<OsString>>,
 }
 
 impl Child {
+    pub fn new(program: PathBuf, words: Vec<OsString>) -> Self {
+        Self {
+            program,
+            words,
+            changes: BTreeMap::new(),
+        }
+    }
+
+    pub fn set(&mut self, name: impl Into<OsString>, value: impl Into<OsString>) {
+        self.changes.insert(name.into(), Some(value.into()));
+    }
+
+    pub fn unset(&mut self, name: impl Into<OsString>) {
+        self.changes.insert(name.into(), None);
+    }
+
     pub fn command(&self) -> Command {
         let mut command = Command::new(&self.program);
         command.arg0(&self.words[0]).args(&self.words[1..]);
@@ -34,10 +51,12 @@ impl Child {
     }
 
     pub fn pass_environment(&self, command: &mut Command) {
-        for name in &self.unset {
-            command.env_remove(name);
+        for (name, value) in &self.changes {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
         }
-        command.envs(self.set.iter().cloned());
     }
 
     /// Reports that it could not be started, with a shell's exit code for that.

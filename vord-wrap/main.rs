@@ -14,6 +14,7 @@ mod supervisor;
 mod uninstall;
 mod warnings;
 
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use launch::Options;
@@ -28,8 +29,17 @@ fn main() -> ExitCode {
     let options = Options::read();
     let result = if options.uninstall {
         uninstall::run()
+    } else if options.list_agents {
+        list_agents()
     } else {
-        launch::run(options)
+        launch::run(&options)
     };
     vord::cli::finish(PROGRAM, result)
+}
+
+fn list_agents() -> anyhow::Result<ExitCode> {
+    for agent in vord::agents::ALL {
+        writeln!(io::stdout(), "{}", agent.name)?;
+    }
+    Ok(ExitCode::SUCCESS)
 }

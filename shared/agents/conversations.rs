@@ -27,6 +27,12 @@ pub trait Conversations: Sync {
         None
     }
 
+    /// The arguments that show a conversation which the agent still runs in the background, and so
+    /// would refuse to resume.
+    fn attach(&self, _account: &Path, _transcript: &Transcript) -> Option<Vec<String>> {
+        None
+    }
+
     /// The arguments that continue a conversation, in the mode that it last had.
     fn resume(&self, resumption: Resumption) -> Result<Vec<String>>;
 }
@@ -65,7 +71,6 @@ pub type Dialogue<'a> = Box<dyn Iterator<Item = Speech> + 'a>;
 /// A conversation that is to be continued.
 pub struct Resumption<'a> {
     pub transcript: &'a Transcript,
-    pub account: &'a Path,
     /// The mode in which vord last saw the session.
     pub mode: Option<&'a str>,
     /// The session was never in this conversation, so `mode` may narrow it but must not widen it.

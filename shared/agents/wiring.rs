@@ -25,6 +25,12 @@ pub trait Wiring: Sync {
         Additions::default()
     }
 
+    /// Asks the agent whether it refuses to start with the hooks, and returns the cause. It is
+    /// called only after a launch that failed at once, and while the refusal lasts.
+    fn refusal(&self, _start: &Start) -> Option<&'static str> {
+        None
+    }
+
     /// Removes what vord has added to an account, and names each thing removed.
     fn uninstall(&self, _account: &Path) -> Result<Vec<String>> {
         Ok(Vec::new())
@@ -46,15 +52,11 @@ pub struct Start<'a> {
 impl Start<'_> {
     /// A variable as the agent would get it.
     pub fn variable(&self, name: &str) -> Option<OsString> {
-        variable_in(&(self.command)(), name)
-    }
-}
-
-/// A variable as `command` would get it.
-pub fn variable_in(command: &Command, name: &str) -> Option<OsString> {
-    match command.get_envs().find(|(changed, _)| *changed == name) {
-        Some((_, value)) => value.map(OsString::from),
-        None => crate::env::variable(name),
+        let command = (self.command)();
+        match command.get_envs().find(|(changed, _)| *changed == name) {
+            Some((_, value)) => value.map(OsString::from),
+            None => crate::env::variable(name),
+        }
     }
 }
 

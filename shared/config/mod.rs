@@ -39,6 +39,9 @@ pub struct StatusConfig {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct AgentConfig {
+    /// The agent that the command starts, if it is a launcher.
+    #[serde(rename = "as")]
+    pub launches: Option<String>,
     pub hooks: Option<bool>,
     pub rules: Vec<Rule>,
     /// Finds the conversation id on the screen: the first group, else the whole match.

@@ -69,11 +69,6 @@ fn repair_surrogates(text: &str) -> String {
     ESCAPES.replace_all(text, repair).into_owned()
 }
 
-/// A string field, or `""` where it is missing or of another type.
-pub fn text<'a>(object: &'a Value, key: &str) -> &'a str {
-    object[key].as_str().unwrap_or_default()
-}
-
 /// The text of a message whose content is a string or a list of parts.
 pub fn message(content: &Value) -> String {
     match content {

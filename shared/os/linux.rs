@@ -47,6 +47,12 @@ pub fn process_name(pid: u32) -> Option<String> {
     Some(name.trim_end().to_owned())
 }
 
+/// The name of the file that it runs. For a script, that is the interpreter.
+pub fn executable_name(pid: u32) -> Option<String> {
+    let path = fs::read_link(format!("/proc/{pid}/exe")).ok()?;
+    Some(path.file_name()?.to_str()?.to_owned())
+}
+
 /// The variables that it was started with, each as `NAME=value` and a NUL.
 pub fn environment_block(pid: u32) -> Option<Vec<u8>> {
     fs::read(format!("/proc/{pid}/environ")).ok()

@@ -146,6 +146,15 @@ pub fn process_name(pid: u32) -> Option<String> {
     path(&info.pbi_comm).into_os_string().into_string().ok()
 }
 
+/// The name of the file that it runs. For a script, that is the interpreter.
+pub fn executable_name(pid: u32) -> Option<String> {
+    let mut buffer = [0; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
+    let size = size_of_val(&buffer) as u32;
+    // SAFETY: the size given is the buffer's.
+    unsafe { libc::proc_pidpath(pid as c_int, buffer.as_mut_ptr().cast(), size) };
+    Some(path(&buffer).file_name()?.to_str()?.to_owned())
+}
+
 /// The variables that it was started with, each as `NAME=value` and a NUL. The kernel leaves out
 /// those of Apple's own programs, such as /bin/zsh.
 pub fn environment_block(pid: u32) -> Option<Vec<u8>> {

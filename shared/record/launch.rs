@@ -3,20 +3,31 @@
 use serde::{Deserialize, Serialize};
 
 use super::Record;
-use crate::clock::Millis;
+use crate::clock::{Millis, SECOND};
 use crate::status::Ending;
 
-/// What it takes to start the session again. It holds no environment and no secret.
+/// How far apart the sessions of one shutdown can end, or be found to have ended.
+pub const TOGETHER: Millis = 15 * SECOND;
+
+/// What it takes to start the session again. It holds no secret, and of the environment only the
+/// account and what `env` set on the command line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Launch {
     /// Only where the command was given with its directory.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub program: Option<String>,
+    /// The command that started the agent, where that is not the agent's own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub launcher: Vec<String>,
+    /// The arguments of an `env` that stood before the command.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub env: Vec<String>,
     /// An agent's lasting flags.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<Flag>,
-    /// The names of flags that may restrict the agent, and could not be stored.
+    /// The names of flags, variables and launchers that may restrict the agent, and could not be
+    /// stored.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub withheld: Vec<String>,
     /// The arguments with which a shell or `ssh` starts again. Without them it does not.
@@ -27,13 +38,17 @@ pub struct Launch {
     /// The real path of the directory that a flag sent the agent to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workplace: Option<String>,
+    /// The name that the user gave to its tmux window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<String>,
     pub recording: Recording,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub no_hooks: bool,
     /// It ran without a terminal, or in a print mode.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub piped: bool,
-    /// When its wrapper was found to be gone. It went at some time between the last record and this.
+    /// When its wrapper was found to be gone, on the wall clock. It went at some time between the
+    /// last record and this.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub found_lost: Option<Millis>,
     /// The interruption that the session last came back from.
@@ -44,13 +59,16 @@ pub struct Launch {
     pub unrestorable: Option<String>,
 }
 
+/// The directory in which the agent keeps its login and its conversations.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Account {
     pub directory: String,
-    /// Whether the agent's variable named it. Naming the usual directory is not the same to every agent.
+    /// Whether the agent's variable named it. To some agents, naming the usual directory differs
+    /// from leaving the variable unset.
     pub named: bool,
 }
 
+/// Whether the session's output is recorded.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Recording {
@@ -72,15 +90,27 @@ pub struct Loss {
 impl Loss {
     /// A script's run or an agent's child that is cut short is nothing that the user lost.
     pub fn of(record: &Record) -> Option<Self> {
-        let end = record
-            .facts
-            .end
-            .as_ref()
-            .filter(|end| end.what == Ending::Interrupted)?;
-        (!record.launch.piped && record.parent.is_none() && !record.placeholder).then_some(Self {
+        let end = record.facts.end.as_ref()?;
+        if end.what != Ending::Interrupted || record.launch.piped || record.parent.is_some() {
+            return None;
+        }
+        Some(Self {
             last_alive: end.at.wall,
             started: record.facts.started.wall,
         })
+    }
+
+    /// The same loss, dated before a time at which it was `known`. On a clock that has gone back it
+    /// would lie in the future, and pass for the latest when there have been newer ones.
+    pub fn before(self, known: Millis) -> Self {
+        if self.last_alive <= known {
+            return self;
+        }
+        let last_alive = known.saturating_sub(TOGETHER);
+        Self {
+            last_alive,
+            started: self.started.min(last_alive),
+        }
     }
 }
 

@@ -10,7 +10,7 @@ mod typed;
 use serde::{Deserialize, Serialize};
 
 pub use about::About;
-pub use launch::{Account, Flag, Launch, Loss, Recording};
+pub use launch::{Account, Flag, Launch, Loss, Recording, TOGETHER};
 pub use ledger::{EDIT_COUNTS, Edit, Guidance, Ledger, Told, fingerprint};
 pub use terminal::Terminal;
 pub use typed::{Caller, Typed, TypedKind, TypedResult};
@@ -105,13 +105,19 @@ type StoredTransition = (Millis, State, Option<Reason>);
 
 impl From<StoredTransition> for Transition {
     fn from((at, state, reason): StoredTransition) -> Self {
+        let reason = match (state, reason) {
+            (State::NeedsYou, None) => Some(Reason::CutOff),
+            _ => reason,
+        };
         Self { at, state, reason }
     }
 }
 
 impl From<Transition> for StoredTransition {
     fn from(transition: Transition) -> Self {
-        (transition.at, transition.state, transition.reason)
+        // The first release would reject the whole record for this reason, which it does not know.
+        let reason = transition.reason.filter(|reason| *reason != Reason::CutOff);
+        (transition.at, transition.state, reason)
     }
 }
 

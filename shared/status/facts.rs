@@ -84,6 +84,9 @@ pub struct Facts {
     /// The open dialog is one that the user opened.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub own_dialog: bool,
+    /// When the session was resumed, if its last turn was cut off and no other has followed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cut_off: Option<Moment>,
     pub workers: Vec<Worker>,
     /// A question for the user, while the session stays green.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -126,6 +129,8 @@ pub(super) struct Transient {
     pub active: Moment,
     /// The turn has stalled, and has made no progress since.
     pub has_stalled: bool,
+    /// The user has typed since the agent started.
+    pub has_typed: bool,
     /// The user has typed since the last turn, so the next turn is the user's.
     pub typed_at_rest: bool,
     /// The last key, unless it went to a box of the agent's or sent a prompt.

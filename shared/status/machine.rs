@@ -111,6 +111,7 @@ impl Facts {
     }
 
     fn note_key(&mut self, at: Moment) {
+        self.transient.has_typed = true;
         self.transient.typed_at_rest = self.turn.is_none();
         self.note_key_for_dialogs(at);
         // A key is noted after it was passed on, so a result that it set off may be known already.
@@ -129,6 +130,7 @@ impl Facts {
     }
 
     fn dismiss(&mut self, now: Moment) {
+        self.cut_off = None;
         self.declared = None;
         self.stalled = None;
         self.wakeup = None;
@@ -143,6 +145,7 @@ impl Facts {
     }
 
     fn declare(&mut self, declared: Fact<Declaration>) {
+        self.cut_off = None;
         // A declaration drives the turn only where no better source does.
         let drives_turn = matches!(self.turn_source(), None | Some(Source::Command));
         let has_failed = matches!(self.last_outcome(), Some(Outcome::Failed(_)));

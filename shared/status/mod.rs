@@ -8,6 +8,7 @@ mod machine;
 mod outcome;
 mod question;
 mod reduce;
+mod resumed;
 mod state;
 mod timers;
 mod turn;

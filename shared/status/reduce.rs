@@ -60,6 +60,7 @@ impl Facts {
             .or_else(|| self.blocked())
             .or_else(|| self.died(now))
             .or_else(|| self.working())
+            .or_else(|| self.left_unfinished())
             .or_else(|| self.as_declared())
             .or_else(|| self.scheduled())
             .or_else(|| self.unread(now))
@@ -149,6 +150,16 @@ impl Facts {
         }
         let status = Status::new(State::Working, Some(reason), self.busy);
         Some(status.with_detail(self.question.as_ref()))
+    }
+
+    /// It shows once the agent is up, and can be told to go on.
+    fn left_unfinished(&self) -> Option<Status> {
+        self.ready?;
+        Some(Status::new(
+            State::NeedsYou,
+            Some(Reason::CutOff),
+            self.cut_off?,
+        ))
     }
 
     fn as_declared(&self) -> Option<Status> {

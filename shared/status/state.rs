@@ -60,6 +60,7 @@ pub enum Reason {
     Question,
     Plan,
     Dialog,
+    CutOff,
     Cancelled,
     Seen,
     Timeout,

@@ -23,6 +23,11 @@ impl Facts {
             && !self.is_limited()
         {
             self.outcome = undo.before.outcome;
+            self.cut_off = undo.before.cut_off;
+        }
+        // An agent also says this as it opens the conversation that it was told to resume.
+        if self.transient.has_typed {
+            self.cut_off = None;
         }
         if !self.is_limited() {
             self.outcome = None;
@@ -64,6 +69,7 @@ impl Facts {
             self.declared = None;
         }
         self.turn_count += 1;
+        self.cut_off = None;
         self.outcome = None;
         self.announced = false;
         self.question = None;
@@ -112,6 +118,7 @@ impl Facts {
         self.question = before.question;
         self.wakeup = before.wakeup;
         self.declared = before.declared;
+        self.cut_off = before.cut_off;
         self.transient.answer = before.transient.answer;
     }
 

@@ -4,6 +4,7 @@
 mod archive;
 pub mod board;
 pub mod compatible;
+pub mod interruption;
 mod lease;
 mod listing;
 mod lookup;
@@ -172,9 +173,9 @@ impl Store {
         self.cache_file("alerts.lock")
     }
 
-    /// What was learned by running one build of an agent.
-    pub fn probe_file(&self, agent: &str, build: &str) -> PathBuf {
-        self.cache_file(&format!("{agent}-{build}"))
+    /// What was learned by running an agent. `key` names the build or the account that it holds for.
+    pub fn probe_file(&self, agent: &str, key: &str) -> PathBuf {
+        self.cache_file(&format!("{agent}-{key}"))
     }
 
     /// A file that vord can do without.

@@ -1,3 +1,5 @@
+//! The objection to an edit of a file that another session is working on.
+
 use serde_json::{Value, json};
 use vord::clock::{MINUTE, Moment};
 use vord::record::{Edit, Record};
@@ -7,6 +9,7 @@ use vord::store::Lease;
 use super::{happen, hook, peers_json, prompt, send_unprinted, working, worktree};
 use crate::harness::{Terminal, World, until};
 
+/// The fields of a hook for the agent's own way to edit `path`.
 fn call(agent: &str, path: &str) -> Value {
     let patch = format!(
         "*** Begin Patch\n*** Add File: new one.py\n+x\n*** Update File: {path}\n*** End Patch"
@@ -18,6 +21,7 @@ fn call(agent: &str, path: &str) -> Value {
     }
 }
 
+/// `deny`, `ask` or `none`.
 fn decision(world: &World, stub: &Terminal, call: Value) -> String {
     let reply: Value =
         serde_json::from_str(&hook(world, stub, "PreToolUse", call)).unwrap_or_default();
@@ -27,6 +31,7 @@ fn decision(world: &World, stub: &Terminal, call: Value) -> String {
         .to_owned()
 }
 
+/// A peer in mid-turn that edited `file` nine minutes ago.
 fn editor(world: &World, file: &str, shape: impl FnOnce(&mut Record)) -> (Lease, Record) {
     working(world, "Tax work", |record| {
         let path = world.project.join(file).display().to_string();
@@ -52,12 +57,9 @@ fn an_edit_is_refused_once_and_again_only_after_the_peer_edits_again() {
         let (mut lease, mut peer) = editor(&world, "cart.py", |_| {});
         let stub = world.puppet(agent);
         let reply = hook(&world, &stub, "PreToolUse", call(agent, "cart.py"));
-        assert!(
-            ["deny", "Tax work", "cart.py", "Re-read", "retry will pass"]
-                .iter()
-                .all(|text| reply.contains(text)),
-            "{reply}"
-        );
+        for text in ["deny", "Tax work", "cart.py", "Re-read", "retry will pass"] {
+            assert!(reply.contains(text), "{reply}");
+        }
         assert_eq!(decision(&world, &stub, call(agent, "cart.py")), "none");
         assert_eq!(decision(&world, &stub, call(agent, "cart.py")), "none");
         peer.teamwork.edits[0].serial = 2;
@@ -71,13 +73,13 @@ fn only_a_recent_edit_in_an_open_turn_counts() {
     let world = World::new();
     let _kept = [
         editor(&world, "old", |peer| {
-            peer.teamwork.edits[0].at = Moment::now() + -10 * MINUTE
+            peer.teamwork.edits[0].at = Moment::now() + -10 * MINUTE;
         }),
         editor(&world, "finished", |peer| {
-            happen(peer, Event::TurnEnded(Outcome::Finished, None))
+            happen(peer, Event::TurnEnded(Outcome::Finished, None));
         }),
         editor(&world, "blocked", |peer| {
-            happen(peer, Event::BoxOpened(Ask::Permission, None))
+            happen(peer, Event::BoxOpened(Ask::Permission, None));
         }),
     ];
     let stub = world.puppet("claude");
@@ -110,7 +112,7 @@ fn parent_and_child_do_not_guard_against_each_other_but_siblings_do() {
         .to_owned();
     let _child = editor(&world, "child's", |child| child.parent = Some(own));
     let _sibling = editor(&world, "sibling's", |sibling| {
-        sibling.parent = Some(parent.id)
+        sibling.parent = Some(parent.id);
     });
     let decisions = ["parent's", "child's", "sibling's"]
         .map(|file| decision(&world, &stub, call("claude", file)));

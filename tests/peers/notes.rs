@@ -1,3 +1,5 @@
+//! The notes that wrapped stubs get in the replies to their hooks.
+
 use serde_json::{Value, json};
 
 use super::{hook, peers, prompt, send_unprinted, working};
@@ -20,25 +22,16 @@ fn each_agent_is_silent_alone_and_gets_a_peer_once_in_its_own_form() {
     ] {
         let world = World::new();
         let stub = world.puppet(agent);
-        assert_eq!(
-            hook(&world, &stub, "SessionStart", json!({"source": "startup"}))
-                + &prompt(&world, &stub),
-            ""
-        );
+        let at_start = hook(&world, &stub, "SessionStart", json!({"source": "startup"}));
+        assert_eq!(at_start, "");
+        assert_eq!(prompt(&world, &stub), "");
         let _peer = working(&world, "Tax work", |_| {});
         for event in ["Stop", "PreToolUse", "PostToolUse"] {
             assert_eq!(hook(&world, &stub, event, json!({})), "", "{agent} {event}");
         }
         let reply: Value = serde_json::from_str(&prompt(&world, &stub)).unwrap();
-        assert!(
-            reply
-                .pointer(pointer)
-                .unwrap()
-                .as_str()
-                .unwrap()
-                .contains("\"Tax work\""),
-            "{reply}"
-        );
+        let note = reply.pointer(pointer).unwrap().as_str().unwrap();
+        assert!(note.contains("\"Tax work\""), "{reply}");
         assert_eq!(prompt(&world, &stub), "");
     }
 }
@@ -78,15 +71,8 @@ fn a_child_gets_the_working_rules_and_no_peers() {
 fn a_subagent_does_not_use_up_the_note() {
     let world = with_rules();
     let stub = world.puppet("codex");
-    assert_eq!(
-        hook(
-            &world,
-            &stub,
-            "UserPromptSubmit",
-            json!({"agent_id": "helper"})
-        ),
-        ""
-    );
+    let fields = json!({"agent_id": "reviewer"});
+    assert_eq!(hook(&world, &stub, "UserPromptSubmit", fields), "");
     assert!(prompt(&world, &stub).contains(RULES));
 }
 
@@ -120,21 +106,10 @@ fn rules_come_once_after_each_agents_compaction_and_in_a_new_conversation() {
             1,
             "{agent}"
         );
-        let cleared = |event: &str| {
-            hook(
-                &world,
-                &stub,
-                event,
-                json!({"source": "clear", "session_id": "next"}),
-            )
-        };
-        assert_eq!(
-            (cleared("SessionStart") + &cleared("UserPromptSubmit"))
-                .matches(RULES)
-                .count(),
-            1,
-            "{agent}"
-        );
+        let cleared = json!({"source": "clear", "session_id": "next"});
+        let replies = ["SessionStart", "UserPromptSubmit"]
+            .map(|event| hook(&world, &stub, event, cleared.clone()));
+        assert_eq!(replies.concat().matches(RULES).count(), 1, "{agent}");
     }
 }
 
@@ -156,12 +131,8 @@ fn codex_keeps_vord_peers_on_the_path_of_its_shell_unless_the_user_sets_one() {
         let printed = world.run(&[&["vord-wrap", "codex"], words].concat()).stdout;
         printed
             .lines()
-            .filter_map(|line| {
-                Some(
-                    line.strip_prefix("shell_environment_policy.set.PATH=")?
-                        .to_owned(),
-                )
-            })
+            .filter_map(|line| line.strip_prefix("shell_environment_policy.set.PATH="))
+            .map(str::to_owned)
             .collect::<Vec<_>>()
     };
     assert!(settings(&[])[0].contains(crate::harness::binaries().to_str().unwrap()));
@@ -173,5 +144,5 @@ fn codex_keeps_vord_peers_on_the_path_of_its_shell_unless_the_user_sets_one() {
         ".codex/config.toml",
         "[shell_environment_policy]\nset = { PATH = '/mine' }\n",
     );
-    assert_eq!(settings(&[]), [""; 0]);
+    assert!(settings(&[]).is_empty());
 }

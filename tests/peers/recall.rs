@@ -14,19 +14,13 @@ fn told() -> (World, String) {
     (world, note)
 }
 
+/// Returns its full path.
 fn transcript(world: &World, path: &str, lines: &[&Value]) -> String {
-    world
-        .write(
-            path,
-            lines
-                .iter()
-                .map(|line| format!("{line}\n"))
-                .collect::<String>(),
-        )
-        .display()
-        .to_string()
+    let text: String = lines.iter().map(|line| format!("{line}\n")).collect();
+    world.write(path, text).display().to_string()
 }
 
+/// Whether a new session gets the rules at its start or with its first prompt.
 fn gets_rules(world: &World, agent: &str, fields: Value) -> bool {
     let stub = world.puppet(agent);
     ["SessionStart", "UserPromptSubmit"]
@@ -35,7 +29,8 @@ fn gets_rules(world: &World, agent: &str, fields: Value) -> bool {
 }
 
 fn claude_line(note: &str) -> Value {
-    json!({"type": "attachment", "attachment": {"type": "hook_additional_context", "content": [note]}})
+    let attachment = json!({"type": "hook_additional_context", "content": [note]});
+    json!({"type": "attachment", "attachment": attachment})
 }
 
 fn codex_line(note: &str) -> Value {
@@ -95,7 +90,8 @@ fn a_codex_fork_knows_what_its_parent_knew_when_it_was_made() {
         &[&sent, &json!({"type": "compacted"})],
     );
     for (end, expected) in [(sent.to_string().len() + 1, false), (0, true)] {
-        let meta = json!({"type": "session_meta", "payload": {"history_base": {"thread_id": "parent", "end_byte_offset": end}}});
+        let base = json!({"thread_id": "parent", "end_byte_offset": end});
+        let meta = json!({"type": "session_meta", "payload": {"history_base": base}});
         let fields = json!({"transcript_path": transcript(&world, "fork.jsonl", &[&meta])});
         assert_eq!(gets_rules(&world, "codex", fields), expected);
     }
@@ -123,10 +119,8 @@ fn a_claude_fork_is_told_again_when_its_original_is_in_doubt() {
 #[test]
 fn a_note_that_went_to_a_side_question_is_sent_again_but_not_for_ever() {
     for (arrives_on_try, expected) in [(0, 1), (1, 2), (99, 4)] {
-        let (world, wire) = (
-            World::new(),
-            ".kimi-code/sessions/wd/talk/agents/main/wire.jsonl",
-        );
+        let world = World::new();
+        let wire = ".kimi-code/sessions/wd/talk/agents/main/wire.jsonl";
         world.write(".config/vord/rules.md", "Whole cents");
         transcript(&world, wire, &[]);
         let stub = world.puppet("kimi");

@@ -1,5 +1,6 @@
 //! vord-wrap and vord-hook, end to end, around stubs.
 
+mod agents;
 mod bytes;
 mod config;
 mod faults;

@@ -57,6 +57,9 @@ impl Plan {
         if record.launch.no_hooks {
             own.push("--no-hooks");
         }
+        if let Some(agent) = &self.launched {
+            own.extend(["--as", agent]);
+        }
         let own = own.into_iter().map(OsString::from);
         own.chain(self.words.iter().cloned()).collect()
     }

@@ -1,7 +1,9 @@
-//! Continues a session under vord-wrap: the same conversation, directory, account and record, or nothing.
+//! Continues a session under vord-wrap: the same conversation, directory, account and record, or
+//! nothing.
 
 mod command;
 mod conversation;
+mod directory;
 mod plan;
 
 use std::io::{self, IsTerminal, Write};
@@ -9,137 +11,156 @@ use std::os::unix::process::CommandExt;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+use vord::logging::OrLog;
+use vord::record::Record;
 use vord::store::{Session, Store};
 use vord::text::{clean, show_path};
 
 pub use command::quote;
-use conversation::Question;
+use conversation::{Offer, Question};
+use directory::Unrestorable;
 pub use plan::Planner;
-use plan::{Plan, Step, Unrestorable};
+use plan::{Plan, Step};
 
 use crate::options::ResumeArgs;
 use crate::tui::{self, Choice, Picker};
 use crate::{PROGRAM, warn};
 
-/// How long the winner of a race may take from its lock to its first record.
-const STARTING: Duration = Duration::from_secs(10);
+/// How long the winner of two resumes may take from its lock to its first record.
+const START_TIMEOUT: Duration = Duration::from_secs(10);
+const START_CHECK: Duration = Duration::from_millis(20);
 
 pub fn session(store: &Store, session: Session, args: &ResumeArgs) -> Result<()> {
-    let (session, config) = (settled(store, session), vord::cli::load_config(PROGRAM));
+    let session = wait_until_settled(store, session);
     if session.alive {
         return jump(&session, args);
     }
-    let (record, mut planner) = (&session.record, Planner::new(store, &config));
+    let record = &session.record;
+    let config = vord::cli::load_config(PROGRAM);
+    let mut planner = Planner::new(store, &config);
     let mut picked: Option<String> = args.conversation.clone();
     loop {
-        match planner.plan(record, args, picked.as_deref()) {
-            Ok(Step::Start(plan)) => return start(store, &session, plan, args),
-            Ok(Step::Jump(holder)) => return jump(&holder, args),
-            Ok(Step::Ask(question)) => match ask(question)? {
+        let step = planner
+            .plan(record, args, picked.as_deref())
+            .inspect_err(|error| note_refusal(store, record, error, args))
+            .with_context(|| format!("cannot resume session {}", record.id))?;
+        match step {
+            Step::Start(plan) => return start(store, record, &plan, args),
+            Step::Jump(holder) => return jump(&holder, args),
+            Step::Ask(question) => match ask(&question)? {
                 Some(id) => picked = Some(id),
                 None => return Ok(()),
             },
-            Err(error) => {
-                if error.is::<Unrestorable>() && !args.print {
-                    let _ = store.amend(&record.id, |record| {
-                        record.launch.unrestorable = Some(error.to_string());
-                        Ok(())
-                    });
-                }
-                return Err(error.context(format!("cannot resume session {}", record.id)));
-            }
         }
     }
 }
 
 /// A session that is locked but not alive is about to start or to end.
-fn settled(store: &Store, mut session: Session) -> Session {
+fn wait_until_settled(store: &Store, mut session: Session) -> Session {
     let began = Instant::now();
-    while !session.alive && store.is_locked(&session.record.id) && began.elapsed() < STARTING {
-        std::thread::sleep(Duration::from_millis(20));
-        session = store.session(&session.record.id).unwrap_or(session);
+    let id = session.record.id.clone();
+    while !session.alive && store.is_locked(&id) && began.elapsed() < START_TIMEOUT {
+        std::thread::sleep(START_CHECK);
+        session = store.session(&id).unwrap_or(session);
     }
     session
 }
 
+/// Lets the list show that the session's directory is gone.
+fn note_refusal(store: &Store, record: &Record, error: &anyhow::Error, args: &ResumeArgs) {
+    if args.print || !error.is::<Unrestorable>() {
+        return;
+    }
+    let noted = store.amend(&record.id, |record| {
+        record.launch.unrestorable = Some(error.to_string());
+        Ok(())
+    });
+    noted.or_log("note that a session cannot be resumed");
+}
+
 fn jump(session: &Session, args: &ResumeArgs) -> Result<()> {
     let id = &session.record.id;
+    let running = format!("session {id} is still running");
     if args.print {
-        warn(&format!("session {id} is still running"));
+        warn(&running);
         return Ok(writeln!(io::stdout(), "vord-status jump {id}")?);
     }
-    let went =
-        vord::jump::jump(session).with_context(|| format!("session {id} is still running"))?;
-    warn(&format!(
-        "session {id} is still running, so it was not started again"
-    ));
+    let went = vord::jump::jump(session).context(running.clone())?;
+    warn(&format!("{running}, so it was not started again"));
     if let Some(sentence) = went.message() {
         warn(&sentence);
     }
     Ok(())
 }
 
-fn ask(Question { doubt, offers }: Question) -> Result<Option<String>> {
-    let offers = offers
-        .into_iter()
-        .map(|offer| (offer.id, offer.description));
-    let (mut ids, rows): (Vec<String>, Vec<String>) = offers.unzip();
+/// The id of the conversation that the user picks, unless they cancel.
+fn ask(Question { doubt, offers }: &Question) -> Result<Option<String>> {
     if !tui::is_possible() {
-        for (id, row) in ids.iter().zip(&rows) {
-            writeln!(io::stdout(), "{id}  {row}")?;
+        for Offer { id, description } in offers {
+            writeln!(io::stdout(), "{id}  {description}")?;
         }
         bail!("{doubt}; pick one with --conversation ID");
     }
-    let mut picker = Picker::new(&format!("enter resume · esc cancel · {doubt}"), rows);
-    picker.also_filter_by(ids.iter().cloned());
+    let rows = offers.iter().map(|offer| offer.description.clone());
+    let heading = format!("enter resume · esc cancel · {doubt}");
+    let mut picker = Picker::new(&heading, rows.collect());
+    picker.also_filter_by(offers.iter().map(|offer| offer.id.clone()));
     Ok(match picker.run(None)? {
-        Choice::Take(index) => Some(ids.swap_remove(index)),
+        Choice::Take(index) => Some(offers[index].id.clone()),
         _ => None,
     })
 }
 
-fn start(store: &Store, session: &Session, plan: Plan, args: &ResumeArgs) -> Result<()> {
-    let record = &session.record;
+fn start(store: &Store, record: &Record, plan: &Plan, args: &ResumeArgs) -> Result<()> {
     if !plan.missing.is_empty() {
-        let flags = clean(&plan.missing.join(", "));
-        let lack = format!(
-            "session {} ran with {flags}, which could not be stored and may have restricted it",
-            record.id
-        );
-        if args.yes {
-            warn(&lack);
-        } else {
-            let remedy = "give it again after `--`, or go on without it with --yes";
-            ensure!(
-                io::stdin().is_terminal() && io::stderr().is_terminal(),
-                "{lack}; {remedy}"
-            );
-            write!(
-                io::stderr(),
-                "{PROGRAM}: {lack}.\nYou can give it again after `--`. Resume without it? [y/N] "
-            )?;
-            let mut answer = String::new();
-            io::stdin().read_line(&mut answer)?;
-            ensure!(
-                matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"),
-                "nothing was started"
-            );
-        }
+        confirm_without(&plan.missing, record, args)?;
     }
     if args.print {
         return Ok(writeln!(io::stdout(), "{}", plan.as_shell(record))?);
     }
-    if let Some(id) = plan
-        .conversation
-        .as_ref()
-        .filter(|id| record.about.conversation.as_ref() != Some(id))
+    if let Some(id) = &plan.conversation
+        && record.about.conversation.as_ref() != Some(id)
     {
         store.amend(&record.id, |record| {
             record.about.enter(id);
-            record.about.mode.take_if(|_| plan.is_foreign);
+            if plan.is_foreign {
+                record.about.mode = None;
+            }
             Ok(())
         })?;
     }
     let error = plan.command(record)?.exec();
-    Err(error).with_context(|| format!("cannot start vord-wrap in {}", show_path(&plan.directory)))
+    let directory = show_path(&plan.directory);
+    Err(error).with_context(|| format!("cannot start vord-wrap in {directory}"))
+}
+
+/// Fails unless the user agrees to go on without what could not be stored.
+fn confirm_without(missing: &[String], record: &Record, args: &ResumeArgs) -> Result<()> {
+    let lack = format!(
+        "session {} ran with {}, which could not be stored and may have restricted it",
+        record.id,
+        clean(&missing.join(", "))
+    );
+    if args.yes {
+        warn(&lack);
+        return Ok(());
+    }
+    let remedy = if missing.iter().all(|name| name.starts_with('-')) {
+        "give it again after `--`"
+    } else {
+        "set a variable in this shell, and give a flag again after `--`"
+    };
+    ensure!(
+        io::stdin().is_terminal() && io::stderr().is_terminal(),
+        "{lack}; {remedy}, or go on without it with --yes"
+    );
+    write!(
+        io::stderr(),
+        "{PROGRAM}: {lack}.\nYou can {remedy}. Resume without it? [y/N] "
+    )?;
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer)?;
+    let agrees = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+    ensure!(agrees, "nothing was started");
+    Ok(())
 }

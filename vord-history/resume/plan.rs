@@ -1,7 +1,6 @@
 //! Decides what a resume would start, and where. It changes nothing.
 
 use std::ffi::OsString;
-use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -11,9 +10,10 @@ use vord::agents::{self, Agent};
 use vord::config::Config;
 use vord::record::{Flag, Kind, Record};
 use vord::store::{Session, Store};
-use vord::text::{is_identifier, show_path};
+use vord::text::is_identifier;
 
 use super::conversation::{Finder, Found, Question, was_in};
+use super::directory::directory;
 use crate::options::ResumeArgs;
 use crate::transcripts::Transcripts;
 
@@ -33,10 +33,11 @@ pub enum Step {
 }
 
 /// The command that vord-wrap is to run.
-#[derive(Default)]
 pub struct Plan {
     pub directory: PathBuf,
     pub account: Option<AccountVariable>,
+    /// The agent that the command starts, if the command is a launcher.
+    pub launched: Option<String>,
     /// The command and its arguments.
     pub words: Vec<OsString>,
     pub conversation: Option<String>,
@@ -46,24 +47,28 @@ pub struct Plan {
     pub missing: Vec<String>,
 }
 
+impl Plan {
+    /// Runs what the session ran, with other arguments.
+    fn new(record: &Record, directory: PathBuf, arguments: Vec<String>, args: &ResumeArgs) -> Self {
+        let has_launcher = !record.launch.launcher.is_empty();
+        Self {
+            directory,
+            account: account_variable(record),
+            launched: has_launcher.then(|| record.command.clone()),
+            words: words(own_command(record), arguments, args),
+            conversation: None,
+            is_foreign: false,
+            missing: Vec::new(),
+        }
+    }
+}
+
 /// The variable that leads an agent to the session's account.
 pub struct AccountVariable {
     pub name: &'static str,
     /// `None` if it must be unset.
     pub value: Option<String>,
 }
-
-/// The session's directory is not what it was.
-#[derive(Debug)]
-pub struct Unrestorable(String);
-
-impl fmt::Display for Unrestorable {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}; name another with --in DIR", self.0)
-    }
-}
-
-impl std::error::Error for Unrestorable {}
 
 impl<'a> Planner<'a> {
     pub fn new(store: &'a Store, config: &'a Config) -> Self {
@@ -121,19 +126,23 @@ impl<'a> Planner<'a> {
             })?;
         let id =
             id.context("its conversation's id was never seen; give it with --conversation ID")?;
-        let program = if program == name {
-            own_program(record)
-        } else {
-            program
-        };
-        let arguments = template.iter().map(|word| word.replace("{id}", id));
-        Ok(Plan {
-            directory: directory(record, args, None)?,
-            words: words(program, arguments.collect(), args),
-            missing: missing(record, &Grammar::EMPTY.parse(&args.flags)),
-            conversation: Some(id.to_owned()),
-            ..Plan::default()
-        })
+        let arguments: Vec<String> = template
+            .iter()
+            .map(|word| word.replace("{id}", id))
+            .collect();
+        let mut plan = Plan::new(
+            record,
+            directory(record, args, None)?,
+            arguments.clone(),
+            args,
+        );
+        if program != name {
+            plan.launched = None;
+            plan.words = words(vec![program.clone()], arguments, args);
+        }
+        plan.missing = missing(record, &Grammar::EMPTY.parse(&args.flags));
+        plan.conversation = Some(id.to_owned());
+        Ok(plan)
     }
 }
 
@@ -147,11 +156,8 @@ fn restart(record: &Record, args: &ResumeArgs, picked: Option<&str>) -> Result<P
     };
     let command = &record.command;
     ensure!(picked.is_none(), "{command} holds no conversations");
-    Ok(Plan {
-        directory: directory(record, args, None)?,
-        words: words(own_program(record), arguments, args),
-        ..Plan::default()
-    })
+    let directory = directory(record, args, None)?;
+    Ok(Plan::new(record, directory, arguments, args))
 }
 
 /// A bundled agent says itself how a conversation is continued.
@@ -162,86 +168,85 @@ fn bundled(
     record: &Record,
     args: &ResumeArgs,
 ) -> Result<Plan> {
-    let given = agent.grammar.parse(&args.flags);
-    let is_replaced = |flag: &Flag| {
-        !agent.grammar.accumulates(&flag.name) && given.iter().any(|new| new.name == flag.name)
-    };
-    let mut flags = record.launch.flags.clone();
-    flags.retain(|flag| !is_replaced(flag));
     let is_foreign = record.about.conversation.is_some() && !was_in(record, &transcript.id);
     let directory = directory(record, args, conversations.workplace(transcript))?;
-    let arguments = conversations.resume(Resumption {
-        transcript,
-        account: &agent.account.directory_of(record),
-        mode: record.about.mode.as_deref(),
-        is_foreign,
-        flags,
-        given: &given,
-        elsewhere: args.directory.is_some().then_some(&directory),
-    })?;
+    let account = agent.account.directory_of(record);
+    let mut lacking = Vec::new();
+    let arguments = if let Some(arguments) = conversations.attach(&account, transcript) {
+        ensure!(
+            args.flags.is_empty(),
+            "{} still runs its conversation in the background, so no flag can be added",
+            agent.name
+        );
+        arguments
+    } else {
+        let given = agent.grammar.parse(&args.flags);
+        lacking = missing(record, &given);
+        conversations.resume(Resumption {
+            transcript,
+            mode: record.about.mode.as_deref(),
+            is_foreign,
+            flags: flags_that_stay(agent.grammar, record, &given),
+            given: &given,
+            elsewhere: args.directory.is_some().then_some(&directory),
+        })?
+    };
     Ok(Plan {
-        directory,
-        account: account_variable(agent, record),
-        words: words(own_program(record), arguments, args),
-        missing: missing(record, &given),
         conversation: Some(transcript.id.clone()),
         is_foreign,
+        missing: lacking,
+        ..Plan::new(record, directory, arguments, args)
     })
 }
 
-fn account_variable(agent: &Agent, record: &Record) -> Option<AccountVariable> {
+/// The stored flags that the `given` ones do not replace.
+fn flags_that_stay(grammar: Grammar, record: &Record, given: &[Flag]) -> Vec<Flag> {
+    let is_given = |flag: &Flag| given.iter().any(|new| new.name == flag.name);
+    let mut flags = record.launch.flags.clone();
+    flags.retain(|flag| grammar.accumulates(&flag.name) || !is_given(flag));
+    flags
+}
+
+fn account_variable(record: &Record) -> Option<AccountVariable> {
     let account = record.launch.account.as_ref()?;
     Some(AccountVariable {
-        name: agent.account.variable,
+        name: agents::named(&record.command)?.account.variable,
         value: account.named.then(|| account.directory.clone()),
     })
 }
 
-/// An update can move a program that was named by its path. It is then looked for on PATH.
-fn own_program(record: &Record) -> &str {
-    match &record.launch.program {
-        Some(path) if Path::new(path).exists() => path,
-        _ => &record.command,
+/// The words that stood before the agent's arguments.
+fn own_command(record: &Record) -> Vec<String> {
+    let launch = &record.launch;
+    let mut words: Vec<String> = Vec::new();
+    if !launch.env.is_empty() {
+        words.push("env".to_owned());
+        words.extend_from_slice(&launch.env);
     }
-}
-
-/// The whole command, with the flags that the user adds.
-fn words(program: &str, arguments: Vec<String>, args: &ResumeArgs) -> Vec<OsString> {
-    let mut words = vec![OsString::from(program)];
-    words.extend(arguments.into_iter().map(OsString::from));
-    words.extend(args.flags.iter().cloned());
+    match &launch.program {
+        _ if !launch.launcher.is_empty() => words.extend_from_slice(&launch.launcher),
+        // An update can move a program that was named by its path. It is then looked for on PATH.
+        Some(path) if Path::new(path).exists() => words.push(path.clone()),
+        _ => words.push(record.command.clone()),
+    }
     words
 }
 
+/// The whole command line, with the flags that the user adds.
+fn words(command: Vec<String>, arguments: Vec<String>, args: &ResumeArgs) -> Vec<OsString> {
+    let own = command.into_iter().chain(arguments).map(OsString::from);
+    own.chain(args.flags.iter().cloned()).collect()
+}
+
+/// What was withheld, and is neither among the `given` flags nor a variable that the agent will
+/// inherit.
 fn missing(record: &Record, given: &[Flag]) -> Vec<String> {
-    let mut missing = record.launch.withheld.clone();
-    missing.retain(|name| given.iter().all(|flag| flag.name != *name));
-    missing
-}
-
-/// Where to start. `workplace` is the directory that the conversation itself names.
-fn directory(record: &Record, args: &ResumeArgs, workplace: Option<String>) -> Result<PathBuf> {
-    if let Some(chosen) = &args.directory {
-        let real = real_directory(chosen);
-        return real.with_context(|| format!("{} is no directory", show_path(chosen)));
-    }
-    let recorded = workplace.as_ref().unwrap_or(&record.place.cwd);
-    let shown = show_path(recorded);
-    let Some(real) = real_directory(Path::new(recorded)) else {
-        bail!(Unrestorable(format!("its directory {shown} is gone")));
+    let inherits = record.launch.env.first().is_none_or(|word| word != "-i");
+    let is_supplied = |name: &String| {
+        let is_inherited = inherits && vord::env::variable(name).is_some();
+        is_inherited || given.iter().any(|flag| flag.name == *name)
     };
-    // The record holds real paths, so one that now leads to another was replaced by a symlink.
-    let flagged = &record.launch.workplace;
-    let mut known = [recorded, &record.place.cwd].into_iter().chain(flagged);
-    if known.any(|known| real == Path::new(known)) {
-        return Ok(real);
-    }
-    bail!(Unrestorable(format!(
-        "its directory {shown} now leads to {} through a symlink",
-        show_path(&real)
-    )))
-}
-
-fn real_directory(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().filter(|real| real.is_dir())
+    let mut missing = record.launch.withheld.clone();
+    missing.retain(|name| !is_supplied(name));
+    missing
 }

@@ -1,28 +1,31 @@
 //! From the command line to a running session. Whatever fails of vord's own, the agent still starts.
 
+mod env_prefix;
 mod options;
 mod program;
+mod restart;
 mod resumable;
 mod session;
+mod target;
 mod wiring;
 
 use std::io::{self, IsTerminal};
 use std::os::unix::process::CommandExt;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use anyhow::Result;
-use vord::agents::{self, flags::Invocation};
-use vord::clock::Moment;
+use vord::agents::flags::Invocation;
+use vord::clock::{Millis, Moment, SECOND};
 use vord::config::Config;
 use vord::env::SESSION_VARIABLE;
 use vord::git::Place;
 use vord::logging::OrLog;
 use vord::record::{Kind, Record};
 use vord::store::{Lease, Store};
-use vord::text::show_path;
+use vord::text::{excerpt, show_path};
 
-use crate::child::{Child, Variables};
+use crate::child::{Child, Exit, Variables};
 use crate::server::Server;
 use crate::settings::Settings;
 use crate::supervisor::Inbox;
@@ -31,92 +34,126 @@ use crate::{relay, signals};
 pub use options::Options;
 use program::{Program, TRAIL_VARIABLE};
 use session::Session;
+use target::Target;
 
-const SHELLS: [&str; 13] = [
-    "sh", "bash", "zsh", "fish", "dash", "ksh", "mksh", "csh", "tcsh", "nu", "elvish", "xonsh",
-    "pwsh",
-];
-const REMOTES: [&str; 4] = ["ssh", "autossh", "mosh", "et"];
+const MAX_NAME_CHARS: usize = 120;
+/// An agent that refuses its arguments has done so by now.
+const REFUSES_WITHIN: Millis = 15 * SECOND;
 
-pub fn run(mut options: Options) -> Result<ExitCode> {
-    let name = options.command_name();
-    let agent = agents::named(&name);
-    let Some(program) = Program::find(&options.command[0])? else {
-        let hint = agent.map_or_else(
-            || "check the name and PATH".to_owned(),
-            |agent| format!("install it with `{}`", agent.install_hint()),
-        );
-        warn(format!(
-            "{}: command not found; {hint}",
-            show_path(&options.command[0])
-        ));
-        return Ok(ExitCode::from(127));
+pub fn run(options: &Options) -> Result<ExitCode> {
+    let (config, problems) = Config::load();
+    let target = Target::of(options, &config)?;
+    let Some(program) = Program::find(&target)? else {
+        return Ok(not_found(&target));
     };
-    let set = vec![(TRAIL_VARIABLE, program.trail())];
-    let mut child = Child {
-        program: program.path,
-        words: options.command.clone(),
-        set,
-        unset: Vec::new(),
+    let words = [&target.command[..], &target.arguments[..]].concat();
+    let mut child = Child::new(program.path.clone(), words);
+    target.env.apply(&mut child);
+    child.set(TRAIL_VARIABLE, program.trail());
+
+    let invocation = match target.invocation() {
+        // A resume may attach to a conversation, with a subcommand that starts none.
+        Invocation::Unrelated if options.continues.is_some() => Invocation::Interactive,
+        invocation => invocation,
     };
-    let invocation = agent.map_or(Invocation::Interactive, |agent| {
-        agent.grammar.invocation(&options.command[1..])
-    });
-    let store = Store::locate()
-        .map_err(|error| warn(format!("{error:#}")))
-        .ok();
-    let Some(store) = store.filter(|_| invocation != Invocation::Unrelated && !program.is_reentry)
-    else {
+    let is_probe = vord::env::variable(wiring::PROBE_VARIABLE).is_some();
+    if invocation == Invocation::Unrelated || program.is_reentry || is_probe {
         return Ok(child.exec().into());
+    }
+    let store = match Store::locate() {
+        Ok(store) => store,
+        Err(error) => return Ok(session::run_bare(&child, &format!("{error:#}")).into()),
     };
     let on_terminal = invocation == Invocation::Interactive
         && io::stdin().is_terminal()
         && io::stdout().is_terminal();
     if on_terminal {
-        options.disguise();
+        options.rename_for_tmux(&target.name);
         relay::window::wait_for_foreground();
-        child
-            .unset
-            .extend(agent.map_or(&[][..], |agent| agent.harmful_variables));
+        for name in target
+            .agent
+            .iter()
+            .flat_map(|agent| agent.harmful_variables)
+        {
+            child.unset(name);
+        }
     }
     warnings::catch_panics();
     signals::survive_file_size_limit();
-    let (config, problems) = Config::load();
     problems.into_iter().for_each(warn);
-    let wants_hooks = !options.no_hooks
-        && config
-            .agents
-            .get(&name)
-            .and_then(|own| own.hooks)
-            .unwrap_or(true);
-    let (lease, mut record) = open_record(&options, &config, &store)?;
-    resumable::note_launch(&mut record, &options, &config, on_terminal);
-
-    let hooks = agent.is_some() && wants_hooks;
+    let hooks = target.agent.is_some_and(|agent| agent.wiring.is_some())
+        && !options.no_hooks
+        && target.allows_hooks(&config)
+        && !wiring::is_still_refused(&child, &target, &store);
     let settings = Arc::new(Settings {
         config,
         store,
-        agent,
+        agent: target.agent,
         hooks,
         on_terminal,
     });
-    child.set.push((SESSION_VARIABLE, record.id.clone().into()));
+    run_session(options, &target, &settings, child).map(ExitCode::from)
+}
+
+fn not_found(target: &Target) -> ExitCode {
+    let hint = match target.agent {
+        Some(agent) if !target.has_launcher() => {
+            format!("install it with `{}`", agent.install_hint())
+        }
+        _ => "check the name and PATH".to_owned(),
+    };
+    let command = show_path(&target.command[0]);
+    warn(format!("{command}: command not found; {hint}"));
+    ExitCode::from(127)
+}
+
+fn run_session(
+    options: &Options,
+    target: &Target,
+    settings: &Arc<Settings>,
+    mut child: Child,
+) -> Result<Exit> {
+    let (lease, record) = open_record(options, target, settings)?;
+    let id = record.id.clone();
+    child.set(SESSION_VARIABLE, &id);
     let inbox = Inbox::new();
-    let server = Server::start(&settings.store, &record.id, inbox.for_server());
+    let server = Server::start(&settings.store, &id, inbox.for_server());
     let server = server.inspect_err(|error| warn(format!("{error:#}"))).ok();
-    let socket = server.as_ref().map(|server| server.path().to_owned());
+    let socket = server.as_ref().map(Server::path);
     // Half-wired is better than nothing for a new session, but a resume promises the whole.
-    if let Err(error) = wiring::wire(&mut child, &settings, agent, socket) {
+    if let Err(error) = wiring::wire(&mut child, target, settings, socket) {
         if options.continues.is_some() {
             return Err(error.context("nothing was started"));
         }
+        let name = &target.name;
         warn(format!("{error:#}; {name} runs without vord's hooks"));
     }
-    let exit = match Session::open(&settings, lease, record, server, inbox) {
+    let exit = match Session::open(settings, lease, record, server, inbox) {
         Ok(session) => session.run(&child),
         Err(error) => session::run_bare(&child, &format!("{error:#}")),
     };
-    Ok(exit.into())
+    if exit == Exit::Code(1)
+        && settings.hooks
+        && never_came_up(&settings.store, &id)
+        && wiring::was_refused(&child, target, &settings.store)
+    {
+        let mut again = options.clone();
+        again.no_hooks = true;
+        again.continues = Some(id);
+        again.restart_as(&target.name)?;
+    }
+    Ok(exit)
+}
+
+/// Whether a session that has just ended was short, and its agent gave no sign of life. Nothing is
+/// then done twice if it is started again.
+fn never_came_up(store: &Store, id: &str) -> bool {
+    let Some(session) = store.session(id) else {
+        return false;
+    };
+    let facts = &session.record.facts;
+    let was_short = Moment::now().since(facts.started) < REFUSES_WITHIN;
+    was_short && facts.ready.is_none()
 }
 
 /// The agent's variables that depend on the session that its leader has opened.
@@ -127,45 +164,43 @@ pub fn variables_in_new_session() -> Variables {
     }
 }
 
-fn open_record(options: &Options, config: &Config, store: &Store) -> Result<(Lease, Record)> {
-    let name = options.command_name();
-    let kind = match name.as_str() {
-        name if agents::named(name).is_some() => Kind::Agent,
-        name if SHELLS.contains(&name) => Kind::Shell,
-        name if REMOTES.contains(&name) => Kind::Remote,
-        name if config.agents.contains_key(name) => Kind::Agent,
-        _ => Kind::Command,
-    };
-    let mut record = Record::new(&name, kind, Moment::now());
+fn open_record(options: &Options, target: &Target, settings: &Settings) -> Result<(Lease, Record)> {
+    let store = &settings.store;
+    let mut record = Record::new(&target.name, target.kind, Moment::now());
+    record.launch = resumable::launch(options, target, &settings.config, settings.on_terminal);
     let lease = match &options.continues {
         None => store.lease(&record.id),
         Some(id) => {
             let (lease, before) = store
                 .reclaim(id)
                 .inspect_err(|_| yield_to_winner(store, id))?;
-            resumable::carry_over(&mut record, before);
+            resumable::carry_over(&mut record, before, target);
             lease
         }
     };
-    record.name = options
-        .name
-        .as_deref()
-        .and_then(|name| vord::text::excerpt(name, 120))
-        .or(record.name);
+    if let Some(name) = &options.name {
+        record.name = excerpt(name, MAX_NAME_CHARS).or(record.name);
+    }
     record.place = Place::of(&std::env::current_dir().unwrap_or_default());
     record.terminal = vord::jump::current_terminal();
-    if let Some(outer) = vord::env::own_session()
-        .and_then(|id| store.session(&id))
-        .filter(|outer| outer.alive)
-    {
-        let is_agent = outer.record.kind == Kind::Agent || outer.record.about.guest.is_some();
-        if is_agent {
-            record.parent = Some(outer.record.id);
-        } else {
-            (record.parent, record.host) = (outer.record.parent, Some(outer.record.id));
-        }
-    }
+    note_outer_session(&mut record, store);
     Ok((lease, record))
+}
+
+/// A session that an agent starts is its child. One that is typed into a wrapped shell has that
+/// shell as its host.
+fn note_outer_session(record: &mut Record, store: &Store) {
+    let outer = vord::env::own_session().and_then(|id| store.session(&id));
+    let Some(outer) = outer.filter(|outer| outer.alive) else {
+        return;
+    };
+    let outer = outer.record;
+    if outer.kind == Kind::Agent || outer.about.guest.is_some() {
+        record.parent = Some(outer.id);
+    } else {
+        record.parent = outer.parent;
+        record.host = Some(outer.id);
+    }
 }
 
 /// Of two resumes at once, the loser goes to the session that the winner has started.
@@ -173,8 +208,7 @@ fn yield_to_winner(store: &Store, id: &str) {
     if store.is_locked(id)
         && let Ok(history) = vord::env::sibling("vord-history")
     {
-        let _ = std::process::Command::new(history)
-            .args(["resume", id])
-            .exec();
+        let error = Command::new(history).args(["resume", id]).exec();
+        log::warn!("cannot start vord-history: {error}");
     }
 }

@@ -1,135 +1,152 @@
-//! Notes in the record what a resume will need.
+//! Notes in the record what a resume will need, and takes over what a resumed session had.
 
 use std::ffi::OsString;
 use std::path::Path;
 
-use vord::agents::flags::{Grammar, Prompts, may_hold_secret};
+use vord::agents::flags::{Invocation, Prompts, is_secret_variable, may_hold_secret};
 use vord::config::Config;
-use vord::record::{About, Kind, Loss, Record, Recording};
+use vord::record::{Kind, Launch, Loss, Record, Recording};
 
 use super::options::Options;
+use super::program::has_directory;
+use super::restart;
+use super::target::Target;
 
-/// The letters of ssh's options that take a value.
-const SSH_VALUED: &str = "BbcDEeFIiJLlmOoPpQRSWw";
-
-/// Fills `record.launch`, after `carry_over`.
-pub fn note_launch(record: &mut Record, options: &Options, config: &Config, on_terminal: bool) {
-    let (launch, program, arguments) = (
-        &mut record.launch,
-        Path::new(&options.command[0]),
-        &options.command[1..],
-    );
-    (launch.no_hooks, launch.piped) = (options.no_hooks, !on_terminal);
-    launch.recording = match (
-        options.record,
-        options.no_record || !config.history.records(),
-    ) {
-        (true, _) => Recording::Asked,
-        (_, true) => Recording::Refused,
-        _ => Recording::Usual,
+/// How the session is being started.
+pub fn launch(options: &Options, target: &Target, config: &Config, on_terminal: bool) -> Launch {
+    let mut launch = Launch {
+        no_hooks: options.no_hooks,
+        piped: !on_terminal,
+        recording: recording(options, config),
+        account: target.account(),
+        ..Launch::default()
     };
-    if program.components().count() > 1 {
-        launch.program = std::path::absolute(program)
-            .ok()
-            .map(|path| path.to_string_lossy().into_owned());
+    let words = as_text(&target.arguments);
+    match target.kind {
+        Kind::Agent => note_flags(&mut launch, target, config),
+        Kind::Shell => launch.restart = words.and_then(|words| restart::shell(&words)),
+        Kind::Remote => {
+            launch.restart = words.and_then(|words| restart::connection(&target.name, &words));
+        }
+        Kind::Command => {}
     }
-    match (vord::agents::named(&record.command), record.kind) {
-        (Some(agent), _) => {
-            let lasting = agent.grammar.lasting(
-                arguments,
-                if launch.recording == Recording::Refused {
-                    Prompts::Refused
-                } else {
-                    Prompts::Kept
-                },
-            );
-            (launch.flags, launch.withheld, launch.workplace) =
-                (lasting.flags, lasting.withheld, lasting.workplace);
-            launch.account = Some(agent.account.current());
-        }
-        // Nothing is known of its flags, so any that its resume command lacks may restrict it.
-        (_, Kind::Agent) => {
-            let resume = config
-                .agents
-                .get(&record.command)
-                .map_or(&[][..], |agent| &agent.resume);
-            launch.withheld = Grammar::EMPTY.lasting(arguments, Prompts::Refused).withheld;
-            launch.withheld.retain(|flag| {
-                !resume
-                    .iter()
-                    .any(|word| word.split('=').next() == Some(flag))
-            });
-        }
-        (_, Kind::Shell) => launch.restart = words(arguments).and_then(login_shell),
-        (_, Kind::Remote) => {
-            launch.restart = words(arguments).filter(|words| only_connects(&record.command, words))
-        }
-        (_, Kind::Command) => {}
+    if target.has_launcher() {
+        note_launcher(&mut launch, target);
+    } else {
+        launch.program = absolute_program(&target.command[0]);
     }
+    note_variables(&mut launch, target);
+    launch
 }
 
 /// Makes a new record the continuation of an ended one.
-pub fn carry_over(record: &mut Record, before: Record) {
-    record.launch.survived = Loss::of(&before).or(before.launch.survived);
+pub fn carry_over(record: &mut Record, before: Record, target: &Target) {
+    let known = before
+        .launch
+        .found_lost
+        .unwrap_or(record.facts.started.wall);
+    let loss = Loss::of(&before).map(|loss| loss.before(known));
+    record.launch.survived = loss.or(before.launch.survived);
+    // An agent that is attached to has run on, with the flags that it was started with.
+    if target.invocation() == Invocation::Unrelated {
+        record.launch.flags = before.launch.flags;
+        record.launch.withheld = before.launch.withheld;
+        record.launch.workplace = before.launch.workplace;
+    } else if record.kind == Kind::Agent {
+        record.facts.resume_after(&before.facts);
+    }
     // A new shell has no agent in it.
-    record.about = if record.kind == Kind::Agent {
-        before.about
+    if record.kind == Kind::Agent {
+        record.about = before.about;
+    }
+    record.id = before.id;
+    record.name = before.name;
+    record.teamwork = before.teamwork;
+    record.facts.had_turn = before.facts.had_turn;
+}
+
+fn recording(options: &Options, config: &Config) -> Recording {
+    if options.record {
+        Recording::Asked
+    } else if options.no_record || !config.history.records() {
+        Recording::Refused
     } else {
-        About::default()
+        Recording::Usual
+    }
+}
+
+fn note_flags(launch: &mut Launch, target: &Target, config: &Config) {
+    let prompts = match launch.recording {
+        Recording::Refused => Prompts::Refused,
+        _ => Prompts::Kept,
     };
-    (record.id, record.name) = (before.id, before.name);
-    (record.teamwork, record.facts.had_turn) = (before.teamwork, before.facts.had_turn);
+    let lasting = target.grammar().lasting(&target.arguments, prompts);
+    launch.flags = lasting.flags;
+    launch.withheld = lasting.withheld;
+    launch.workplace = lasting.workplace;
+    // Of an agent from the config no flag is known, but those in its resume command come back.
+    if target.agent.is_none()
+        && let Some(settings) = config.agents.get(&target.name)
+    {
+        let names = settings.resume.iter().map(|word| word.split('=').next());
+        let names: Vec<&str> = names.flatten().collect();
+        launch
+            .withheld
+            .retain(|flag| !names.contains(&flag.as_str()));
+    }
 }
 
-fn words(arguments: &[OsString]) -> Option<Vec<String>> {
-    arguments
-        .iter()
-        .map(|word| word.to_str().map(str::to_owned))
-        .collect()
+fn note_launcher(launch: &mut Launch, target: &Target) {
+    match as_text(&target.command) {
+        Some(mut words) if !may_hold_secret(&words[1..].join(" ")) => {
+            if let Some(program) = absolute_program(&target.command[0]) {
+                words[0] = program;
+            }
+            launch.launcher = words;
+        }
+        _ => launch.withheld.push(target.program_name()),
+    }
 }
 
-/// `None` for a shell that ran a script or a command. A restricted one stays restricted.
-fn login_shell(words: Vec<String>) -> Option<Vec<String>> {
-    let has = |letter: char, long: &str| {
-        words
-            .iter()
-            .any(|word| word.starts_with(long) || !word.starts_with("--") && word.contains(letter))
-    };
-    let is_interactive = words.iter().all(|word| word.starts_with('-')) && !has('c', "--command");
-    let restriction = has('r', "--restricted").then_some("-r");
-    is_interactive.then(|| {
-        ["-l"]
-            .into_iter()
-            .chain(restriction)
-            .map(str::to_owned)
-            .collect()
-    })
-}
-
-/// Whether the arguments name a host and run nothing on it.
-fn only_connects(command: &str, words: &[String]) -> bool {
-    let (mut rest, mut hosts) = (words.iter(), 0);
-    while let Some(word) = rest.next() {
-        let Some(letters) = word.strip_prefix('-') else {
-            hosts += 1;
-            continue;
-        };
-        let valued = letters.find(|letter| SSH_VALUED.contains(letter));
-        let (switches, attached) = letters.split_at(valued.map_or(letters.len(), |at| at + 1));
-        let value = if valued.is_some() && attached.is_empty() {
-            rest.next().map_or("", |word| word)
+/// The arguments of `env`, but for the variables that may hold a secret.
+fn note_variables(launch: &mut Launch, target: &Target) {
+    if target.env.clears {
+        launch.env.push("-i".to_owned());
+    }
+    for name in &target.env.unset {
+        launch.env.extend(["-u".to_owned(), name.clone()]);
+    }
+    let account_variable = target.agent.map(|agent| agent.account.variable);
+    for (name, value) in &target.env.set {
+        let storable = if account_variable == Some(name) {
+            // A relative path would name another place once the session has moved.
+            launch
+                .account
+                .as_ref()
+                .map(|account| account.directory.as_str())
         } else {
-            attached
+            let text = value.to_str();
+            text.filter(|text| !is_secret_variable(name, text))
         };
-        let option = value.to_lowercase();
-        let runs = switches.contains(['O', 'W', 's'])
-            || option.contains("remotecommand")
-            || option.contains("localcommand");
-        let is_secret =
-            option.starts_with("setenv") || option.contains("command") && may_hold_secret(value);
-        if command != "ssh" || runs || is_secret {
-            return false;
+        match storable {
+            Some(value) => launch.env.push(format!("{name}={value}")),
+            None => launch.withheld.push(name.clone()),
         }
     }
-    hosts == 1
+}
+
+/// `None` for a program that was found on PATH.
+fn absolute_program(typed: &OsString) -> Option<String> {
+    let typed = Path::new(typed);
+    if !has_directory(typed) {
+        return None;
+    }
+    let path = std::path::absolute(typed).ok()?;
+    Some(path.to_string_lossy().into_owned())
+}
+
+/// `None` if a word is not UTF-8.
+fn as_text(words: &[OsString]) -> Option<Vec<String>> {
+    let texts = words.iter().map(|word| word.to_str().map(str::to_owned));
+    texts.collect()
 }

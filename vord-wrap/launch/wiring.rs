@@ -1,70 +1,153 @@
 //! Gives the agent its hooks, and the variables that lead them back here.
+//!
+//! A policy can make an agent refuse to start with hooks. That shows only as a launch that fails at
+//! once. The agent is then asked for the cause, and a marker has later launches ask first.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
-use vord::agents::Agent;
-use vord::agents::wiring::Start;
-use vord::env::{HOOK_VARIABLE, SOCKET_VARIABLE};
+use anyhow::{Context, Result, ensure};
+use vord::agents::wiring::{Start, Wiring};
+use vord::disk;
+use vord::env::{HOOK_VARIABLE, SOCKET_VARIABLE, sibling};
+use vord::logging::OrLog;
+use vord::record::fingerprint;
+use vord::store::Store;
 use vord::text::show_path;
 
+use super::target::Target;
 use crate::child::Child;
 use crate::settings::Settings;
+use crate::warnings::warn;
 
+/// Set while an agent is only asked something. A shim or launcher may then lead to another
+/// vord-wrap, which must open no session, or that one could ask in its turn without end.
+pub const PROBE_VARIABLE: &str = "VORD_PROBE";
+
+/// `socket` is where the session's server listens, if it has one.
 pub fn wire(
     child: &mut Child,
+    target: &Target,
     settings: &Settings,
-    agent: Option<&Agent>,
-    socket: Option<PathBuf>,
+    socket: Option<&Path>,
 ) -> Result<()> {
     // An outer session's hooks must not be called from in here.
-    child.unset.extend([SOCKET_VARIABLE, HOOK_VARIABLE]);
-    let hook = vord::env::sibling("vord-hook")?;
-    let binaries = hook.parent().unwrap_or(&hook);
-    child
-        .set
-        .extend(path_with(binaries).map(|path| ("PATH", path)));
-    let Some(agent) = agent else { return Ok(()) };
-    let Some(wiring) = agent.wiring else {
+    child.unset(SOCKET_VARIABLE);
+    child.unset(HOOK_VARIABLE);
+    let hook = sibling("vord-hook")?;
+    if let Some(path) = hook
+        .parent()
+        .and_then(|binaries| path_with(binaries, target))
+    {
+        child.set("PATH", path);
+    }
+    let Some(agent) = AgentLaunch::of(target, &settings.store) else {
         return Ok(());
     };
-    let socket = socket.filter(|_| settings.hooks && hook.exists());
-    let account = PathBuf::from(agent.account.current().directory);
-    if socket.is_some() {
-        wiring.install(&settings.store, &account)?;
-    }
-    let command = || {
-        let mut command = Command::new(&child.program);
-        child.pass_environment(&mut command);
-        command
-    };
-    let added = wiring.wire(&Start {
-        command: &command,
-        arguments: &child.words[1..],
-        account: &account,
-        store: &settings.store,
-        hooks: socket.is_some(),
-    });
-    child.words.splice(1..1, added.arguments);
-    child.set.extend(added.variables);
+    let mut connected = Ok(());
     if settings.hooks {
-        anyhow::ensure!(hook.exists(), "{} is missing", show_path(&hook));
-        child.set.extend([
-            (
-                SOCKET_VARIABLE,
-                socket.context("there is no socket")?.into(),
-            ),
-            (HOOK_VARIABLE, hook.into()),
-        ]);
+        connected = agent.connect(child, &hook, socket);
     }
-    Ok(())
+    // Some additions are needed even when the hooks have failed.
+    let hooks = settings.hooks && connected.is_ok();
+    let additions = agent.ask(child, hooks, |start| agent.wiring.wire(start));
+    let at = target.command.len();
+    child.words.splice(at..at, additions.arguments);
+    for (name, value) in additions.variables {
+        child.set(name, value);
+    }
+    connected
 }
 
-/// At the end, so that it hides nothing of the user's.
-fn path_with(binaries: &Path) -> Option<OsString> {
-    let mut path: Vec<PathBuf> = std::env::split_paths(&std::env::var_os("PATH")?).collect();
+/// Whether the agent has refused hooks before, and still does. The user is told.
+pub fn is_still_refused(child: &Child, target: &Target, store: &Store) -> bool {
+    let Some(agent) = AgentLaunch::of(target, store) else {
+        return false;
+    };
+    agent.refusal_marker().exists() && agent.check_refusal(child)
+}
+
+/// Whether the hooks are why the agent did not start. The user is told.
+pub fn was_refused(child: &Child, target: &Target, store: &Store) -> bool {
+    AgentLaunch::of(target, store).is_some_and(|agent| agent.check_refusal(child))
+}
+
+/// The launch of an agent that can take hooks.
+struct AgentLaunch<'a> {
+    wiring: &'static dyn Wiring,
+    target: &'a Target,
+    store: &'a Store,
+    account: PathBuf,
+}
+
+impl<'a> AgentLaunch<'a> {
+    fn of(target: &'a Target, store: &'a Store) -> Option<Self> {
+        Some(Self {
+            wiring: target.agent?.wiring?,
+            target,
+            store,
+            account: target.account()?.directory.into(),
+        })
+    }
+
+    /// Installs the hooks, and leads them to the socket.
+    fn connect(&self, child: &mut Child, hook: &Path, socket: Option<&Path>) -> Result<()> {
+        ensure!(hook.exists(), "{} is missing", show_path(hook));
+        let socket = socket.context("there is no socket")?;
+        self.wiring.install(self.store, &self.account)?;
+        child.set(SOCKET_VARIABLE, socket);
+        child.set(HOOK_VARIABLE, hook);
+        Ok(())
+    }
+
+    /// Puts a question about this launch to the agent's folder.
+    fn ask<T>(&self, child: &Child, hooks: bool, question: impl FnOnce(&Start) -> T) -> T {
+        let command = || {
+            let mut command = Command::new(&child.program);
+            command.args(&self.target.command[1..]);
+            child.pass_environment(&mut command);
+            command.env(PROBE_VARIABLE, "1");
+            command
+        };
+        question(&Start {
+            command: &command,
+            arguments: &self.target.arguments,
+            account: &self.account,
+            store: self.store,
+            hooks,
+        })
+    }
+
+    /// Asks the agent, and keeps the marker up to date.
+    fn check_refusal(&self, child: &Child) -> bool {
+        let marker = self.refusal_marker();
+        let Some(cause) = self.ask(child, true, |start| self.wiring.refusal(start)) else {
+            disk::remove(&marker).or_log("forget a refusal of the hooks");
+            return false;
+        };
+        disk::open(&marker).or_log("note a refusal of the hooks");
+        let name = &self.target.name;
+        let section = self.target.program_name();
+        warn(format!(
+            "{name} runs without vord's hooks, because {cause}; \
+             `hooks = false` under [agents.{section}] in the config ends this notice"
+        ));
+        true
+    }
+
+    /// A policy may come with the account, which a launcher may choose.
+    fn refusal_marker(&self) -> PathBuf {
+        let launch = format!("{} {}", self.target.program_name(), self.account.display());
+        let key = format!("refuses-hooks-{:08x}", fingerprint(&launch));
+        self.store.probe_file(&self.target.name, &key)
+    }
+}
+
+/// The command's PATH with vord's binaries, unless it has them. They go at the end, so that they
+/// hide nothing of the user's.
+fn path_with(binaries: &Path, target: &Target) -> Option<OsString> {
+    let mut path: Vec<PathBuf> = std::env::split_paths(&target.env.variable("PATH")?).collect();
     if path.iter().any(|directory| directory == binaries) {
         return None;
     }

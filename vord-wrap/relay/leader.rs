@@ -111,12 +111,7 @@ pub fn run_if_asked(variables: fn() -> Variables) -> Option<ExitCode> {
     if words.next()? != FLAG {
         return None;
     }
-    let child = Child {
-        program: words.next()?.into(),
-        words: words.collect(),
-        set: Vec::new(),
-        unset: Vec::new(),
-    };
+    let child = Child::new(words.next()?.into(), words.collect());
     let link = File::from(io::stdin().as_fd().try_clone_to_owned().ok()?);
     if let Err(error) = lead(child, variables, &link) {
         let number = error.raw_os_error().unwrap_or(libc::EINVAL);
@@ -137,7 +132,9 @@ fn lead(mut child: Child, variables: fn() -> Variables, link: &File) -> io::Resu
     // which may be saving its work after a signal to the whole process tree.
     let mut caught = Caught::new(&[SIGHUP, SIGCHLD])?;
     signals::ignore(SIGTTOU, true);
-    child.set = variables();
+    for (name, value) in variables() {
+        child.set(name, value);
+    }
     let agent = start_in_foreground(&child)?;
     tell(link, &LeaderEvent::Started(agent));
 

@@ -13,6 +13,7 @@ mod publisher;
 mod respond;
 mod route;
 mod typist;
+mod window_name;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -48,6 +49,7 @@ use hook_queue::HookQueue;
 use inbox::Message;
 use route::Route;
 use typist::Typist;
+use window_name::WindowName;
 
 /// The agent's start and the wrapper's exit each wait this long for the record.
 const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -112,6 +114,7 @@ struct Supervisor {
     typist: Typist,
     /// The serial number of the last order that took keys.
     tickets: u64,
+    window_name: WindowName,
     /// The process group that has the agent's terminal.
     foreground: Option<u32>,
     /// A report or a hook has come, so the agent may have opened a new file.
@@ -134,6 +137,7 @@ impl Supervisor {
             cwd: Cwd::default(),
             typist: Typist::default(),
             tickets: 0,
+            window_name: WindowName::default(),
             foreground: None,
             may_have_new_files: true,
             in_private_output: false,
@@ -182,6 +186,7 @@ impl Supervisor {
         self.read_files();
         self.route_hooks();
         self.check_surroundings();
+        self.window_name.update(&mut self.parts.tracker.record);
 
         let now = Moment::now();
         self.parts.tracker.tick(now);

@@ -99,8 +99,11 @@ impl Writer {
     fn run(mut self) {
         loop {
             let work = self.next_work();
-            if work.record.is_some() {
-                self.latest = work.record;
+            if let Some(record) = work.record {
+                if self.has_moved_account(&record) {
+                    self.install_hooks(&record);
+                }
+                self.latest = Some(record);
                 self.is_written = false;
             }
             let result = self.write(work.is_last);
@@ -155,14 +158,19 @@ impl Writer {
         Ok(())
     }
 
-    /// It went with the state directory.
+    /// A launcher gave the agent another account than the one that the hooks were installed in.
+    fn has_moved_account(&self, record: &Record) -> bool {
+        let latest = self.latest.as_ref();
+        latest.is_some_and(|latest| latest.launch.account != record.launch.account)
+    }
+
     fn install_hooks(&self, record: &Record) {
         if self.settings.hooks
             && let Some(agent) = self.settings.agent
         {
             agent
                 .install_hooks(&self.settings.store, record)
-                .or_log("restore the plugin");
+                .or_log("install the hooks again");
         }
     }
 }

@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
+use super::files::job_files;
 use crate::agents::conversations::{
     Conversations, Dialogue, Origin, Resumption, Speech, Transcript,
 };
 use crate::agents::files::{file_name, walk};
 use crate::json::{self, LineFilter, holding, records};
 use crate::record::Flag;
+use crate::text::is_identifier;
 
 const MODE_FLAG: &str = "--permission-mode";
 const MODES: [&str; 7] = [
@@ -55,6 +57,14 @@ impl Conversations for ClaudeConversations {
 
     fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a> {
         Box::new(records(&transcript.path, filter).filter_map(|record| speech(&record)))
+    }
+
+    /// The agents view hands a conversation to a daemon's process, which has a status file.
+    fn attach(&self, account: &Path, transcript: &Transcript) -> Option<Vec<String>> {
+        let mut jobs = job_files(account).filter_map(|path| json::read(&path));
+        let status = jobs.find(|status| status["sessionId"] == transcript.id)?;
+        let job = status["jobId"].as_str().filter(|job| is_identifier(job))?;
+        Some(vec!["attach".to_owned(), job.to_owned()])
     }
 
     /// The mode is always named: Claude's own record of it lags, and its default is not the

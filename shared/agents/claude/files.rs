@@ -26,7 +26,7 @@ pub fn find(clues: &Clues) -> Vec<SessionFile> {
 }
 
 /// The status files of the daemon's jobs. A job that is killed leaves its file behind.
-fn job_files(account: &Path) -> impl Iterator<Item = PathBuf> {
+pub fn job_files(account: &Path) -> impl Iterator<Item = PathBuf> {
     let is_live_job = |file: Value| {
         let pid = file["pid"].as_u64().and_then(|pid| pid.try_into().ok());
         file["kind"] == "bg" && pid.and_then(os::process_group).is_some()

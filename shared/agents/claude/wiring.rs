@@ -2,18 +2,22 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use crate::agents::wiring::{Additions, HOOK_SCRIPT, Start, Wiring};
 use crate::disk;
+use crate::logging::OrLog;
+use crate::process::Subprocess;
 use crate::store::Store;
 use crate::text::show_path;
 
 const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest PostToolUse \
     PostToolUseFailure Stop StopFailure SubagentStart SubagentStop PreCompact PostCompact \
     Elicitation ElicitationResult";
+const PROBE_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// The job that vord-wrap itself was started from, whose route is not that of the new session.
 const OUTER_JOB_VARIABLE: &str = "VORD_OUTER_JOB";
@@ -44,15 +48,25 @@ impl Wiring for ClaudeWiring {
     fn wire(&self, start: &Start) -> Additions {
         let mut additions = Additions::default();
         if start.hooks {
-            // As one word: the flag takes a list, and would swallow a subcommand or a prompt.
-            let mut flag = OsString::from("--plugin-dir=");
-            flag.push(plugin_directory(start.store));
-            additions.arguments.push(flag);
+            additions.arguments.push(plugin_flag(start.store));
             if let Some(job) = start.variable("CLAUDE_JOB_DIR") {
                 additions.variables.push((OUTER_JOB_VARIABLE, job));
             }
         }
         additions
+    }
+
+    /// The policy can come from files, from device management or from a server, so only Claude can
+    /// tell. It checks before any subcommand, but not for `--version`.
+    fn refusal(&self, start: &Start) -> Option<&'static str> {
+        let mut command = (start.command)();
+        command
+            .arg(plugin_flag(start.store))
+            .args(["plugin", "list"]);
+        let probe = Subprocess::start(&mut command, b"").or_log("probe Claude")?;
+        let failure = probe.finish(PROBE_TIMEOUT).err()?;
+        let is_refusal = failure.to_string().contains("disableSideloadFlags");
+        is_refusal.then_some("its managed settings forbid --plugin-dir")
     }
 
     fn uninstall(&self, account: &Path) -> Result<Vec<String>> {
@@ -63,6 +77,13 @@ impl Wiring for ClaudeWiring {
             Err(_) => Vec::new(),
         })
     }
+}
+
+/// One word, since older releases take a list and would swallow a subcommand or a prompt.
+fn plugin_flag(store: &Store) -> OsString {
+    let mut flag = OsString::from("--plugin-dir=");
+    flag.push(plugin_directory(store));
+    flag
 }
 
 fn plugin_directory(store: &Store) -> PathBuf {

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 
 pub use lasting::{Lasting, Prompts};
-pub use secrets::may_hold_secret;
+pub use secrets::{is_secret_variable, may_hold_secret};
 
 use crate::record::Flag;
 

@@ -10,6 +10,10 @@ const MAX_PLAIN_WORDS: usize = 3;
 /// As in `-rf`. In a longer word, a value may follow the option's letter.
 const MAX_SHORT_OPTIONS: usize = 3;
 
+const TELLING_NAMES: [&str; 9] = [
+    "key", "token", "secret", "pass", "cred", "auth", "cookie", "header", "private",
+];
+
 const SIGNS: [&str; 9] = [
     // Text given to a telling name. Numbers and switches, as in `token_limit=1000`, are harmless.
     r#"(key|token|secret|pass(word|wd|phrase)?|credential|auth|cookie)[\w-]*["']?\s*[=:]\s*(["'{\[]|[a-eg-su-z]|t[^r]|f[^a]|\d+[a-z_-])"#,
@@ -33,6 +37,19 @@ pub fn may_hold_secret(value: &str) -> bool {
         Regex::new(&format!("(?i-u){}", SIGNS.join("|"))).expect("the pattern is fixed")
     });
     PATTERN.is_match(value.as_bytes())
+}
+
+/// Whether a variable may hold one. A telling name is enough here, unless the value is a switch.
+pub fn is_secret_variable(name: &str, value: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let is_telling = TELLING_NAMES.iter().any(|part| name.contains(part));
+    let is_switch = matches!(value, "" | "0" | "1" | "true" | "false");
+    // A count of tokens, which sets a limit.
+    let is_count = name.ends_with("tokens") && value.parse::<u32>().is_ok();
+    if is_switch || is_count {
+        return false;
+    }
+    is_telling || may_hold_secret(&format!("{name}={value}"))
 }
 
 /// Whether a permission rule, such as `Tool(git log:*)`, quotes more of a command than its name,
