@@ -117,11 +117,24 @@ pub fn caveat(overview: &Overview) -> Option<String> {
     Some(format!("({})", doubts.join(", ")))
 }
 
+/// The line under a table, after an interruption.
+pub fn restore_hint(overview: &Overview) -> Option<String> {
+    match overview.restorable {
+        0 => None,
+        1 => Some("1 session was cut off; `vord-history restore` brings it back".to_owned()),
+        count => Some(format!(
+            "{count} sessions were cut off; `vord-history restore` brings them back"
+        )),
+    }
+}
+
 pub fn why_empty(overview: &Overview) -> &'static str {
     if !overview.warnings.is_empty() {
         "no session could be read; run `vord-status doctor`"
     } else if overview.is_filtered {
         "no session fits these filters"
+    } else if overview.restorable > 0 {
+        "no session runs"
     } else {
         "no sessions; start one with `vord-wrap AGENT`"
     }

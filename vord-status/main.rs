@@ -50,7 +50,10 @@ fn run(options: Options) -> Result<ExitCode> {
     if let Some(action) = options.action {
         return respond::finish(act(&store, action));
     }
-    let selection = Selection::new(options.scope, &store)?;
+    let mut selection = Selection::new(options.scope, &store)?;
+    if options.output.allows_table() {
+        selection = selection.with_restorable();
+    }
     if options.watch {
         watch::run(&store, &selection, &options.output)?;
     } else {

@@ -12,6 +12,8 @@ pub struct Overview {
     pub groups: Vec<Group>,
     /// What could not be read. Sessions may be missing unless this is empty.
     pub warnings: Vec<String>,
+    /// How many sessions `vord-history restore` would bring back. Only a table asks.
+    pub restorable: usize,
     /// Whether options such as `--agent` may have left sessions out.
     pub is_filtered: bool,
     pub now: Moment,

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use vord::clock::Moment;
 use vord::git::Place;
-use vord::store::Store;
+use vord::store::{Session, Store};
 use vord::summary::Summary;
 use vord::text::show_path;
 
@@ -64,6 +64,7 @@ pub struct Selection {
     session_id: Option<String>,
     /// Every tmux server has a pane %0, so inside tmux a pane's id means one of this server's.
     tmux_server: Option<String>,
+    counts_restorable: bool,
 }
 
 impl Selection {
@@ -87,12 +88,23 @@ impl Selection {
         Ok(selection)
     }
 
+    /// Also counts the sessions that can be restored, which bars and prompts need not pay for.
+    pub fn with_restorable(self) -> Self {
+        Self {
+            counts_restorable: true,
+            ..self
+        }
+    }
+
     /// The selected sessions as they are now.
     pub fn read(&self, store: &Store) -> Overview {
         let now = Moment::now();
-        let listing = store.listed(self.scope.all, now);
-        let mut sessions: Vec<Summary> = listing.sessions.iter().map(Summary::of).collect();
-        sessions.retain(|session| self.admits(session));
+        let listing = if self.counts_restorable {
+            store.listed_with_restorable(self.scope.all, now)
+        } else {
+            store.listed(self.scope.all, now)
+        };
+        let mut sessions = self.select(&listing.sessions);
         sessions.sort_by(|a, b| self.scope.sort.compare(a, b).then_with(|| a.by_urgency(b)));
         let groups = match self.scope.group {
             Some(grouping) => grouping.split(sessions),
@@ -104,9 +116,15 @@ impl Selection {
         Overview {
             groups,
             warnings: listing.warnings,
+            restorable: self.select(&listing.restorable).len(),
             is_filtered: self.has_filter(),
             now,
         }
+    }
+
+    fn select(&self, sessions: &[Session]) -> Vec<Summary> {
+        let summaries = sessions.iter().map(Summary::of);
+        summaries.filter(|session| self.admits(session)).collect()
     }
 
     fn has_filter(&self) -> bool {

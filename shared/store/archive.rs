@@ -53,6 +53,7 @@ impl Store {
                 disk::remove(&self.listed_marker(&id)).or_log("unlist a session");
             }
         }
+        self.unmark_older_losses();
         for entry in disk::entries(&self.live_directory()) {
             let path = entry.path();
             if self.is_leftover(&entry) && disk::age(&path).is_some_and(|age| age > LEFTOVER_AGE) {
@@ -137,6 +138,7 @@ impl Store {
         if Session::new(record.clone(), false, Moment::now()).is_listed() {
             disk::open(&self.listed_marker(id))?;
         }
+        self.mark_if_lost(record);
         disk::make_directory(&self.archive_directory())?;
         let target = self.archive_file(id);
         fs::rename(self.live_file(id), &target)

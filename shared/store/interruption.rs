@@ -27,6 +27,11 @@ pub fn was_active(record: &Record) -> bool {
     )
 }
 
+/// The loss that ended it, else the one that it last came back from.
+pub(super) fn last_loss(record: &Record) -> Option<Loss> {
+    Loss::of(record).or(record.launch.survived)
+}
+
 struct Interruption {
     /// Of the session that was alive last.
     latest: Loss,
@@ -37,8 +42,7 @@ struct Interruption {
 impl Interruption {
     /// Sessions that are back already count too, so that an older interruption never comes up.
     fn latest(records: &[&Record]) -> Option<Self> {
-        let loss = |record: &&Record| Loss::of(record).or(record.launch.survived);
-        let latest = records.iter().filter_map(loss).max()?;
+        let latest = records.iter().copied().filter_map(last_loss).max()?;
         // No wrapper is found gone before its last record, unless the clock has gone back.
         let found_early = |record: &&Record| {
             let last_alive = Loss::of(record)?.last_alive;

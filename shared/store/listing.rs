@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::record_file::{self, Damaged};
-use super::{RECORD_SUFFIX, Session, Store};
+use super::{RECORD_SUFFIX, Session, Store, lost};
 use crate::clock::{DAY, Moment};
 use crate::disk::{self, ids};
 use crate::parallel;
@@ -26,6 +26,8 @@ pub struct Listing {
     pub warnings: Vec<String>,
     /// The ids of the records that are not JSON at all, for [`Store::repair`].
     pub damaged: Vec<String>,
+    /// What `vord-history restore` would bring back, if that was asked for.
+    pub restorable: Vec<Session>,
 }
 
 impl Store {
@@ -46,7 +48,19 @@ impl Store {
 
     /// What `vord-status` shows, in no order. `all` adds whatever ended in the last day.
     pub fn listed(&self, all: bool, now: Moment) -> Listing {
+        self.complete(self.unarchived(now), all, now)
+    }
+
+    /// Like [`Self::listed`], with [`Listing::restorable`] filled in.
+    pub fn listed_with_restorable(&self, all: bool, now: Moment) -> Listing {
         let mut listing = self.unarchived(now);
+        self.add_archived(&mut listing, ids(&self.lost_directory(), ""), now);
+        listing.restorable = lost::restorable(&listing.sessions, now);
+        self.complete(listing, all, now)
+    }
+
+    /// Adds the archived sessions that are listed, and drops every session that is not.
+    fn complete(&self, mut listing: Listing, all: bool, now: Moment) -> Listing {
         if all {
             self.add_archived(&mut listing, self.archived_in_last_day(), now);
         } else {

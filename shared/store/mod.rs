@@ -8,6 +8,7 @@ pub mod interruption;
 mod lease;
 mod listing;
 mod lookup;
+mod lost;
 mod record_file;
 mod removal;
 mod session;
@@ -115,6 +116,15 @@ impl Store {
 
     fn listed_marker(&self, id: &str) -> PathBuf {
         self.listed_directory().join(id)
+    }
+
+    /// Holds an empty file for each archived session of the latest interruption.
+    fn lost_directory(&self) -> PathBuf {
+        self.root.join("lost")
+    }
+
+    fn lost_marker(&self, id: &str) -> PathBuf {
+        self.lost_directory().join(id)
     }
 
     pub fn recordings_directory(&self) -> PathBuf {

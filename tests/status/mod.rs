@@ -8,6 +8,7 @@ mod doubt;
 mod formats;
 mod install;
 mod jump;
+mod restorable;
 mod snippets;
 mod summary;
 mod table;

@@ -208,3 +208,13 @@ fn a_damaged_record_costs_one_warning_and_hides_no_other() {
         "{ran:?}"
     );
 }
+
+#[test]
+fn a_session_that_will_wake_itself_says_when() {
+    let world = World::new();
+    let at = Moment::now().unix_time() + 2 * HOUR;
+    let wakeup = Event::WakeupSet(Some(at), "Check CI".to_owned());
+    let _session = named(&world, "api", MINUTE, &[START, wakeup, FINISH]);
+    let table = status(&world, &[]);
+    assert!(table.contains("handed off wakes in 1h 5"), "{table}");
+}

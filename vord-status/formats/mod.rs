@@ -8,7 +8,7 @@ use vord::summary::{Document, GroupLight, Summary};
 use vord::text::{Target, escape};
 
 use crate::overview::{Group, Overview};
-use crate::style::{Colour, Span, Symbols, paint};
+use crate::style::{Colour, Span, Symbols, Tint, paint};
 use crate::template::{Subject, Template};
 use crate::{labels, table};
 
@@ -25,7 +25,7 @@ pub struct Output {
     /// Text with fields, such as '{counts} {title:20}'. A table gives one line of it for each
     /// session
     #[arg(long, value_parser = Template::parse, allow_hyphen_values = true)]
-    pub template: Option<Template>,
+    template: Option<Template>,
     /// The marks that stand for the lights
     #[arg(long, value_enum, default_value_t)]
     pub symbols: Symbols,
@@ -47,6 +47,11 @@ pub enum Format {
 }
 
 impl Output {
+    /// Whether nothing but a table has been asked for.
+    pub fn allows_table(&self) -> bool {
+        matches!(self.format(), None | Some(Format::Table)) && self.template.is_none()
+    }
+
     /// The one that the user has asked for.
     pub fn format(&self) -> Option<Format> {
         if self.json {
@@ -150,9 +155,14 @@ impl Format {
 fn plain_table(overview: &Overview, symbols: Symbols) -> String {
     let has_colour = vord::cli::colour();
     let rows = table::rows(overview, symbols, vord::cli::columns());
-    rows.iter()
-        .map(|row| paint(&row.spans, has_colour))
-        .collect()
+    let mut text = String::new();
+    for row in rows {
+        text += &paint(&row.spans, has_colour);
+    }
+    if let Some(hint) = labels::restore_hint(overview) {
+        text += &paint(&[Tint::Bold.on(hint)], has_colour);
+    }
+    text
 }
 
 fn document(overview: &Overview) -> Document {

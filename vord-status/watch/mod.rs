@@ -18,9 +18,7 @@ use crate::overview::Overview;
 use crate::selection::Selection;
 
 pub fn run(store: &Store, selection: &Selection, output: &Output) -> Result<()> {
-    let wants_table =
-        matches!(output.format(), None | Some(Format::Table)) && output.template.is_none();
-    if wants_table && io::stdout().is_terminal() {
+    if output.allows_table() && io::stdout().is_terminal() {
         return view::run(store, selection, output.symbols);
     }
     let format = output.format().unwrap_or(Format::Line);

@@ -165,11 +165,14 @@ impl Scene {
         }
     }
 
-    /// The first thing that could not be read, for as long as that lasts; then the keys.
+    /// The first thing that could not be read, what can be restored, and the keys.
     fn footer(&self, size: Size) -> Pane {
         let mut lines = Vec::new();
         if let Some(warning) = self.overview.warnings.first() {
             lines.push(Line::from(clean(warning)).bold());
+        }
+        if let Some(hint) = labels::restore_hint(&self.overview) {
+            lines.push(Line::from(hint).bold());
         }
         lines.push(match &self.message {
             Some(message) => Line::from(clean(message)).bold(),
