@@ -78,6 +78,19 @@ pub fn excerpt(text: &str, max_chars: usize) -> Option<String> {
     (!kept.is_empty()).then_some(kept)
 }
 
+/// The end of `text`, cleaned: at most `max_chars` characters, however long the text is.
+pub fn ending(text: &str, max_chars: usize) -> Option<String> {
+    let length = clean_characters(text).count();
+    let mut characters = clean_characters(text);
+    let mut kept = String::new();
+    if length > max_chars {
+        characters.nth(length - max_chars);
+        kept.push('…');
+    }
+    kept.extend(characters);
+    (!kept.is_empty()).then_some(kept)
+}
+
 fn clean_characters(text: &str) -> impl Iterator<Item = char> {
     let words = text.split_whitespace();
     let visible_words = words.filter(|word| !word.chars().all(is_unsafe));
@@ -208,5 +221,12 @@ mod tests {
     fn an_excerpt_is_bounded_and_never_empty() {
         assert_eq!(excerpt("one\ntwo three", 8).unwrap(), "one two…");
         assert_eq!(excerpt(" \n", 8), None);
+    }
+
+    #[test]
+    fn an_ending_is_bounded_and_never_empty() {
+        assert_eq!(ending("one\ntwo\x1b 日本語\n", 8).unwrap(), "…two 日本語");
+        assert_eq!(ending("one\r\ntwo", 7).unwrap(), "one two");
+        assert_eq!(ending(" \n", 8), None);
     }
 }

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::text::{excerpt, is_identifier};
+use crate::text::{ending, excerpt, is_identifier};
 
 const MAX_EARLIER: usize = 200;
 const MAX_TITLE_CHARS: usize = 120;
-const MAX_ANSWER_CHARS: usize = 400;
+const MAX_ANSWER_CHARS: usize = 300;
 const MAX_MODE_CHARS: usize = 80;
 
 /// What the agent's signals tell beyond its state.
@@ -62,8 +62,11 @@ impl About {
         }
     }
 
+    /// The end is kept, since that is where an answer concludes or asks.
     pub fn answered(&mut self, answer: &str) {
-        set_unless_blank(&mut self.last_answer, answer, MAX_ANSWER_CHARS);
+        if let Some(end) = ending(answer, MAX_ANSWER_CHARS) {
+            self.last_answer = Some(end);
+        }
     }
 
     pub fn in_mode(&mut self, mode: &str) {

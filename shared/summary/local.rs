@@ -7,6 +7,12 @@ impl Summary {
     pub fn of(session: &Session) -> Self {
         let record = &session.record;
         let status = &session.status;
+        // A wrapper that was killed has left both in its record.
+        let (open_box, queued) = if session.alive {
+            (record.facts.box_serial(), record.queued)
+        } else {
+            (None, 0)
+        };
         Self {
             id: record.id.clone(),
             agent: record.agent().to_owned(),
@@ -43,6 +49,9 @@ impl Summary {
                 tty: record.terminal.tty.clone(),
                 unknown: UnknownFields::new(),
             },
+            turn: record.facts.turn_serial(),
+            open_box,
+            queued,
             last_answer: record.about.last_answer.clone(),
             ended_at: session.ended_at().map(WallTime::from),
             exit_code: record.facts.exit_code,

@@ -75,7 +75,15 @@ pub struct Summary {
     pub checkout: Option<String>,
     #[serde(default)]
     pub terminal: Terminal,
-    /// An excerpt.
+    /// The serial number of the running turn, else of the last one. The first is 1.
+    pub turn: Option<u64>,
+    /// The serial number of the open box.
+    #[serde(rename = "box")]
+    pub open_box: Option<u64>,
+    /// How many prompts wait with the wrapper.
+    #[serde(default)]
+    pub queued: usize,
+    /// The end of it.
     pub last_answer: Option<String>,
     pub ended_at: Option<WallTime>,
     pub exit_code: Option<i32>,

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 use vord::clock::MINUTE;
+use vord::record::{Caller, Typed, TypedKind, TypedResult};
 use vord::status::{Ending, Light, WorkerKind};
 use vord::summary::{Document, Summary};
 
@@ -90,4 +91,61 @@ fn the_first_releases_rows_tell_the_ended_from_the_live() {
     let mut crashed = first_release_row("error", "red");
     crashed["reason"] = json!("crashed");
     assert!(!read(crashed).is_alive());
+}
+
+#[test]
+fn a_session_tells_its_turn_its_box_its_queue_and_how_its_answer_ended() {
+    let world = World::new();
+    let boxes = [PERMISSION, Event::BoxClosed, PERMISSION];
+    let (lease, _) = world.plant("claude", |record| {
+        happen(record, MINUTE, &[START, FINISH, START]);
+        happen(record, 0, &boxes);
+        record.queued = 3;
+        record.about.answered(&("word ".repeat(500) + "Merge it?"));
+    });
+    let fields = || {
+        let listing: Value = serde_json::from_str(&status(&world, &["--all", "--json"])).unwrap();
+        let row = &listing["sessions"][0];
+        let answer = row["last_answer"].as_str().unwrap();
+        assert!(answer.starts_with('…') && answer.ends_with("word Merge it?"));
+        assert_eq!(answer.chars().count(), 300);
+        json!([row["turn"], row["box"], row["queued"]])
+    };
+    assert_eq!(fields(), json!([2, 2, 3]));
+    drop(lease);
+    assert_eq!(fields(), json!([2, null, 0]));
+}
+
+#[test]
+fn explain_lists_what_vord_typed() {
+    let world = World::new();
+    let at = (Moment::now() + -2 * MINUTE).unix_time();
+    let typed = |kind, caller, result, turn| Typed {
+        ticket: 1,
+        kind,
+        caller,
+        at,
+        result,
+        turn,
+    };
+    let parent = Caller::Agent(Some("3fa2".to_owned()));
+    let (_lease, record) = world.plant("claude", |record| {
+        record.typed = vec![
+            typed(TypedKind::Prompt, Caller::User, TypedResult::Taken, Some(4)),
+            typed(TypedKind::Stop, parent, TypedResult::Unconfirmed, None),
+        ];
+    });
+    let expected = "Typed by vord
+  2m ago      stop from the agent of session 3fa2  (not confirmed)
+  2m ago      prompt from the user  (taken, turn 4)
+";
+    let text = status(&world, &["explain", &record.id]);
+    assert!(text.ends_with(expected), "{text}");
+    let document = status(&world, &["explain", &record.id, "--json"]);
+    let document: Value = serde_json::from_str(&document).unwrap();
+    let stop = json!({
+        "at": at, "kind": "stop", "caller": "agent", "caller_session": "3fa2",
+        "result": "unconfirmed", "turn": null,
+    });
+    assert_eq!(document["typed"][1], stop);
 }

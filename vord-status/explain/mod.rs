@@ -3,6 +3,7 @@
 mod evidence;
 mod message;
 mod session;
+mod typed;
 
 use anyhow::Result;
 use clap::Args;

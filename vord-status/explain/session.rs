@@ -1,4 +1,5 @@
-//! Why a session has its state: the facts, the last transitions and the workers.
+//! Why a session has its state: the facts, the last transitions, the workers, and what vord
+//! has typed.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -9,6 +10,7 @@ use vord::summary::{JSON_VERSION, Summary, WallTime};
 use vord::text::{clean, pad};
 
 use super::evidence::{self, Evidence};
+use super::typed::{self, Typing};
 use crate::labels;
 
 const AGE_WIDTH: usize = 12;
@@ -19,6 +21,7 @@ struct Document {
     session: Summary,
     facts: Vec<Evidence>,
     transitions: Vec<Change>,
+    typed: Vec<Typing>,
 }
 
 /// A transition in its public form.
@@ -35,6 +38,7 @@ pub fn json(session: &Session) -> Result<String> {
         session: Summary::of(session),
         facts: evidence::list(&session.record.facts),
         transitions: changes(session),
+        typed: typed::list(&session.record),
     })
 }
 
@@ -44,6 +48,7 @@ pub fn text(session: &Session) -> String {
         ("Facts", fact_lines(session)),
         ("Transitions", transition_lines(session)),
         ("Workers", worker_lines(session)),
+        ("Typed by vord", typed_lines(session)),
     ] {
         if !lines.is_empty() {
             text += &format!("\n{heading}\n  {}\n", lines.join("\n  "));
@@ -136,6 +141,13 @@ fn worker_lines(session: &Session) -> Vec<String> {
         lines.push(format!("{age}└ {} {title}  ({health})", worker.kind));
     }
     lines
+}
+
+fn typed_lines(session: &Session) -> Vec<String> {
+    let newest_first = typed::list(&session.record).into_iter().rev();
+    newest_first
+        .map(|typing| age(typing.at, session.read_at) + &typing.describe())
+        .collect()
 }
 
 fn age(then: WallTime, now: Moment) -> String {
