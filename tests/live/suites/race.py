@@ -93,6 +93,9 @@ class Race:
     def against_box(self, number: int) -> None:
         """A prompt steers a turn whose box is about to open."""
         self.scene.model.script(asks_to_run(self.scene, f"touch ran{number}", think=0.8, when=f"Round {number}."))
+        if self.agent is codex:
+            # It asks the model again as soon as it is steered, and withdraws its box if that ends the turn.
+            self.scene.model.extend(Reply("Done.", think=4))
         self.start_turn(f"Round {number}.", wait=False)
         self.race_box(number, "box in a turn", self.random.uniform(0.4, 1.1), "--now")
 
@@ -119,6 +122,7 @@ class Race:
         # Claude's box takes no keys while the composer holds text. The others hide their composer.
         if code == 1 and self.agent is claude:
             self.erase(mark)
+            self.term.wait_for("Send or clear", gone=True)
             time.sleep(0.5)
         self.term.send(APPROVE[self.agent])
         until(f"the user's own answer runs {ran.name}", ran.exists)
