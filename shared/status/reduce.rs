@@ -52,6 +52,11 @@ impl Status {
 }
 
 impl Facts {
+    /// Whether a prompt that was queued in the agent is about to begin the next turn.
+    pub fn turn_follows(&self, now: Moment) -> bool {
+        self.follow_up && now.since(self.settled) < FOLLOW_UP_WAIT
+    }
+
     /// The first of these that holds decides.
     pub fn status(&self, now: Moment) -> Status {
         self.ended()
@@ -197,7 +202,7 @@ impl Facts {
                 since: reset.wall(),
                 ..Status::idle(Reason::LimitEnded, now)
             },
-            _ if self.follow_up && now.since(self.settled) < FOLLOW_UP_WAIT => {
+            _ if self.turn_follows(now) => {
                 return Some(self.still_working());
             }
             _ => self.finished(outcome, now),

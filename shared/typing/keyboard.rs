@@ -23,6 +23,8 @@ pub struct Keyboard {
     pub steer_key: &'static [u8],
     /// That key also takes along the prompts that the user has queued.
     pub steering_takes_queue: bool,
+    /// Its boxes take an Enter from their first moment, even while the composer holds text.
+    pub new_box_takes_enter: bool,
     /// On the screen while Esc would only leave vim's insert mode.
     pub insert_mode_mark: Option<&'static str>,
     /// It tells of each prompt that it takes. For others, only the screen does.
@@ -46,6 +48,7 @@ impl Keyboard {
         bare_commands: &[],
         steer_key: ENTER,
         steering_takes_queue: false,
+        new_box_takes_enter: false,
         insert_mode_mark: None,
         has_receipts: false,
     };

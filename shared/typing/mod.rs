@@ -11,9 +11,9 @@ pub use keyboard::{Keyboard, PasteLimit};
 pub use send::SendTask;
 pub use stop::StopTask;
 
-use crate::clock::Millis;
+use crate::clock::{Millis, Moment};
 use crate::screen::{Meaning, Reading};
-use crate::status::Facts;
+use crate::status::{Facts, WorkerKind};
 
 pub const ENTER: &[u8] = b"\r";
 pub const ESCAPE_KEY: &[u8] = b"\x1b";
@@ -45,6 +45,7 @@ pub struct Sight<'a> {
     pub reading: &'a Reading<'a>,
     pub facts: &'a Facts,
     pub keyboard: &'a Keyboard,
+    pub now: Moment,
     /// How many of this task's `Type` steps have been written.
     pub writes: usize,
     /// Since the last of them, or else since the task began.
@@ -60,7 +61,17 @@ impl Sight<'_> {
     }
 
     pub fn turn_runs(&self) -> bool {
-        self.facts.turn.is_some() || self.facts.follow_up || self.reading.work().is_some()
+        self.facts.turn.is_some()
+            || self.facts.turn_follows(self.now)
+            || self.reading.work().is_some()
+    }
+
+    /// Whether a box could be opening at this moment, still undrawn, and take an Enter.
+    pub fn enter_is_unsafe(&self) -> bool {
+        let mut workers = self.facts.workers.iter();
+        let has_subagent =
+            workers.any(|worker| worker.kind == WorkerKind::Subagent && worker.counts);
+        self.keyboard.new_box_takes_enter && (has_subagent || self.turn_runs())
     }
 
     /// Whether a prompt that the user has typed waits in the agent's own queue.

@@ -77,6 +77,9 @@ impl SendTask {
         if let Some(objection) = self.objection_to_turn(sight) {
             return objection;
         }
+        if self.submit_key(sight).is_none() {
+            return Step::Wait("a subagent runs, whose box the Enter could answer; use --queue");
+        }
         match sight.composer() {
             Composer::Empty(sign) => self.sign = sign,
             Composer::Draft => return Step::Fail("the user has a draft".to_owned()),
@@ -96,9 +99,9 @@ impl SendTask {
             return None;
         }
         if self.prompt.delivery != Delivery::Steering {
-            // The screen is a frame or two behind the signal that ends a turn.
-            let has_ended = sight.facts.turn.is_none() && !sight.facts.follow_up;
-            return Some(if has_ended {
+            // The screen is a frame or two behind the signal that ends a turn, and a turn that is
+            // expected may not come.
+            return Some(if sight.facts.turn.is_none() {
                 Step::Wait("a turn runs")
             } else {
                 Step::Fail("a turn runs".to_owned())
@@ -120,15 +123,23 @@ impl SendTask {
                 "the composer did not show just this text, so vord did not press Enter",
             );
         }
+        let Some(key) = self.submit_key(sight) else {
+            return Step::Wait("a box could open, so vord did not press Enter");
+        };
         self.before = Counts::of(sight.facts);
         self.last_line = cursor_line(sight.screen);
+        Step::Type(key.to_vec())
+    }
+
+    /// `None` while no key is safe.
+    fn submit_key(&self, sight: &Sight) -> Option<&'static [u8]> {
         let steers = self.prompt.delivery == Delivery::Steering && sight.facts.turn.is_some();
         let key = if steers {
             sight.keyboard.steer_key
         } else {
             ENTER
         };
-        Step::Type(key.to_vec())
+        (key != ENTER || !sight.enter_is_unsafe()).then_some(key)
     }
 
     fn confirm(&mut self, sight: &Sight) -> Step {

@@ -260,3 +260,15 @@ fn a_peek_is_plain_text_and_does_not_count_as_seeing() {
     );
     assert_eq!(world.sessions()[0]["unread"], true);
 }
+
+#[test]
+fn kimi_gets_no_enter_while_a_subagent_could_open_a_box() {
+    let world = World::new();
+    let draw = r"printf '\033[2J\033[H ╭────────╮\r\n │ >      │\r\n ╰────────╯\r\n %s\r\n context\033[2;6H'";
+    let script = format!("stty raw -echo; {draw} '[1 agent running]'; exec cat >keys");
+    world.stub("kimi", &script);
+    let _terminal = world.terminal(&["vord-wrap", "--name", "api", "kimi"]);
+    world.wait_for_state("working/subagents");
+    fails(&world, &["send", "api", "hello"], 3, "a subagent runs");
+    assert_eq!(world.read("shop/keys"), "");
+}

@@ -10,7 +10,7 @@ use vord::screen::Reading;
 use vord::status::{Event, Source};
 use vord::typing::{Composer, Keyboard, SendTask, StopTask, Task};
 
-use super::typist::{Desk, Finished, Job, Waiter};
+use super::typist::{Finished, Job, Target, Waiter};
 use super::{Supervisor, WRITE_TIMEOUT};
 use crate::relay::InputEvent;
 use crate::server::Respond;
@@ -51,12 +51,12 @@ impl Supervisor {
         if self.typist.queued() > 0 && self.parts.tracker.record.facts.turn.is_none() {
             self.drop_queue_if_forbidden(now);
         }
-        let desk = Desk {
+        let target = Target {
             tracker: &self.parts.tracker,
             terminal: self.parts.terminal.as_ref()?,
             keyboard: self.keyboard()?,
         };
-        if let Some(finished) = self.typist.advance(&desk, now) {
+        if let Some(finished) = self.typist.advance(&target, now) {
             self.finish_job(finished, now);
         }
         self.parts.tracker.record.queued = self.typist.queued();

@@ -30,6 +30,7 @@ pub static KIMI: Agent = Agent {
         // Ctrl-S. Enter would only queue the prompt.
         steer_key: b"\x13",
         steering_takes_queue: true,
+        new_box_takes_enter: true,
         has_receipts: true,
         ..Keyboard::PLAIN
     }),

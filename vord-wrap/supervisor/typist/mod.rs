@@ -3,17 +3,21 @@
 //! A task says what to type. The typist sees to what all tasks need: the user's keys are held
 //! meanwhile, nothing is typed on a screen that is out of date, and nothing after a deadline.
 
+mod job;
+
 use std::collections::VecDeque;
-use std::sync::mpsc;
 
 use vord::clock::{Millis, Moment, SECOND};
-use vord::record::{Caller, Typed, TypedKind, TypedResult};
+use vord::record::TypedKind;
 use vord::respond::{MAX_TYPING_TIME, Reply};
 use vord::screen::Reading;
+use vord::status::State;
 use vord::tracker::Tracker;
-use vord::typing::{Keyboard, Sight, Step, Task, cursor_line};
+use vord::typing::{Keyboard, Sight, Step, cursor_line};
 
 use crate::relay::{Handle, InputEvent};
+use job::Active;
+pub use job::{Finished, Job, Waiter};
 
 /// A key of the user's shows on the screen within this time, if the agent has drawn since.
 const KEY_SHOWS_WITHIN: Millis = 300;
@@ -28,29 +32,6 @@ const TICK: Millis = 10;
 /// How often the first queued prompt is tried.
 const QUEUE_DELAY: Millis = 200;
 
-/// An order that takes keys.
-pub struct Job {
-    pub ticket: u64,
-    pub kind: TypedKind,
-    pub caller: Caller,
-    pub task: Box<dyn Task>,
-    /// `None` for a queued prompt, which waits for as long as it must.
-    pub waiter: Option<Waiter>,
-}
-
-/// The command that waits for a job.
-pub struct Waiter {
-    /// In time awake. The first key is pressed by then, or never.
-    pub deadline: Millis,
-    pub reply: mpsc::Sender<Reply>,
-}
-
-/// A job that is over.
-pub struct Finished {
-    pub job: Job,
-    pub reply: Reply,
-}
-
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Keys {
     /// The user's keys pass.
@@ -60,15 +41,6 @@ enum Keys {
     Held,
     /// Held, and a write is under way.
     Writing,
-}
-
-/// The job that has the keyboard, or is being looked at.
-struct Active {
-    job: Job,
-    writes: usize,
-    /// The time of the last write, or else of its start.
-    written: Moment,
-    began: Moment,
 }
 
 /// The jobs, and the state of the keyboard.
@@ -169,9 +141,9 @@ impl Typist {
     }
 
     /// Takes the next step, if there is one to take.
-    pub fn advance(&mut self, desk: &Desk, now: Moment) -> Option<Finished> {
+    pub fn advance(&mut self, target: &Target, now: Moment) -> Option<Finished> {
         if self.active.is_none() {
-            self.active = self.next_job(desk, now).map(|job| Active {
+            self.active = self.next_job(target, now).map(|job| Active {
                 job,
                 writes: 0,
                 written: now,
@@ -179,11 +151,11 @@ impl Typist {
             });
         }
         let mut active = self.active.take()?;
-        let step = self.ask(&mut active, desk, now);
+        let step = self.ask(&mut active, target, now);
         let outcome = match step {
             Step::Done => {
                 let is_prompt = active.job.kind == TypedKind::Prompt;
-                let turn = desk.tracker.record.facts.turn_serial();
+                let turn = target.tracker.record.facts.turn_serial();
                 let turn = if is_prompt { turn } else { None };
                 Finished {
                     job: active.job,
@@ -191,7 +163,7 @@ impl Typist {
                 }
             }
             Step::Fail(reason) => active.fail(&reason),
-            step => match self.follow(&active, step, desk.terminal, now) {
+            step => match self.follow(&active, step, target.terminal, now) {
                 Ok(()) => {
                     self.active = Some(active);
                     return None;
@@ -203,7 +175,7 @@ impl Typist {
                 }
             },
         };
-        self.release(desk.terminal);
+        self.release(target.terminal);
         if outcome.job.waiter.is_none() && matches!(outcome.reply, Reply::Refused(_)) {
             self.queue.push_front(outcome.job);
             self.queue_tried = now;
@@ -212,7 +184,7 @@ impl Typist {
         Some(outcome)
     }
 
-    fn next_job(&mut self, desk: &Desk, now: Moment) -> Option<Job> {
+    fn next_job(&mut self, target: &Target, now: Moment) -> Option<Job> {
         if let Some(job) = self.waiting.pop_front() {
             return Some(job);
         }
@@ -220,7 +192,7 @@ impl Typist {
             return None;
         }
         self.queue_tried = now;
-        if desk.may_start_queued(now) {
+        if target.may_start_queued(now) {
             self.queue.pop_front()
         } else {
             None
@@ -228,9 +200,9 @@ impl Typist {
     }
 
     /// The task's next step, unless the screen cannot be trusted just now.
-    fn ask(&mut self, active: &mut Active, desk: &Desk, now: Moment) -> Step {
-        let emulator = desk.tracker.emulator();
-        if desk.tracker.record.facts.suspended.is_some() {
+    fn ask(&mut self, active: &mut Active, target: &Target, now: Moment) -> Step {
+        let emulator = target.tracker.emulator();
+        if target.tracker.record.facts.suspended.is_some() {
             return Step::Fail("the session is suspended".to_owned());
         }
         if self.keys == Keys::Writing {
@@ -244,12 +216,13 @@ impl Typist {
             self.edit = (edited, now);
         }
         let view = emulator.view();
-        let reading = Reading::new(desk.tracker.rules(), &view);
+        let reading = Reading::new(target.tracker.rules(), &view);
         active.job.task.next(&Sight {
             screen: emulator.screen(),
             reading: &reading,
-            facts: &desk.tracker.record.facts,
-            keyboard: desk.keyboard,
+            facts: &target.tracker.record.facts,
+            keyboard: target.keyboard,
+            now,
             writes: active.writes,
             since_write: now.since(active.written),
             since_edit: now.since(self.edit.1),
@@ -336,59 +309,21 @@ impl Typist {
     }
 }
 
-/// What the typist works with.
-pub struct Desk<'a> {
+/// The session that is typed into.
+pub struct Target<'a> {
     pub tracker: &'a Tracker,
     pub terminal: &'a Handle,
     pub keyboard: &'a Keyboard,
 }
 
-impl Desk<'_> {
+impl Target<'_> {
     /// A first look, by the facts alone. At a limit, a prompt would only be lost.
     fn may_start_queued(&self, now: Moment) -> bool {
         let facts = &self.tracker.record.facts;
-        let is_limited = facts.status(now).raw_state == vord::status::State::Limited;
+        let is_limited = facts.status(now).raw_state == State::Limited;
         facts.turn.is_none()
             && facts.open_box().is_none()
             && facts.suspended.is_none()
             && !is_limited
-    }
-}
-
-impl Active {
-    fn fail(self, reason: &str) -> Finished {
-        let reply = match (self.writes, self.job.kind) {
-            (0, _) => Reply::Refused(reason.to_owned()),
-            (_, TypedKind::Prompt | TypedKind::Command) => {
-                Reply::Unconfirmed(format!("{reason}; the text may be in the composer"))
-            }
-            _ => Reply::Unconfirmed(format!(
-                "{reason}; look at the session before you try again"
-            )),
-        };
-        Finished {
-            job: self.job,
-            reply,
-        }
-    }
-}
-
-impl Finished {
-    /// Its line in the record, unless it was refused to a command and so left no trace.
-    pub fn entry(&self, now: Moment) -> Option<Typed> {
-        let (result, turn) = match self.reply {
-            Reply::Done { turn } => (TypedResult::Taken, turn),
-            Reply::Unconfirmed(_) => (TypedResult::Unconfirmed, None),
-            _ if self.job.waiter.is_none() => (TypedResult::Dropped, None),
-            _ => return None,
-        };
-        Some(Typed {
-            ticket: self.job.ticket,
-            kind: self.job.kind,
-            caller: self.job.caller.clone(),
-            at: now.unix_time(),
-            result,
-            turn,
-        })
     }
 }
