@@ -14,9 +14,9 @@ bar_runs() {
   return 1
 }
 
-# sketchybar kills an item's script after a minute, so the watcher runs apart from it and sends events.
-# Each reload starts a new one. The file names the newest, and the others leave at their next change,
-# as all do once the bar has quit.
+# sketchybar kills an item's script after a minute, so the watcher runs apart from it and sends
+# events. Each reload starts a new one. The file names the newest, and the others leave at their
+# next change, as all do once the bar has quit.
 watch() {
   newest=${TMPDIR:-/tmp}/vord-sketchybar-$(id -u)
   'vord-status' --watch --format sketchybar "$@" | {

@@ -27,7 +27,8 @@ Each snippet starts with a comment that says where it goes."#;
 
 /// Shows which of your coding agents needs you
 #[derive(Default, Parser)]
-#[command(name = "vord-status", version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
+#[command(name = "vord-status", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true)]
 pub struct Options {
     #[command(subcommand)]
     pub action: Option<Action>,
