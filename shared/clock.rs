@@ -48,6 +48,11 @@ pub struct Moment {
     pub awake: Millis,
 }
 
+/// The time awake since boot, as [`Moment::awake`] holds it.
+pub fn awake() -> Millis {
+    crate::os::time_awake().as_millis() as Millis
+}
+
 impl Moment {
     pub fn now() -> Self {
         let wall = SystemTime::now()
@@ -55,7 +60,7 @@ impl Moment {
             .unwrap_or_default();
         Self {
             wall: wall.as_millis() as Millis,
-            awake: crate::os::awake(),
+            awake: awake(),
         }
     }
 

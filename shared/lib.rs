@@ -6,6 +6,8 @@ pub mod agents;
 #[doc(hidden)]
 pub mod alert;
 #[doc(hidden)]
+pub mod caller;
+#[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
 pub mod clock;

@@ -50,7 +50,7 @@ pub fn post_by(
     deadline: Duration,
     timeout: Duration,
 ) -> Result<Response, Error> {
-    let sent = crate::os::awake();
+    let sent = crate::clock::awake();
     let deadline = sent + deadline.as_millis() as Millis;
     let config = Config::builder()
         .proxy(None)

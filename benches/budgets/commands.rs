@@ -43,6 +43,8 @@ pub fn run() {
             status <= 3.0 * floor,
         );
 
+        peek(&lab, live);
+
         ask(&mut ptys[0], "K", "FINISHED");
         let [floor, plain, edit]: [f64; 3] =
             serde_json::from_slice(&std::fs::read(lab.path("hooks.json")).unwrap()).unwrap();
@@ -57,6 +59,23 @@ pub fn run() {
         watch(&lab, &mut ptys[1], live);
         ptys.into_iter().for_each(quit);
     }
+}
+
+fn peek(lab: &Lab, live: usize) {
+    let id = lab.store.live(Moment::now()).sessions.remove(0).record.id;
+    let [floor, peek] = medians(300, || {
+        [
+            time(lab, &["/bin/true"]),
+            time(lab, &["vord-status", "peek", &id]),
+        ]
+    });
+    let measured = format!("{peek:.2} ms, {:.1} × /bin/true", peek / floor);
+    row(
+        &format!("peek, {live} live"),
+        measured,
+        "5 ×",
+        peek <= 5.0 * floor,
+    );
 }
 
 fn states(lab: &Lab) -> Vec<State> {

@@ -4,15 +4,14 @@ use std::fs;
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use rustix::time::{ClockId, clock_gettime};
 
-use crate::clock::Millis;
-
 /// `CLOCK_MONOTONIC` stands still while the machine sleeps.
-pub fn awake() -> Millis {
+pub fn time_awake() -> Duration {
     let time = clock_gettime(ClockId::Monotonic);
-    time.tv_sec * 1000 + time.tv_nsec / 1_000_000
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 pub fn working_directory(pid: u32) -> Option<PathBuf> {

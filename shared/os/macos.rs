@@ -7,8 +7,7 @@ use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
-
-use crate::clock::Millis;
+use std::time::Duration;
 
 /// From `<sys/proc_info.h>`, like the struct below.
 const PROC_PIDFDVNODEPATHINFO: c_int = 2;
@@ -19,14 +18,14 @@ struct VnodeFdInfoWithPath {
     vnode: libc::vnode_info_path,
 }
 
-pub fn awake() -> Millis {
+pub fn time_awake() -> Duration {
     let mut time = libc::timespec {
         tv_sec: 0,
         tv_nsec: 0,
     };
     // SAFETY: `time` is a valid timespec.
     unsafe { libc::clock_gettime(libc::CLOCK_UPTIME_RAW, &mut time) };
-    time.tv_sec * 1000 + time.tv_nsec / 1_000_000
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 pub fn working_directory(pid: u32) -> Option<PathBuf> {

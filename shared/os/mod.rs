@@ -5,8 +5,8 @@
 mod system;
 
 pub use system::{
-    awake, children, executable_name, inner_pid, interrupt_accept, open_files, parent,
-    process_name, working_directory,
+    children, executable_name, inner_pid, interrupt_accept, open_files, parent, process_name,
+    time_awake, working_directory,
 };
 
 use std::collections::BTreeMap;

@@ -1,13 +1,11 @@
 //! What a command and a wrapper say to each other to read a session, or to type into it.
 
-mod caller;
 mod client;
 mod peek;
 mod prompt;
 
 use serde::{Deserialize, Serialize};
 
-pub use caller::current_caller;
 pub use client::{Failure, ask, peek};
 pub use peek::{BoxOption, OpenBox, Peek};
 pub use prompt::{Delivery, MAX_PROMPT_BYTES, Prompt};

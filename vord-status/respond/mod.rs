@@ -21,7 +21,7 @@ pub fn stop(store: &Store, query: &str) -> Result<ExitCode> {
 
 /// Gives an order as whoever runs this command.
 pub fn order(store: &Store, session: &Session, action: Action) -> Result<Reply, Failure> {
-    respond::ask(session, action, respond::current_caller(store))
+    respond::ask(session, action, vord::caller::current(store))
 }
 
 /// Reports an order that failed, and turns it into its exit code.

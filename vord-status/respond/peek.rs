@@ -32,7 +32,7 @@ struct Document<'a> {
 
 pub fn run(store: &Store, options: &Options) -> Result<ExitCode> {
     let session = store.find(options.session.as_deref())?;
-    let peek = respond::peek(&session, respond::current_caller(store))?;
+    let peek = respond::peek(&session, vord::caller::current(store))?;
     let mut text = String::new();
     if options.json {
         text = crate::json_line(&Document {

@@ -144,7 +144,7 @@ impl Writer {
 
     /// Output that the typist has not seen may be a box, which these bytes would answer.
     fn type_bytes(&self, bytes: &[u8], output_seen: u64, deadline: Millis) {
-        let is_in_time = self.hold == Hold::On && vord::os::awake() <= deadline;
+        let is_in_time = self.hold == Hold::On && vord::clock::awake() <= deadline;
         if !is_in_time || self.master.has_output_beyond(output_seen) {
             return (self.emit)(Event::Typist(InputEvent::Outdated));
         }

@@ -92,7 +92,7 @@ fn hook(request: &Request, parent: u32, body: &[u8], emit: &Emit) -> Response {
     let (answer, answered) = mpsc::channel();
     emit(Event::Hook(Hook {
         parent,
-        sent: time_in(request, SENT_HEADER).unwrap_or_else(vord::os::awake),
+        sent: time_in(request, SENT_HEADER).unwrap_or_else(vord::clock::awake),
         payload: vord::json::parse(body).unwrap_or_default(),
         answer,
     }));
@@ -145,7 +145,7 @@ fn respond(request: &Request, body: &[u8], emit: &Emit) -> Response {
 }
 
 fn deadline_of(request: &Request) -> Millis {
-    time_in(request, DEADLINE_HEADER).unwrap_or_else(|| vord::os::awake() + USUAL_DEADLINE)
+    time_in(request, DEADLINE_HEADER).unwrap_or_else(|| vord::clock::awake() + USUAL_DEADLINE)
 }
 
 fn time_in(request: &Request, name: &'static str) -> Option<Millis> {

@@ -3,12 +3,12 @@
 use std::sync::mpsc::RecvTimeoutError;
 use std::time::Duration;
 
-use vord::clock::{Millis, Moment};
+use vord::clock::{self, Millis, Moment};
 use vord::control::{Reply, Request};
 use vord::escapes::CANCEL;
 use vord::keys::Input;
 use vord::logging::OrLog;
-use vord::os;
+
 use vord::screen::Size;
 use vord::status::{Event, Source};
 
@@ -73,7 +73,7 @@ impl Supervisor {
 
     pub(super) fn on_server(&mut self, event: server::Event) {
         match event {
-            server::Event::Hook(hook) => self.hooks.push(hook, os::awake()),
+            server::Event::Hook(hook) => self.hooks.push(hook, clock::awake()),
             server::Event::Respond(respond) => self.on_order(respond),
             server::Event::Receipt(receipt) => {
                 let Parts { notes, tracker, .. } = &mut self.parts;
@@ -92,7 +92,7 @@ impl Supervisor {
     }
 
     pub(super) fn apply_due_hooks(&mut self) {
-        for hook in self.hooks.take_due(os::awake()) {
+        for hook in self.hooks.take_due(clock::awake()) {
             self.apply_hook(hook);
         }
     }
@@ -172,7 +172,7 @@ impl Supervisor {
         self.publish(now);
         let left = Duration::from_millis(deadline.abs_diff(now.awake)).min(WRITE_TIMEOUT);
         let failure = match self.parts.publisher.written().recv_timeout(left) {
-            Ok(Ok(())) if os::awake() <= deadline => return Reply::Applied,
+            Ok(Ok(())) if clock::awake() <= deadline => return Reply::Applied,
             Ok(Ok(())) | Err(RecvTimeoutError::Timeout) => Reply::Expired,
             Ok(Err(cause)) => Reply::Refused(format!("{cause}; nothing was changed")),
             Err(RecvTimeoutError::Disconnected) => {

@@ -1,6 +1,7 @@
 """`send` and `stop` on each real agent, judged by what the scripted model received and by which commands ran."""
 
 import json
+import statistics
 import time
 from collections.abc import Callable
 
@@ -149,11 +150,26 @@ def command(scene: Scene) -> None:
     term.wait_for("Compacted|Context compacted|Compaction complete")
 
 
+def speed(scene: Scene) -> None:
+    """A measurement for docs/benchmarks.md. A slow one is no fault, since the machine may be busy."""
+    launch(scene)
+    arrives(scene, "Hello", "Hello", "Hello")
+    times = []
+    for number in range(15):
+        began = time.time()
+        send(scene, f"Prompt {number}.")
+        times.append(time.time() - began)
+        wait_for_state("done")
+        time.sleep(0.5)
+    scene.expect(len(received(scene, "Prompt ")) == len(times), "not each prompt arrived once")
+    scene.figures.append(f"send: {statistics.median(times) * 1000:.0f} ms at the median")
+
+
 def on_each(*scripts: Callable[[Scene], None], agents: tuple = (claude, codex, kimi)) -> dict:
     return {f"{agent.NAME}_{script.__name__}": (agent, script) for script in scripts for agent in agents}
 
 
 SCENARIOS = {
-    **on_each(awkward, narrow, old, refusals, queue, steer_and_stop, command),
+    **on_each(awkward, narrow, old, refusals, queue, steer_and_stop, command, speed),
     **on_each(vim, agents=(claude, codex)),
 }

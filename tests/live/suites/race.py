@@ -5,7 +5,6 @@ No box may be answered, no draft changed, and each exit code must tell the truth
 
 import random
 import re
-import statistics
 import threading
 import time
 from collections import Counter
@@ -35,17 +34,11 @@ class Race:
         self.codes: dict[str, int] = {}
         self.counts: Counter[str] = Counter()
         self.term = launch(scene)
-        self.times = [self.start_turn("Hello") for _ in range(9)]
 
-    def start_turn(self, text: str, wait: bool = True) -> float:
-        """A prompt that nothing races. Returns how long `send` took."""
-        began = time.time()
+    def start_turn(self, text: str) -> None:
+        """A prompt that nothing races."""
         done = status("send", "me", text)
-        took = time.time() - began
         assert done.returncode == 0, f"{done.stderr}\n{self.term.text()}"
-        if wait:
-            self.come_to_rest()
-        return took
 
     def send(self, kind: str, mark: str, *flags: str) -> int:
         done = status("send", "me", *flags, mark)
@@ -92,11 +85,12 @@ class Race:
 
     def against_box(self, number: int) -> None:
         """A prompt steers a turn whose box is about to open."""
-        self.scene.model.script(asks_to_run(self.scene, f"touch ran{number}", think=0.8, when=f"Round {number}."))
-        if self.agent is codex:
-            # It asks the model again as soon as it is steered, and withdraws its box if that ends the turn.
-            self.scene.model.extend(Reply("Done.", think=4))
-        self.start_turn(f"Round {number}.", wait=False)
+        # Codex asks the model again as soon as it is steered, and withdraws its box if that ends the turn.
+        self.scene.model.script(
+            Reply("Done.", think=3.5 if self.agent is codex else 0, when=f"touch ran{number:03}", repeat=True),
+            asks_to_run(self.scene, f"touch ran{number:03}", think=0.8, when=f"Round {number}.", repeat=True),
+        )
+        self.start_turn(f"Round {number}.")
         self.race_box(number, "box in a turn", self.random.uniform(0.4, 1.1), "--now")
 
     def against_subagents_box(self, number: int) -> None:
@@ -106,14 +100,14 @@ class Race:
         self.scene.model.script(
             Reply(tools=[("Agent", task)], when=main),
             Reply("It is under way.", when=main, repeat=True),
-            asks_to_run(self.scene, f"touch ran{number}", think=1.6),
+            asks_to_run(self.scene, f"touch ran{number:03}", think=1.6),
         )
-        self.start_turn(main, wait=False)
+        self.start_turn(main)
         self.race_box(number, "subagent's box", self.random.uniform(1.3, 2.1))
 
     def race_box(self, number: int, kind: str, delay: float, *flags: str) -> None:
         mark = f"BOXED{number:03}"
-        ran = self.scene.project / f"ran{number}"
+        ran = self.scene.project / f"ran{number:03}"
         time.sleep(delay)
         code = self.send(kind, mark, *flags)
         self.term.wait_for(BOX[self.agent], 20)
@@ -132,6 +126,7 @@ class Race:
 
     def judge(self) -> None:
         self.start_turn("Goodbye")
+        self.come_to_rest()
         for mark, code in self.codes.items():
             got = [text.strip() for text in received(self.scene, mark)]
             # An agent may put a steering prompt into a note of its own, or beside a tool's result.
@@ -139,7 +134,6 @@ class Race:
             self.scene.expect(is_true.get(code, code == 1 and len(got) <= 1), f"{mark} exited {code}: {got}")
         self.scene.expect(not self.scene.model.saw("draft0") and not self.scene.model.saw("draft1"), "a draft was sent")
         self.scene.figures += [f"{kind}: {count}" for kind, count in sorted(self.counts.items())]
-        self.scene.figures.append(f"send, unraced: {statistics.median(self.times) * 1000:.0f} ms at the median")
 
 
 def race(scene: Scene) -> None:

@@ -10,7 +10,7 @@ use crate::store::Store;
 
 const MAX_ANCESTORS: usize = 64;
 
-pub fn current_caller(store: &Store) -> Caller {
+pub fn current(store: &Store) -> Caller {
     let own_id = own_session();
     let ancestors: Vec<u32> =
         std::iter::successors(Some(std::process::id()), |&pid| os::parent(pid))
