@@ -13,7 +13,7 @@ Usage: install.sh [--prefix DIR] [--from DIR] [--shims[=AGENT,...]] [--uninstall
 
 Examples:
   install/install.sh --shims
-  install/install.sh --prefix /opt/vord --from target/release --shims=AGENT
+  install/install.sh --prefix /opt/vord --from target/release --shims
 TEXT
 }
 

@@ -28,8 +28,8 @@ pub trait Conversations: Sync {
     }
 
     /// The arguments that show a conversation which the agent still runs in the background, and so
-    /// would refuse to resume.
-    fn attach(&self, _account: &Path, _transcript: &Transcript) -> Option<Vec<String>> {
+    /// would refuse to resume. It need not have a transcript yet.
+    fn attach(&self, _account: &Path, _id: &str) -> Option<Vec<String>> {
         None
     }
 

@@ -64,7 +64,7 @@ impl Interruption {
             let earliest = self.latest.last_alive.saturating_sub(TOGETHER);
             return loss.last_alive >= earliest.max(self.latest.started);
         }
-        // A wrapper that was killed left no time, so it counts unless it was known to be gone before.
+        // A killed wrapper left no time, so it counts unless it was known to be gone before.
         let Some(found) = record.launch.found_lost else {
             return true;
         };

@@ -42,7 +42,8 @@ fn claude_keeps_every_restriction_and_starts_in_manual_mode_when_none_was_seen()
             "claude --model a --disallowedTools Bash",
             "--model b --disallowedTools Edit --permission-mode plan"
         ),
-        "--disallowedTools Bash --resume talk --model b --disallowedTools Edit --permission-mode plan"
+        "--disallowedTools Bash --resume talk --model b --disallowedTools Edit \
+         --permission-mode plan"
     );
 }
 

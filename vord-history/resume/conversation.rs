@@ -27,6 +27,11 @@ pub struct Finder<'a> {
 /// The outcome of the search.
 pub enum Found {
     One(Transcript),
+    /// The agent still runs it in the background, and shows it with these arguments.
+    Running {
+        id: String,
+        arguments: Vec<String>,
+    },
     /// The conversation that the user picked is open in this session.
     Open(Box<Session>),
     Unclear(Question),
@@ -72,7 +77,8 @@ impl Finder<'_> {
             return self.infer();
         };
         let was_just_entered = about.first_prompt.is_none() && !about.earlier.is_empty();
-        if was_just_entered && !self.is_used(id) {
+        let is_running = || self.conversations.attach(self.account, id).is_some();
+        if was_just_entered && !self.is_used(id) && !is_running() {
             return self.ask("its last conversation is empty or gone", &self.candidates());
         }
         if let Some(holder) = holder(&live, id) {
@@ -83,10 +89,15 @@ impl Finder<'_> {
     }
 
     fn existing(&self, id: &str) -> Result<Found> {
+        if let Some(arguments) = self.conversations.attach(self.account, id) {
+            let id = id.to_owned();
+            return Ok(Found::Running { id, arguments });
+        }
         match self.held.get(id) {
             Some(transcript) if transcript.size() > 0 => Ok(Found::One(transcript.clone())),
             _ => bail!(
-                "conversation {id} is gone from {}; `vord-history view {}` still replays the session",
+                "conversation {id} is gone from {}; \
+                 `vord-history view {}` still replays the session",
                 show_path(self.account),
                 self.record.id
             ),

@@ -109,6 +109,7 @@ impl<'a> Planner<'a> {
         };
         Ok(match finder.find(picked)? {
             Found::One(found) => Step::Start(bundled(agent, conversations, &found, record, args)?),
+            Found::Running { id, arguments } => Step::Start(attach(id, arguments, record, args)?),
             Found::Open(holder) => Step::Jump(holder),
             Found::Unclear(question) => Step::Ask(question),
         })
@@ -168,35 +169,42 @@ fn bundled(
     record: &Record,
     args: &ResumeArgs,
 ) -> Result<Plan> {
-    let is_foreign = record.about.conversation.is_some() && !was_in(record, &transcript.id);
+    let given = agent.grammar.parse(&args.flags);
+    let is_foreign = is_foreign(record, &transcript.id);
     let directory = directory(record, args, conversations.workplace(transcript))?;
-    let account = agent.account.directory_of(record);
-    let mut lacking = Vec::new();
-    let arguments = if let Some(arguments) = conversations.attach(&account, transcript) {
-        ensure!(
-            args.flags.is_empty(),
-            "{} still runs its conversation in the background, so no flag can be added",
-            agent.name
-        );
-        arguments
-    } else {
-        let given = agent.grammar.parse(&args.flags);
-        lacking = missing(record, &given);
-        conversations.resume(Resumption {
-            transcript,
-            mode: record.about.mode.as_deref(),
-            is_foreign,
-            flags: flags_that_stay(agent.grammar, record, &given),
-            given: &given,
-            elsewhere: args.directory.is_some().then_some(&directory),
-        })?
-    };
+    let arguments = conversations.resume(Resumption {
+        transcript,
+        mode: record.about.mode.as_deref(),
+        is_foreign,
+        flags: flags_that_stay(agent.grammar, record, &given),
+        given: &given,
+        elsewhere: args.directory.is_some().then_some(&directory),
+    })?;
     Ok(Plan {
         conversation: Some(transcript.id.clone()),
         is_foreign,
-        missing: lacking,
+        missing: missing(record, &given),
         ..Plan::new(record, directory, arguments, args)
     })
+}
+
+/// A conversation that runs on has its flags still, so none is missing and none can be added.
+fn attach(id: String, arguments: Vec<String>, record: &Record, args: &ResumeArgs) -> Result<Plan> {
+    ensure!(
+        args.flags.is_empty(),
+        "{} still runs its conversation in the background, so no flag can be added",
+        record.command
+    );
+    Ok(Plan {
+        is_foreign: is_foreign(record, &id),
+        conversation: Some(id),
+        ..Plan::new(record, directory(record, args, None)?, arguments, args)
+    })
+}
+
+/// Whether the session is known to have had only other conversations.
+fn is_foreign(record: &Record, id: &str) -> bool {
+    record.about.conversation.is_some() && !was_in(record, id)
 }
 
 /// The stored flags that the `given` ones do not replace.

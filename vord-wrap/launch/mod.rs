@@ -1,4 +1,4 @@
-//! From the command line to a running session. Whatever fails of vord's own, the agent still starts.
+//! From the command line to a running session. Whatever part of vord fails, the agent starts.
 
 mod env_prefix;
 mod options;

@@ -50,7 +50,8 @@ impl Program {
         let outer = inherited_trail().unwrap_or_default();
         ensure!(
             outer.depth < MAX_DEPTH,
-            "{} keeps starting vord-wrap again; look for a shim or script on PATH that calls itself",
+            "{} keeps starting vord-wrap again; \
+             look for a shim or script on PATH that calls itself",
             target.name
         );
         let candidates = Candidates::of(target);

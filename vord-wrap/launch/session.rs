@@ -32,7 +32,7 @@ pub struct Session {
 }
 
 impl Session {
-    /// Starts every thread that the session cannot do without, before there is an agent to let down.
+    /// Starts every thread that the session cannot do without, before the agent is started.
     pub fn open(
         settings: &Arc<Settings>,
         lease: Lease,
@@ -147,7 +147,8 @@ fn private_id(record: &Record) -> Option<String> {
     (is_private && may_be_nested).then(|| record.id.clone())
 }
 
-/// On a terminal a channel's failure is told after the agent's end. Elsewhere stderr is the agent's.
+/// On a terminal a channel's failure is told after the agent's end. Elsewhere stderr is the
+/// agent's.
 fn alerts(settings: &Settings) -> Alerts {
     let report: fn(String) = if settings.on_terminal {
         crate::warnings::warn

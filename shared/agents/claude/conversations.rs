@@ -60,9 +60,9 @@ impl Conversations for ClaudeConversations {
     }
 
     /// The agents view hands a conversation to a daemon's process, which has a status file.
-    fn attach(&self, account: &Path, transcript: &Transcript) -> Option<Vec<String>> {
+    fn attach(&self, account: &Path, id: &str) -> Option<Vec<String>> {
         let mut jobs = job_files(account).filter_map(|path| json::read(&path));
-        let status = jobs.find(|status| status["sessionId"] == transcript.id)?;
+        let status = jobs.find(|status| status["sessionId"] == id)?;
         let job = status["jobId"].as_str().filter(|job| is_identifier(job))?;
         Some(vec!["attach".to_owned(), job.to_owned()])
     }

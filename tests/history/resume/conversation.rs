@@ -146,3 +146,14 @@ fn another_sessions_conversation_does_not_get_this_ones_wide_mode() {
         );
     }
 }
+
+#[test]
+fn a_background_conversation_is_attached_to_before_it_has_a_transcript() {
+    let world = World::new();
+    with_conversation(&world, |record| record.about.enter("fork"));
+    let pid = std::process::id();
+    let status = json!({"pid": pid, "sessionId": "fork", "kind": "bg", "jobId": "88b1eb8b"});
+    world.write(".claude/sessions/1.json", status.to_string());
+    let command = printed(&world, &["resume", "one", "--print"]);
+    assert!(command.ends_with(" claude attach 88b1eb8b\n"), "{command}");
+}
