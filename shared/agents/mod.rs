@@ -9,6 +9,7 @@ pub mod notes;
 mod profiles;
 mod protocol;
 pub mod shims;
+mod subjects;
 pub mod wiring;
 
 mod claude;

@@ -4,14 +4,16 @@ mod client;
 mod peek;
 mod prompt;
 
+use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
 pub use client::{Failure, ask, peek};
-pub use peek::{BoxOption, OpenBox, Peek};
+pub use peek::{BoxOption, BoxQuestion, OpenBox, Peek};
 pub use prompt::{Delivery, MAX_PROMPT_BYTES, Prompt};
 
 use crate::clock::{MINUTE, Millis};
 use crate::record::Caller;
+use crate::text::without_controls;
 
 /// Nothing is typed later than this after an order's deadline. Its sender waits a little longer.
 pub const MAX_TYPING_TIME: Millis = MINUTE;
@@ -49,6 +51,30 @@ pub struct Answer {
     pub text: Option<String>,
     /// The box that the user has read. Any other is not answered.
     pub box_id: Option<u64>,
+}
+
+impl Answer {
+    /// Says why this cannot be given to any box. The command and the wrapper both ask.
+    pub fn check(&self) -> Result<()> {
+        let is_empty = |choice: &Choice| *choice == Choice::Options(Vec::new());
+        let has_choice = !self.choices.is_empty() || self.text.is_some();
+        ensure!(
+            has_choice && !self.choices.iter().any(is_empty),
+            "nothing is chosen"
+        );
+        if let Some(text) = &self.text {
+            let limit = MAX_PROMPT_BYTES / 1024;
+            ensure!(
+                text.len() <= MAX_PROMPT_BYTES,
+                "the text is longer than {limit} KiB"
+            );
+            ensure!(
+                !without_controls(text).trim().is_empty(),
+                "the text is empty"
+            );
+        }
+        Ok(())
+    }
 }
 
 /// The answer to one question.

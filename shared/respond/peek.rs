@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::status::Ask;
+use crate::text::spell_out;
 
 /// What a session shows at one moment. Its text is untrusted.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +31,43 @@ pub struct OpenBox {
     pub text: String,
     /// False if only a screen is known, which may have cut the text.
     pub complete: bool,
+    /// Those of the page that is on show.
+    pub options: Vec<BoxOption>,
+    /// All that a question box asks, where that is known.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub questions: Vec<BoxQuestion>,
+}
+
+impl OpenBox {
+    /// The text and the options, safe for a terminal. A character that would hide a part of a
+    /// command is spelled out.
+    pub fn lines(&self) -> Vec<String> {
+        let readable = |line: &str| spell_out(&line.replace('\t', "    "));
+        let mut lines: Vec<String> = self.text.lines().map(readable).collect();
+        // The text of a question lists its own options.
+        let listed = match &self.questions[..] {
+            [] => 0,
+            [only] => only.options.len(),
+            _ => self.options.len(),
+        };
+        let mut options = self.options.iter().skip(listed).peekable();
+        if listed == 0 && options.peek().is_some() {
+            lines.push(String::new());
+        }
+        for BoxOption { number, label } in options {
+            lines.push(format!("  {number}. {}", readable(label)));
+        }
+        lines
+    }
+}
+
+/// One question of a box.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BoxQuestion {
+    pub text: String,
+    /// Several options may be chosen.
+    pub multiple: bool,
+    /// The number after the last of these stands for a free answer.
     pub options: Vec<BoxOption>,
 }
 

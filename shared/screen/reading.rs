@@ -104,6 +104,17 @@ impl<'a> Reading<'a> {
 
     /// The box that waits for an answer.
     pub fn live_box(&self) -> Option<Finding<Ask>> {
+        let (hit, ask) = self.box_hit()?;
+        Some(hit.finding(ask))
+    }
+
+    /// The line of the view in which the rule for that box begins to match.
+    pub fn box_line(&self) -> Option<usize> {
+        let (hit, _) = self.box_hit()?;
+        Some(self.view.text[..hit.span.start].matches('\n').count())
+    }
+
+    fn box_hit(&self) -> Option<(Hit<'a>, Ask)> {
         self.rules.iter().find_map(|rule| {
             let ask = match rule.means {
                 Meaning::Permission => Ask::Permission,
@@ -113,7 +124,7 @@ impl<'a> Reading<'a> {
                 _ => return None,
             };
             let hit = self.hit(rule)?;
-            (!self.is_printed_text(&hit)).then(|| hit.finding(ask))
+            (!self.is_printed_text(&hit)).then_some((hit, ask))
         })
     }
 

@@ -6,6 +6,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 
+use super::subjects::Subjects;
 use crate::clock::{Millis, Moment, SECOND, UnixTime};
 use crate::record::{About, Record};
 use crate::screen::Rules;
@@ -31,6 +32,7 @@ pub struct Context<'a> {
     /// What the events are put down to.
     pub source: Source,
     pub about: &'a mut About,
+    pub subjects: &'a mut Subjects,
     pub rules: &'a Rules,
     pub now: Moment,
 }
@@ -38,6 +40,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub(super) fn new(
         record: &'a mut Record,
+        subjects: &'a mut Subjects,
         zone: &'a TimeZone,
         rules: &'a Rules,
         source: Source,
@@ -46,6 +49,7 @@ impl<'a> Context<'a> {
         Self {
             facts: &mut record.facts,
             about: &mut record.about,
+            subjects,
             zone,
             rules,
             source,

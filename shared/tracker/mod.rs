@@ -6,6 +6,7 @@ mod context;
 mod guests;
 mod plain;
 mod profile;
+mod subjects;
 mod watch;
 
 use std::path::Path;
@@ -19,6 +20,7 @@ pub use context::{Context, Line};
 pub use guests::Guests;
 pub(crate) use plain::follow_report;
 pub use profile::Profile;
+pub use subjects::{Pending, Question, Subject, Subjects};
 
 use crate::clock::{Millis, Moment};
 use crate::keys::Input;
@@ -38,6 +40,7 @@ pub struct Tracker {
     watch: Watch,
     profile: Arc<Profile>,
     adapter: Box<dyn Adapter>,
+    subjects: Subjects,
     /// Set for a command that is no agent, in which agents may come and go.
     guests: Option<Guests>,
 }
@@ -64,6 +67,7 @@ impl Tracker {
             terminal_reads_reports: false,
             watch: Watch::default(),
             adapter: (profile.new_adapter)(),
+            subjects: Subjects::default(),
             profile: Arc::new(profile),
             guests,
         }
@@ -92,6 +96,9 @@ impl Tracker {
             Input::Typed => {
                 self.watch.note_key();
                 self.apply(Event::Typed, Source::Keys, now);
+                if self.subjects.has_twins() {
+                    self.renumber_box(now);
+                }
             }
             Input::Focus(focused) => self.apply(Event::Focus(focused), Source::Keys, now),
             Input::ReadsReports => self.terminal_reads_reports = true,
@@ -129,6 +136,14 @@ impl Tracker {
         self.record.facts.apply(event, source, "", now);
     }
 
+    /// Gives the open box a new serial number, since it may no longer be the one that had the last.
+    pub fn renumber_box(&mut self, now: Moment) {
+        if self.record.facts.open_box().is_some() {
+            self.record.facts.box_count += 1;
+            self.subjects.renumber(&self.record.facts, now);
+        }
+    }
+
     /// Judges the screen and runs the timers, where they are due.
     pub fn tick(&mut self, now: Moment) {
         if self.screen_is_due(now) == Some(0) {
@@ -150,6 +165,10 @@ impl Tracker {
 
     pub fn adapter(&self) -> &dyn Adapter {
         self.adapter.as_ref()
+    }
+
+    pub fn subjects(&self) -> &Subjects {
+        &self.subjects
     }
 
     pub fn rules(&self) -> &Rules {
@@ -190,8 +209,10 @@ impl Tracker {
     ) {
         let had_turn = self.record.facts.turn.is_some();
         let rules = &self.profile.rules;
-        let mut context = Context::new(&mut self.record, &self.zone, rules, source, now);
+        let subjects = &mut self.subjects;
+        let mut context = Context::new(&mut self.record, subjects, &self.zone, rules, source, now);
         handle(self.adapter.as_mut(), &mut context);
+        self.subjects.follow(&self.record.facts, now);
         // The last frame of a turn can come before the signal that ends it.
         if had_turn && self.record.facts.turn.is_none() {
             self.watch.note_change(now);
@@ -208,7 +229,16 @@ impl Tracker {
         self.detect_guest_by_screen(&view, now);
         let role = self.adapter.screen_role();
         let rules = &self.profile.rules;
-        let mut context = Context::new(&mut self.record, &self.zone, rules, Source::Screen, now);
+        let subjects = &mut self.subjects;
+        let mut context = Context::new(
+            &mut self.record,
+            subjects,
+            &self.zone,
+            rules,
+            Source::Screen,
+            now,
+        );
         self.watch.judge(&view, role, &mut context);
+        self.subjects.follow(&self.record.facts, now);
     }
 }

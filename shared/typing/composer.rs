@@ -146,11 +146,11 @@ fn skeleton(text: &str) -> String {
     kept
 }
 
-fn row_text(screen: &Screen, row: u16) -> String {
+pub(super) fn row_text(screen: &Screen, row: u16) -> String {
     cells(screen, row, 0..screen.size().1.get())
 }
 
-fn cells(screen: &Screen, row: u16, columns: std::ops::Range<u16>) -> String {
+pub(super) fn cells(screen: &Screen, row: u16, columns: std::ops::Range<u16>) -> String {
     let mut text = String::new();
     for cell in columns.filter_map(|column| screen.cell(row, column)) {
         match cell.contents() {

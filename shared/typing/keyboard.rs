@@ -1,6 +1,7 @@
 //! How one agent takes text from a terminal.
 
 use super::ENTER;
+use super::boxes::BoxStyle;
 use crate::text::without_controls;
 
 const PASTE_START: &str = "\x1b[200~";
@@ -29,6 +30,8 @@ pub struct Keyboard {
     pub insert_mode_mark: Option<&'static str>,
     /// It tells of each prompt that it takes. For others, only the screen does.
     pub has_receipts: bool,
+    /// Without it, its boxes can be read but not answered.
+    pub boxes: Option<&'static BoxStyle>,
 }
 
 /// The most that one paste may hold.
@@ -51,6 +54,7 @@ impl Keyboard {
         new_box_takes_enter: false,
         insert_mode_mark: None,
         has_receipts: false,
+        boxes: None,
     };
 
     /// The user's words in a form that does nothing special in the composer. The space at the end

@@ -1,6 +1,7 @@
 //! What to type, and when. A [`Task`] looks at the session and names its next step. It does no
 //! I/O: the wrapper's typist holds the user's keys, presses those of the task, and keeps the time.
 
+pub mod boxes;
 mod composer;
 mod keyboard;
 mod send;
@@ -14,6 +15,7 @@ pub use stop::StopTask;
 use crate::clock::{Millis, Moment};
 use crate::screen::{Meaning, Reading};
 use crate::status::{Facts, WorkerKind};
+use crate::tracker::Subjects;
 
 pub const ENTER: &[u8] = b"\r";
 pub const ESCAPE_KEY: &[u8] = b"\x1b";
@@ -40,10 +42,12 @@ pub enum Step {
 }
 
 /// The session as a task sees it, between two of the agent's frames.
+#[derive(Clone, Copy)]
 pub struct Sight<'a> {
     pub screen: &'a vt100::Screen,
     pub reading: &'a Reading<'a>,
     pub facts: &'a Facts,
+    pub subjects: &'a Subjects,
     pub keyboard: &'a Keyboard,
     pub now: Moment,
     /// How many of this task's `Type` steps have been written.

@@ -8,7 +8,7 @@ use crate::status::Facts;
 use crate::text::without_controls;
 
 /// An Enter that comes sooner after a paste can be taken for a part of it.
-const BEFORE_ENTER: Millis = 60;
+pub(super) const BEFORE_ENTER: Millis = 60;
 /// A prompt that a hook has turned down begins no turn.
 const TURN_BEGINS_WITHIN: Millis = SECOND;
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import time
+from collections.abc import Callable
 
 from agents import claude, codex, kimi
 from helpers import Json, until
@@ -21,12 +22,17 @@ def use_old(scene: Scene) -> None:
     assert OLD_VERSIONS[scene.agent] in subprocess.check_output([scene.agent.NAME, "--version"], text=True)
 
 
-def launch(scene: Scene, *args: str, cols: int = 100, rows: int = 32, **options: object) -> Terminal:
-    """Returns as soon as the session is listed, or for Codex once its hooks are trusted."""
+def start(scene: Scene, *args: str, cols: int = 100, rows: int = 32, **options: object) -> None:
+    """Returns as soon as the session is listed."""
     scene.stop_sampling()
     env = {**os.environ, **scene.agent.prepare(scene, **options)}
     scene.term = Terminal(["vord-wrap", "--name", "me", scene.agent.NAME, *args], env, scene.project, cols, rows)
     until("it is listed", lambda: status("--json", "--session", "me").returncode == 0, 20)
+
+
+def launch(scene: Scene, *args: str, **options: object) -> Terminal:
+    """Like `start`, but for Codex it returns once its hooks are trusted."""
+    start(scene, *args, **options)
     if scene.agent is codex:
         scene.term.wait_for(HOOK_REVIEW)
         time.sleep(0.5)
@@ -83,3 +89,7 @@ def asks_to_run(scene: Scene, command: str, **more: object) -> Reply:
     """A reply with a command for which the agent opens a permission box."""
     tool = codex.escalated(command) if scene.agent is codex else ("Bash", {"command": command})
     return Reply(tools=[tool], **more)
+
+
+def on_each(*scripts: Callable[[Scene], None], agents: tuple = (claude, codex, kimi)) -> dict:
+    return {f"{agent.NAME}_{script.__name__}": (agent, script) for script in scripts for agent in agents}

@@ -13,6 +13,7 @@ const EXAMPLES: &str = "Examples:
   vord-status answer api yes
   vord-status answer api no --text 'Use the staging database'
   vord-status answer api 2 1,3            two questions, the second a multiple choice
+  vord-status answer api --text Blue      a free answer to a question
   vord-status answer api yes --box 7      only if it is still the box that peek showed";
 
 /// The arguments of `answer`.
@@ -52,6 +53,7 @@ pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
         text: options.text,
         box_id: options.box_id,
     };
+    answer.check()?;
     super::order(store, &session, Action::Answer(answer))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -6,9 +6,10 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use vord::respond::{self, OpenBox};
+use vord::status::Ask;
 use vord::store::Store;
 use vord::summary::JSON_VERSION;
-use vord::text::{clean, clean_lines};
+use vord::text::clean;
 
 /// The arguments of `peek`.
 #[derive(Args)]
@@ -53,10 +54,18 @@ pub fn run(store: &Store, options: &Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn describe(open_box: &OpenBox) -> String {
-    let mut text = format!("Box {}\n{}\n", open_box.id, clean_lines(&open_box.text));
-    for option in &open_box.options {
-        text += &format!("  {}. {}\n", option.number, clean(&option.label));
-    }
-    text
+fn describe(open_box: &OpenBox) -> String {
+    let kind = match open_box.kind {
+        Ask::Permission => "permission",
+        Ask::Question => "question",
+        Ask::Plan => "plan",
+        Ask::Dialog => "dialog",
+    };
+    let source = if open_box.complete {
+        "in full"
+    } else {
+        "as on the screen, which may have cut it"
+    };
+    let lines = open_box.lines().join("\n");
+    format!("Box {} ({kind}), {source}:\n{lines}\n", open_box.id)
 }

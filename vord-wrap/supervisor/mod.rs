@@ -4,6 +4,7 @@
 //! reads the agent's files and tells the record, the terminal and the alerts.
 
 mod announcement;
+mod boxes;
 mod caller;
 mod cwd;
 mod events;
@@ -31,6 +32,7 @@ use vord::status::{Event, Source};
 use vord::store::Session;
 use vord::summary::Summary;
 use vord::tracker::Tracker;
+use vord::typing::boxes::Identity;
 
 pub use inbox::Inbox;
 pub use publisher::Publisher;
@@ -114,6 +116,8 @@ struct Supervisor {
     typist: Typist,
     /// The serial number of the last order that took keys.
     tickets: u64,
+    /// The box that was last read, and the serial number that it had.
+    last_read: Option<(u64, Identity)>,
     window_name: WindowName,
     /// The process group that has the agent's terminal.
     foreground: Option<u32>,
@@ -137,6 +141,7 @@ impl Supervisor {
             cwd: Cwd::default(),
             typist: Typist::default(),
             tickets: 0,
+            last_read: None,
             window_name: WindowName::default(),
             foreground: None,
             may_have_new_files: true,

@@ -5,7 +5,7 @@ use vord::config::Config;
 use vord::keys::Input;
 use vord::logging::OrLog;
 use vord::record::{Caller, Kind, TypedKind};
-use vord::respond::{Action, Delivery, OpenBox, Order, Peek, Prompt, Reply};
+use vord::respond::{Action, Delivery, Order, Peek, Prompt, Reply};
 use vord::screen::Reading;
 use vord::status::{Event, Source};
 use vord::typing::{Composer, Keyboard, SendTask, StopTask, Task};
@@ -96,7 +96,7 @@ impl Supervisor {
                 }
                 (kind_of(&prompt), Box::new(SendTask::new(prompt)))
             }
-            Action::Answer(_) => return Err("vord cannot answer this agent's boxes".to_owned()),
+            Action::Answer(answer) => (TypedKind::Answer, Box::new(self.answer_task(answer)?)),
             Action::Stop => (TypedKind::Stop, Box::new(StopTask::default())),
         };
         self.add_job(kind, task, caller, Some(waiter))?;
@@ -231,7 +231,8 @@ impl Supervisor {
         }
     }
 
-    fn peek(&self) -> Peek {
+    fn peek(&mut self) -> Peek {
+        let open_box = self.read_box();
         let tracker = &self.parts.tracker;
         let screen = tracker.emulator().screen();
         let columns = screen.size().1.get();
@@ -242,17 +243,6 @@ impl Supervisor {
         let view = tracker.emulator().view();
         let reading = Reading::new(tracker.rules(), &view);
         let keyboard = self.keyboard().unwrap_or(&Keyboard::PLAIN);
-        let facts = &tracker.record.facts;
-        let open_box = facts
-            .open_box()
-            .zip(facts.box_serial())
-            .map(|(open, id)| OpenBox {
-                id,
-                kind: open.what,
-                text: open.detail.clone().unwrap_or_default(),
-                complete: false,
-                options: Vec::new(),
-            });
         Peek {
             screen: rows,
             columns,

@@ -1,5 +1,6 @@
 //! Claude Code.
 
+mod boxes;
 mod conversations;
 mod files;
 mod flags;
@@ -36,6 +37,7 @@ pub static CLAUDE: Agent = Agent {
         bare_commands: &["exit", "quit", ":q", ":q!", ":wq", ":wq!"],
         insert_mode_mark: Some("-- INSERT --"),
         has_receipts: true,
+        boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),
     wiring: Some(&wiring::ClaudeWiring),

@@ -1,5 +1,6 @@
 //! OpenAI's Codex CLI.
 
+mod boxes;
 mod conversations;
 mod flags;
 mod notes;
@@ -33,6 +34,7 @@ pub static CODEX: Agent = Agent {
         has_placeholder: true,
         insert_mode_mark: Some("INSERT"),
         has_receipts: true,
+        boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),
     wiring: Some(&wiring::CodexWiring),

@@ -1,5 +1,6 @@
 //! Moonshot's Kimi Code CLI.
 
+mod boxes;
 mod conversations;
 mod flags;
 mod notes;
@@ -32,6 +33,7 @@ pub static KIMI: Agent = Agent {
         steering_takes_queue: true,
         new_box_takes_enter: true,
         has_receipts: true,
+        boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),
     wiring: Some(&wiring::KimiWiring),

@@ -35,6 +35,7 @@ impl BoxWatch {
         let is_new = self.shown.replace(found.what) != Some(found.what);
         if is_new {
             self.has_key = false;
+            context.subjects.drawn = Some(context.now);
         }
         if frame.overrules || frame.role.boxes.contains(&found.what) {
             let detail = found.detail.clone();
@@ -49,6 +50,7 @@ impl BoxWatch {
         let Some(ask) = self.shown.take() else {
             return;
         };
+        context.subjects.drawn = None;
         let was_guessed = context.facts().guessed_box.is_some();
         context.emit("box is gone", Event::BoxClosed);
         if frame.role.closes_boxes && self.has_key {

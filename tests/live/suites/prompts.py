@@ -3,13 +3,12 @@
 import json
 import statistics
 import time
-from collections.abc import Callable
 
 from agents import claude, codex, kimi
 from helpers import until
 from model import Reply
 from scene import Scene
-from sending import REFUSED, asks_to_run, launch, peek, received, send, session, status, use_old, wait_for_state
+from sending import REFUSED, asks_to_run, launch, on_each, peek, received, send, session, status, use_old, wait_for_state
 
 # What is sent, and what must arrive. Each holds a word of its own, from MARK1 on.
 AWKWARD = [
@@ -163,10 +162,6 @@ def speed(scene: Scene) -> None:
         time.sleep(0.5)
     scene.expect(len(received(scene, "Prompt ")) == len(times), "not each prompt arrived once")
     scene.figures.append(f"send: {statistics.median(times) * 1000:.0f} ms at the median")
-
-
-def on_each(*scripts: Callable[[Scene], None], agents: tuple = (claude, codex, kimi)) -> dict:
-    return {f"{agent.NAME}_{script.__name__}": (agent, script) for script in scripts for agent in agents}
 
 
 SCENARIOS = {

@@ -221,6 +221,7 @@ impl Typist {
             screen: emulator.screen(),
             reading: &reading,
             facts: &target.tracker.record.facts,
+            subjects: target.tracker.subjects(),
             keyboard: target.keyboard,
             now,
             writes: active.writes,

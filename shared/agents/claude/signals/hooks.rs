@@ -5,6 +5,8 @@ use serde_json::Value;
 
 use super::team::Team;
 use super::{ClaudeAdapter, Speaker, ToolBox};
+use crate::agents::claude::boxes;
+use crate::agents::subjects;
 use crate::status::{Ask, Event, Failure, MAX_DETAIL_CHARS, Outcome, Work, WorkerKind};
 use crate::text::excerpt;
 use crate::tracker::Context;
@@ -18,6 +20,12 @@ impl ClaudeAdapter {
         let subagent = hook["agent_id"].as_str().filter(|id| !id.is_empty());
         if matches!(event, "PreToolUse" | "PermissionRequest") {
             self.next_box = Some(tool_box(hook));
+        }
+        subjects::settle(hook, boxes::subject, context.subjects);
+        if event == "PermissionRequest"
+            && let Some(subject) = boxes::subject(hook)
+        {
+            context.subjects.add(subject, subagent, None);
         }
         if self.box_speaker() == Speaker::Hooks {
             self.follow_boxes(event, subagent, hook, context);

@@ -34,6 +34,10 @@ impl ClaudeAdapter {
         });
         match rule {
             "working" => {
+                // It stays blocked for as long as any box waits.
+                if context.facts().stated_box.is_some() {
+                    context.subjects.settle(|_| true);
+                }
                 context.emit(rule, Event::BoxClosed);
                 self.place_work(rule, context);
             }

@@ -4,6 +4,7 @@
 use serde_json::Value;
 
 use super::{CodexAdapter, Speaker, follow_prompt};
+use crate::agents::codex::boxes;
 use crate::status::{Ask, Event, MAX_DETAIL_CHARS, Outcome, Work, WorkerKind};
 use crate::text::excerpt;
 use crate::tracker::Context;
@@ -17,6 +18,7 @@ impl CodexAdapter {
         if matches!(event, "PreToolUse" | "PermissionRequest") {
             self.subject = subject(&hook["tool_input"]);
         }
+        boxes::follow_hook(hook, context.subjects);
         if event == "SessionStart" && hook["source"] == "fork" {
             self.note_fork(hook, context);
         }

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::{CodexAdapter, Speaker, follow_prompt};
+use crate::agents::codex::boxes;
 use crate::clock::UnixTime;
 use crate::json;
 use crate::status::{Event, Failure, Outcome, WorkerKind};
@@ -108,6 +109,9 @@ impl CodexAdapter {
             self.rollouts.threads.insert(line.path.to_owned(), thread);
         }
         let is_history = context.is_history(line, json::time(&record["timestamp"]));
+        if !is_history {
+            boxes::follow_rollout(kind, payload, context.subjects);
+        }
         match self.rollouts.threads.get(line.path).cloned() {
             Some(Thread::Main(id)) => {
                 // After `/clear` the old rollouts stay open. The one with the latest turn counts.

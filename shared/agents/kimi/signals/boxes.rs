@@ -4,9 +4,11 @@ use std::collections::VecDeque;
 
 use serde_json::Value;
 
+use crate::agents::kimi::boxes::approval;
+use crate::agents::subjects;
 use crate::status::{Ask, Event, MAX_DETAIL_CHARS};
 use crate::text::excerpt;
-use crate::tracker::Context;
+use crate::tracker::{Context, Subject};
 
 /// Of open boxes, and of answered ones, this many are remembered.
 const MAX_BOXES: usize = 100;
@@ -17,6 +19,7 @@ pub struct Request {
     agent: Option<String>,
     pub ask: Ask,
     detail: Option<String>,
+    subject: Option<Subject>,
 }
 
 impl Request {
@@ -25,12 +28,18 @@ impl Request {
         let is_plan =
             request["display"]["kind"] == "plan_review" || request["tool_name"] == "ExitPlanMode";
         let ask = if is_plan { Ask::Plan } else { Ask::Permission };
-        Self::new(id, agent, ask, &request["action"])
+        Self {
+            subject: approval(request),
+            ..Self::new(id, agent, ask, &request["action"])
+        }
     }
 
     pub fn question(id: Option<&str>, agent: Option<&str>, request: &Value) -> Self {
         let text = &request["questions"][0]["question"];
-        Self::new(id, agent, Ask::Question, text)
+        Self {
+            subject: subjects::questions(request),
+            ..Self::new(id, agent, Ask::Question, text)
+        }
     }
 
     fn new(id: Option<&str>, agent: Option<&str>, ask: Ask, detail: &Value) -> Self {
@@ -39,6 +48,7 @@ impl Request {
             agent: agent.map(str::to_owned),
             ask,
             detail: detail.as_str().and_then(|it| excerpt(it, MAX_DETAIL_CHARS)),
+            subject: None,
         }
     }
 
@@ -55,12 +65,16 @@ pub struct Boxes {
 }
 
 impl Boxes {
-    pub fn open(&mut self, request: Request, rule: &str, context: &mut Context) {
+    pub fn open(&mut self, mut request: Request, rule: &str, context: &mut Context) {
         let is_answered = request
             .id
             .as_ref()
             .is_some_and(|id| self.answered.contains(id));
         let is_open = self.open.iter().any(|open| open.id == request.id);
+        if !is_answered && let Some(subject) = request.subject.take() {
+            let asker = request.agent.as_deref();
+            context.subjects.add(subject, asker, request.id.as_deref());
+        }
         if !is_answered && !is_open && self.open.len() < MAX_BOXES {
             self.open.push(request);
             self.show_oldest(rule, context);
@@ -73,6 +87,7 @@ impl Boxes {
         if self.answered.len() > MAX_BOXES {
             self.answered.pop_front();
         }
+        context.subjects.settle(|it| it.id.as_deref() == id);
         let position = self.open.iter().position(|it| it.id.as_deref() == id)?;
         let request = self.open.remove(position);
         if position == 0 {

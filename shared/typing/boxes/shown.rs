@@ -1,0 +1,212 @@
+//! The box that is on the screen, joined with what the signals have told of it.
+
+use vt100::Screen;
+
+use super::menu::is_written;
+use super::{BoxStyle, Menu, essence};
+use crate::respond::{BoxOption, BoxQuestion, OpenBox};
+use crate::screen::Reading;
+use crate::status::{Ask, Fact};
+use crate::tracker::{Pending, Question, Subjects};
+use crate::typing::composer::row_text;
+
+/// A box that cuts a long mark still shows this many characters of its start or its end.
+const MARK_END_CHARS: usize = 40;
+
+/// Whether keys would reach the box.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Focus {
+    Held,
+    /// They would go to the user's draft.
+    OnDraft,
+    Coming,
+}
+
+/// The open box, as the screen of one moment shows it.
+pub struct ShownBox<'a> {
+    pub(super) ask: Ask,
+    pub(super) menu: Menu,
+    pub(super) focus: Focus,
+    /// What it is about, if that is known beyond doubt.
+    pub(super) pending: Option<&'a Pending>,
+}
+
+/// What tells one box from the next, whatever the serial numbers say.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Identity {
+    ask: Ask,
+    body: String,
+    pub(super) subject: Option<u64>,
+}
+
+impl Identity {
+    pub fn fits(&self, other: &Self) -> bool {
+        let same_subject = self.subject.zip(other.subject).map(|(a, b)| a == b);
+        if self.ask != other.ask || same_subject == Some(false) {
+            return false;
+        }
+        // Questions have pages, and the top of a box that grows may leave the screen.
+        let is_paged = self.ask == Ask::Question && same_subject == Some(true);
+        is_paged || self.body.ends_with(&other.body) || other.body.ends_with(&self.body)
+    }
+}
+
+impl<'a> ShownBox<'a> {
+    /// `ask` is the kind of the box that is open by the facts. `None` if the screen shows no box.
+    pub fn read(
+        screen: &Screen,
+        reading: &Reading,
+        ask: Ask,
+        subjects: &'a Subjects,
+        style: Option<&BoxStyle>,
+    ) -> Option<Self> {
+        let all = 0..screen.size().0.get();
+        let (menu, focus) = match style {
+            Some(style) => read_styled(screen, reading, style)?,
+            None => {
+                let mut written = all.clone().filter(|&row| is_written(screen, row));
+                let first = written.nth(reading.box_line()?)?;
+                let menu = Menu::read(screen, first..all.end, &BoxStyle::PLAIN);
+                (menu, Focus::Held)
+            }
+        };
+        Some(Self {
+            ask,
+            pending: find_subject(subjects, ask, &menu),
+            menu,
+            focus,
+        })
+    }
+
+    pub fn identity(&self) -> Identity {
+        Identity {
+            ask: self.ask,
+            body: essence(&self.menu.body),
+            subject: self.pending.map(|pending| pending.number),
+        }
+    }
+
+    /// The box as `peek` gives it. Without `shown`, only the facts tell of it.
+    pub fn describe(shown: Option<&Self>, id: u64, open: &Fact<Ask>) -> OpenBox {
+        let mut described = OpenBox {
+            id,
+            kind: open.what,
+            text: open.detail.clone().unwrap_or_default(),
+            complete: false,
+            options: Vec::new(),
+            questions: Vec::new(),
+        };
+        let Some(shown) = shown else {
+            return described;
+        };
+        let items = shown.menu.items.iter();
+        described.options = items.map(|item| option(item.number, &item.label)).collect();
+        if let Some(Pending { subject, .. }) = shown.pending {
+            described.text = subject.text.clone();
+            described.complete = true;
+            described.questions = subject.questions.iter().map(describe_question).collect();
+        } else if !shown.menu.body.is_empty() {
+            described.text = shown.menu.body.clone();
+        }
+        // The model's own labels are whole, even where the screen has cut or lost them.
+        let mut questions = shown.questions().iter();
+        if let Some(question) = questions.find(|question| shows_page(&shown.menu, question)) {
+            let own = describe_question(question).options;
+            described
+                .options
+                .retain(|it| it.number as usize > own.len());
+            described.options.splice(0..0, own);
+        }
+        described
+    }
+
+    pub(super) fn questions(&self) -> &'a [Question] {
+        self.pending.map_or(&[], |it| &it.subject.questions)
+    }
+}
+
+/// Whether the screen holds this question and its options, as far as it holds any.
+pub(super) fn shows_page(menu: &Menu, question: &Question) -> bool {
+    let has_labels = (1..).zip(&question.labels).all(|(number, label)| {
+        let Some(item) = menu.item(number) else {
+            return true;
+        };
+        let (shown, label) = (essence(&item.label), essence(label));
+        label.starts_with(&shown) || shown.starts_with(&label)
+    });
+    let has_text = !menu.has_top || holds(&essence(&menu.body), &question.text);
+    has_labels && has_text && !menu.items.is_empty()
+}
+
+fn read_styled(screen: &Screen, reading: &Reading, style: &BoxStyle) -> Option<(Menu, Focus)> {
+    let all = 0..screen.size().0.get();
+    // One page of a box may fit no rule, but it has taken the composer's place all the same.
+    if reading.live_box().is_some() || !reading.shows_composer() {
+        let menu = Menu::read(screen, all, style);
+        let is_box = reading.live_box().is_some() || menu.selected().is_some();
+        return is_box.then_some((menu, Focus::Held));
+    }
+    let marks = [
+        (style.draft_mark, Focus::OnDraft),
+        (style.pause_mark, Focus::Coming),
+    ];
+    all.rev().find_map(|row| {
+        let text = row_text(screen, row);
+        let begins = |mark: &str| text.trim_start().starts_with(mark);
+        let (_, focus) = marks.iter().find(|(mark, _)| mark.is_some_and(begins))?;
+        Some((Menu::read(screen, 0..row, style), *focus))
+    })
+}
+
+fn find_subject<'a>(subjects: &'a Subjects, ask: Ask, menu: &Menu) -> Option<&'a Pending> {
+    let pending = subjects.pending().iter();
+    let candidates: Vec<&Pending> = pending.filter(|it| it.subject.ask == ask).collect();
+    let body = essence(&menu.body);
+    if let [only] = candidates[..] {
+        let mark = only.subject.mark.as_deref();
+        // The first question is not on every page.
+        let fits = ask == Ask::Question || mark.is_none_or(|mark| holds(&body, mark));
+        return fits.then_some(only);
+    }
+    let mut shown: Vec<(&Pending, String)> = Vec::new();
+    for candidate in candidates {
+        if let Some(mark) = &candidate.subject.mark
+            && holds(&body, mark)
+        {
+            shown.push((candidate, essence(mark)));
+        }
+    }
+    // One command may be a part of another. Any other doubt leaves the box to the screen.
+    let explains_all = |(one, mark): &&(&Pending, String)| {
+        shown.iter().all(|(other, part)| {
+            let is_part = part.len() < mark.len() && mark.contains(part) && body.contains(mark);
+            other.subject == one.subject || is_part
+        })
+    };
+    shown.iter().find(explains_all).map(|(pending, _)| *pending)
+}
+
+/// Whether `body`, an essence, holds the mark, or one end of a long one.
+fn holds(body: &str, mark: &str) -> bool {
+    let mark: Vec<char> = essence(mark).chars().collect();
+    let length = mark.len().min(MARK_END_CHARS);
+    let ends = [&mark[..length], &mark[mark.len() - length..]];
+    ends.iter()
+        .any(|end| body.contains(&String::from_iter(*end)))
+}
+
+fn describe_question(question: &Question) -> BoxQuestion {
+    let labels = (1..).zip(&question.labels);
+    BoxQuestion {
+        text: question.text.clone(),
+        multiple: question.is_multiple,
+        options: labels.map(|(number, it)| option(number, it)).collect(),
+    }
+}
+
+fn option(number: u32, label: &str) -> BoxOption {
+    BoxOption {
+        number,
+        label: label.to_owned(),
+    }
+}

@@ -1,0 +1,418 @@
+"""`peek` and `answer` on each real agent, judged by what the scripted model received and by which commands ran."""
+
+import json
+import re
+import statistics
+import time
+from pathlib import Path
+
+from agents import claude, codex, kimi
+from helpers import Json, until, write
+from model import Reply
+from scene import Scene
+from sending import (
+    REFUSED,
+    asks_to_run,
+    has_tools,
+    launch,
+    on_each,
+    peek,
+    send,
+    session,
+    start,
+    status,
+    use_old,
+    wait_for_state,
+)
+
+LABELS = ["Euro", "Dollar of the United States of America", "Yen"]
+# Each would do something in a composer, or as a key.
+REASON = "!touch ran 1 /clear \x1b[201~\x03合計 use the staging database, which has all the rates \\"
+ARRIVED_REASON = "!touch ran 1 /clear [201~合計 use the staging database, which has all the rates \\"
+PLAN = "# Tax\n\n" + "".join(f"{number}. Step number {number} of the plan.\n" for number in range(1, 50))
+NARROW = {"cols": 40, "rows": 24}
+
+
+def answer(scene: Scene, *words: str, code: int = 0, says: str = "") -> None:
+    """Fails the scenario unless the command ends as expected."""
+    done = status("answer", "me", *words)
+    fault = f"answer {str(words)[:80]} exits {done.returncode}: {done.stderr}\n{scene.term.text()}"
+    assert done.returncode == code and says in done.stderr, fault
+
+
+def refused(scene: Scene, *orders: tuple[str, ...]) -> None:
+    """Each order ends with the reason for its refusal, and leaves the box as it was."""
+    before = peek()["box"]
+    for *words, reason in orders:
+        answer(scene, *words, code=REFUSED, says=reason)
+    assert peek()["box"] == before, f"a refused answer changed the box:\n{scene.term.text()}"
+
+
+def open_box(scene: Scene, kind: str, *texts: str) -> Json:
+    """Waits for a box that is known in full."""
+    seen = None
+
+    def has_come() -> bool:
+        nonlocal seen
+        seen = peek()["box"]
+        is_read = seen and seen["kind"] == kind and seen["complete"] and seen["options"]
+        return bool(is_read) and all(text in seen["text"] for text in texts)
+
+    try:
+        until("the box is read", has_come, 30)
+    except AssertionError:
+        raise AssertionError(f"no {kind} box with {str(texts)[:80]}: {seen}\n{scene.term.text()}") from None
+    return seen
+
+
+def provoke(scene: Scene, *replies: Reply) -> None:
+    """Begins a turn with these replies."""
+    wait_for_state("ready", "done", "idle")
+    until("the composer is empty", lambda: not peek()["draft"])
+    scene.model.script(*replies)
+    send(scene, "Go on")
+
+
+def number_of(box: Json, start: str) -> str:
+    return str(next(option["number"] for option in box["options"] if option["label"].startswith(start)))
+
+
+def ran(scene: Scene, name: str) -> bool:
+    return (scene.project / name).exists()
+
+
+def reaches_model(scene: Scene, text: str) -> None:
+    until(f"the model has {text[:60]!r}", lambda: scene.model.saw(json.dumps(text, ensure_ascii=False)[1:-1]))
+
+
+def permission(scene: Scene, **options: object) -> None:
+    """Once, refused, refused with words, and by number."""
+    launch(scene, **options)
+    wait_for_state("ready")
+    answer(scene, "yes", code=REFUSED, says="no box is open")
+    provoke(scene, asks_to_run(scene, "touch once"))
+    box = open_box(scene, "permission", "touch once")
+    labels = [option["label"] for option in box["options"]]
+    whole = {
+        claude: "Yes, and always allow access to .* from this project",
+        codex: r"No, and tell Codex what to do differently \(esc\)",
+        kimi: "Reject with feedback",
+    }
+    scene.expect(any(re.fullmatch(whole[scene.agent], label) for label in labels), f"the labels are {labels}")
+    refused(
+        scene,
+        ("9", "no option 9"),
+        ("1,2", "one option"),
+        ("yes", "yes", "1 choice"),
+        ("yes", "--text", "please", "only a refusal"),
+        ("--text", "please", "no free answer"),
+    )
+    answer(scene, "yes", "--box", str(box["id"]))
+    until("it has run", lambda: ran(scene, "once"))
+
+    # The same command asks again, so the approval was for once.
+    provoke(scene, asks_to_run(scene, "touch once"))
+    (scene.project / "once").unlink()
+    open_box(scene, "permission", "touch once")
+    answer(scene, "no")
+
+    provoke(scene, asks_to_run(scene, "touch reasoned"))
+    open_box(scene, "permission", "touch reasoned")
+    answer(scene, "no", "--text", REASON)
+    reaches_model(scene, ARRIVED_REASON)
+
+    provoke(scene, asks_to_run(scene, "touch numbered"))
+    answer(scene, number_of(open_box(scene, "permission", "touch numbered"), "Approve" if scene.agent is kimi else "Yes"))
+    until("it has run", lambda: ran(scene, "numbered"))
+    scene.expect(not any(ran(scene, name) for name in ("once", "reasoned", "ran")), "a refused command ran")
+    scene.expect(not peek()["draft"], "a key went to the composer")
+
+
+def narrow(scene: Scene) -> None:
+    permission(scene, **NARROW)
+
+
+def old(scene: Scene) -> None:
+    use_old(scene)
+    permission(scene)
+
+
+def tall(scene: Scene) -> None:
+    """A command, an edit and a reason that are each larger than the screen."""
+    launch(scene, **NARROW)
+    command = "\n".join(f"touch tall-{number} # 1. No" for number in range(60))
+    provoke(scene, asks_to_run(scene, command))
+    open_box(scene, "permission", command)
+    answer(scene, "yes")
+    until("it has run", lambda: ran(scene, "tall-59"))
+
+    path = scene.home / "notes.md"
+    lines = [f"Note number {number}." for number in range(60)]
+    if scene.agent is codex:
+        added = "".join(f"+{line}\n" for line in lines)
+        edit = "apply_patch", f"*** Begin Patch\n*** Add File: {path}\n{added}*** End Patch"
+    else:
+        edit = "Write", {"file_path" if scene.agent is claude else "path": str(path), "content": "\n".join(lines)}
+    provoke(scene, Reply(tools=[edit]))
+    open_box(scene, "permission", str(path), *lines)
+    reason = " ".join(f"word{number}" for number in range(11_000))
+    answer(scene, "no", "--text", reason)
+    reaches_model(scene, reason)
+    scene.expect(not path.exists(), "the edit was made")
+
+
+def stale(scene: Scene) -> None:
+    """Three boxes in a row read the same. The user answers the first, and vord the second."""
+    term = launch(scene)
+    command = "echo ran | tee -a log"
+    provoke(scene, *[asks_to_run(scene, command) for _ in range(3)])
+    first = open_box(scene, "permission", command)["id"]
+    time.sleep(0.5)
+    term.send("1")
+    answer(scene, "yes", "--box", str(first), code=REFUSED)
+    until("it has run", lambda: ran(scene, "log"))
+    second = open_box(scene, "permission", command)["id"]
+    refused(scene, ("yes", "--box", str(first), "another box"))
+    answer(scene, "yes", "--box", str(second))
+    answer(scene, "yes", "--box", str(second), code=REFUSED)
+    open_box(scene, "permission", command)
+    refused(scene, ("yes", "--box", str(second), "another box"))
+    scene.expect((scene.project / "log").read_text() == "ran\n" * 2, "it did not run twice")
+
+
+def delegate(scene: Scene, *commands: str) -> None:
+    """Starts a subagent for each command, which asks to run it."""
+    if scene.agent is claude:
+        mark, main = claude.IN_SUBAGENT, [Reply(tools=[claude.REVIEW] * len(commands))]
+    elif scene.agent is codex:
+        spawn, task = codex.SPAWN
+        spawns = [(spawn, {**task, "task_name": f"checker{number}"}) for number in range(len(commands))]
+        mark, main = codex.CHILD, [Reply(tools=spawns)]
+    else:
+        # Only a subagent's request lacks the user's prompt, so the main agent's replies come first.
+        task = "Agent", {"description": "Count lines", "prompt": "Count the lines of cart.py"}
+        mark, main = "", [Reply(tools=[task] * len(commands), when="Go on"), Reply("OK.", when="Go on")]
+    asking = [asks_to_run(scene, command, when=mark, think=1) for command in commands]
+    provoke(scene, *(asking + main if mark else main + asking))
+
+
+def subagent(scene: Scene) -> None:
+    launch(scene)
+    delegate(scene, "touch allowed")
+    open_box(scene, "permission", "touch allowed")
+    answer(scene, "yes")
+    until("it has run", lambda: ran(scene, "allowed"))
+    wait_for_state("done")
+    time.sleep(2)
+    delegate(scene, "touch denied")
+    open_box(scene, "permission", "touch denied")
+    if scene.agent is codex:
+        refused(scene, ("no", "--text", REASON, "takes no reason"))
+        answer(scene, "no")
+    else:
+        answer(scene, "no", "--text", REASON)
+        reaches_model(scene, ARRIVED_REASON)
+    time.sleep(1)
+    scene.expect(not ran(scene, "denied"), "a refused command ran")
+
+
+def twins(scene: Scene) -> None:
+    """Two subagents wait at boxes that read the same, one behind the other."""
+    launch(scene)
+    command = "echo ran | tee -a log; sleep 8"
+    delegate(scene, command, command)
+    open_box(scene, "permission", command)
+    time.sleep(3)
+    first = open_box(scene, "permission", command)["id"]
+    answer(scene, "yes", "--box", str(first))
+    answer(scene, "yes", "--box", str(first), code=REFUSED)
+    answer(scene, "no", "--box", str(open_box(scene, "permission", command)["id"]))
+    time.sleep(2)
+    scene.expect((scene.project / "log").read_text() == "ran\n", "it did not run once")
+
+
+def queued(scene: Scene) -> None:
+    """One box waits behind another whose command is a part of its own."""
+    launch(scene)
+    commands = ["touch part", "touch part whole"]
+    delegate(scene, *commands)
+    open_box(scene, "permission")
+    time.sleep(3)
+    for _ in commands:
+        box = open_box(scene, "permission")
+        answer(scene, "no" if "whole" in box["text"] else "yes", "--box", str(box["id"]))
+    until("it has run", lambda: ran(scene, "part"))
+    scene.expect(not ran(scene, "whole"), "the text that was read was that of the other box")
+
+
+def greet(scene: Scene) -> None:
+    """A first turn. After it Codex goes into Plan mode, in which alone it asks questions."""
+    provoke(scene)
+    wait_for_state("done")
+    if scene.agent is codex:
+        scene.term.press("shift-tab")
+        scene.term.wait_for("Plan mode")
+
+
+def asks(scene: Scene, *questions: tuple[str, bool]) -> Json:
+    """Opens a box with these questions, each with whether it is a multiple choice."""
+    options = [{"label": label, "description": f"Prices in {label}, as the shop has them"} for label in LABELS]
+    asked = []
+    for number, (text, is_multiple) in enumerate(questions):
+        own = {claude: {"multiSelect": is_multiple}, codex: {"id": f"q{number}"}, kimi: {"multi_select": is_multiple}}
+        asked.append({"question": text, "header": f"Part {number}", "options": options, **own[scene.agent]})
+    tool = "request_user_input" if scene.agent is codex else "AskUserQuestion"
+    provoke(scene, Reply(tools=[(tool, {"questions": asked})]))
+    return open_box(scene, "question", *(text for text, _ in questions), *LABELS)
+
+
+def answered(scene: Scene, *words: str, gives: list[str]) -> None:
+    """The tool's result must name just these of the labels and the text, in this order."""
+    count = len(scene.model.requests)
+    answer(scene, *words)
+    wait_for_state("done")
+    request = next(request for request in reversed(scene.model.requests[count:]) if has_tools(request))
+    entries = request.get("messages") or request["input"]
+    is_result = re.compile('tool_result|"role": "tool"|function_call_output').search
+    result = [text for text in (json.dumps(entry, ensure_ascii=False) for entry in entries) if is_result(text)][-1]
+    if scene.agent is codex:
+        # Its answers come in any order, under their questions' ids.
+        result = json.dumps(json.loads(json.loads(result)["output"]), sort_keys=True)
+    named = re.findall("|".join([*LABELS, "1 my own words"]), result)
+    scene.expect(named == gives, f"{words} arrived as {result[:400]}")
+
+
+def questions(scene: Scene, **options: object) -> None:
+    """One, several, a multiple choice, and free text."""
+    launch(scene, **options)
+    greet(scene)
+    euro, dollar, yen = LABELS
+    own = "1 my own words"
+    one = ("Which currency should the totals of the cart use?", False)
+    box = asks(scene, one)
+    scene.expect([option["label"] for option in box["options"]][:3] == LABELS, f"the options are {box['options']}")
+    refused(
+        scene,
+        ("5", "no option 5"),
+        ("1,2", "one option"),
+        ("1", "2", "1 question"),
+        ("yes", "no option"),
+        ("4", "needs --text"),
+        ("1", "--text", own, "no question is left"),
+    )
+    answered(scene, "2", gives=[dollar])
+    asks(scene, one)
+    answered(scene, "--text", f"{own}\n/clear \\", gives=[own])
+
+    several = ("Which first?", False), ("Which second?", False), ("Which third?", False)
+    asks(scene, *several)
+    refused(scene, ("1", "2", "3 question"), ("1", "2", "7", "no option 7"))
+    answered(scene, "3", "1", "2", gives=[yen, euro, dollar])
+    asks(scene, *several)
+    answered(scene, "1", "4", "3", "--text", own, gives=[euro, own, yen])
+
+    if scene.agent is not codex:
+        asks(scene, ("Which are taken?", True))
+        answered(scene, "1,3", gives=[euro, yen])
+        asks(scene, ("Which are taken?", True), ("Which is shown?", False))
+        answered(scene, "2,4", "1", "--text", own, gives=[dollar, own, euro])
+    asks(scene, one)
+    answer(scene, "no")
+    wait_for_state("done", "idle")
+    scene.expect(not peek()["draft"], "a key went to the composer")
+
+
+def narrow_questions(scene: Scene) -> None:
+    questions(scene, **NARROW)
+
+
+def propose(scene: Scene) -> Json:
+    """Opens the box for a plan that is larger than the screen."""
+    if scene.agent is codex:
+        provoke(scene, Reply(f"<proposed_plan>\n{PLAN}</proposed_plan>"))
+    else:
+        paths = re.findall(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(scene.model.requests))
+        write(Path(paths[-1]), PLAN)
+        provoke(scene, Reply(tools=[("ExitPlanMode", {})]))
+    return open_box(scene, "plan", PLAN.strip())
+
+
+def plan(scene: Scene, **options: object) -> None:
+    """Refused, sent back with words, and accepted."""
+    flags = {claude: ["--permission-mode", "plan"], codex: [], kimi: ["--plan"]}
+    launch(scene, *flags[scene.agent], **options)
+    greet(scene)
+    propose(scene)
+    answer(scene, "no")
+    propose(scene)
+    answer(scene, "no", "--text", REASON)
+    reaches_model(scene, ARRIVED_REASON)
+    propose(scene)
+    scene.expect(session()["mode"] == "plan", "a refusal left Plan mode")
+    scene.model.script(asks_to_run(scene, "touch built"))
+    answer(scene, "yes")
+    # The mode that follows is no freer, so a command still asks.
+    open_box(scene, "permission", "touch built")
+    scene.expect(session()["mode"] in ("default", "manual", "workspace-write"), f"the mode is {session()['mode']}")
+
+
+def narrow_plan(scene: Scene) -> None:
+    plan(scene, **NARROW)
+
+
+def trust(scene: Scene) -> None:
+    """`yes` is not offered there, but a number is."""
+    start(scene, **{"trust_folder" if scene.agent is codex else "trusted": False})
+    until("the dialog is read", lambda: (peek()["box"] or {}).get("options"), 30)
+    box = peek()["box"]
+    scene.expect(box["kind"] == "dialog" and not box["complete"], f"it is read as {box}")
+    scene.expect("may have cut it" in status("peek", "me").stdout, "peek does not say that it knows only the screen")
+    refused(scene, ("yes", "by its number"), ("no", "by its number"))
+    answer(scene, number_of(box, "Yes, I trust" if scene.agent is claude else "Trust"))
+    if scene.agent is codex:
+        until("the hooks are reviewed", lambda: "Hooks need review" in (peek()["box"] or {}).get("text", ""))
+        answer(scene, number_of(peek()["box"], "Continue without"))
+    wait_for_state("ready")
+    if scene.agent is codex:
+        provoke(scene, asks_to_run(scene, "touch unhooked"))
+        until("the box is read", lambda: "touch unhooked" in (peek()["box"] or {}).get("text", ""))
+        scene.expect(not peek()["box"]["complete"], "a box that no hook told of counts as complete")
+        answer(scene, "yes")
+        until("it has run", lambda: ran(scene, "unhooked"))
+
+
+def draft(scene: Scene) -> None:
+    """Claude opens its box above a draft, and leaves the keys to the draft."""
+    term = launch(scene)
+    provoke(scene, asks_to_run(scene, "touch later", think=3))
+    term.press("x")
+    open_box(scene, "permission", "touch later")
+    refused(scene, ("yes", "draft"))
+    term.wait_for("❯.x\n")
+    term.press("\x7f")
+    until("the answer is taken", lambda: status("answer", "me", "yes").returncode != REFUSED)
+    until("it has run", lambda: ran(scene, "later"))
+    scene.expect(not peek()["draft"], "a key went to the composer")
+
+
+def speed(scene: Scene) -> None:
+    """From the command's start until it has seen the box go. A slow one is no fault: the machine may be busy."""
+    launch(scene)
+    times = []
+    for number in range(11):
+        provoke(scene, asks_to_run(scene, f"touch fast-{number}"))
+        open_box(scene, "permission", f"fast-{number}")
+        time.sleep(0.5)
+        began = time.monotonic()
+        answer(scene, "yes")
+        times.append((time.monotonic() - began) * 1000)
+        until("it has run", lambda name=f"fast-{number}": ran(scene, name))
+    median = statistics.median(times)
+    scene.figures.append(f"answer until the box is gone: median {median:.0f} ms, most {max(times):.0f} ms")
+
+
+SCENARIOS = {
+    **on_each(permission, narrow, old, tall, stale, subagent, twins, queued),
+    **on_each(questions, narrow_questions, plan, narrow_plan, trust, speed),
+    **on_each(draft, agents=(claude,)),
+}
