@@ -147,7 +147,7 @@ pub fn process_name(pid: u32) -> Option<String> {
 
 /// The name of the file that it runs. For a script, that is the interpreter.
 pub fn executable_name(pid: u32) -> Option<String> {
-    let mut buffer = [0; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
+    let mut buffer: [c_char; _] = [0; libc::PROC_PIDPATHINFO_MAXSIZE as usize];
     let size = size_of_val(&buffer) as u32;
     // SAFETY: the size given is the buffer's.
     unsafe { libc::proc_pidpath(pid as c_int, buffer.as_mut_ptr().cast(), size) };
