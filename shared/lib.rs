@@ -6,6 +6,8 @@ pub mod agents;
 #[doc(hidden)]
 pub mod alert;
 #[doc(hidden)]
+pub mod answers;
+#[doc(hidden)]
 pub mod caller;
 #[doc(hidden)]
 pub mod cli;

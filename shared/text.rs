@@ -38,6 +38,12 @@ pub fn clean_lines(text: &str) -> String {
     text.chars().filter(is_kept).collect()
 }
 
+/// For stdout: like [`clean_lines`], without blank lines around it and with one line end.
+pub fn printable(text: &str) -> String {
+    let text = clean_lines(text);
+    format!("{}\n", text.trim_start_matches('\n').trim_end())
+}
+
 /// For a paste: text as it was written, with plain line ends, and without the control characters
 /// that could end the paste or act as keys.
 pub fn without_controls(text: &str) -> String {

@@ -4,8 +4,10 @@ mod catalog;
 mod delete;
 mod entry;
 mod export;
+mod last;
 mod list;
 mod options;
+mod phrase;
 mod pick;
 mod prune;
 mod replay;
@@ -13,6 +15,7 @@ mod restore;
 mod resume;
 mod rows;
 mod search;
+mod transcript;
 mod transcripts;
 mod trim;
 mod tui;
@@ -40,8 +43,9 @@ fn run(action: Action) -> Result<()> {
     let find = |query: Option<String>| store.find(query.as_deref());
     match action {
         Action::List(filter) => list::run(&store, &filter),
-        Action::Search { text, filter } => search::run(&store, &text.join(" "), &filter),
-        Action::View { session, text } => view::run(&store, &find(session)?.record, text),
+        Action::Search { text, filter } => search::run(&store, &text, &filter),
+        Action::Last { session } => last::run(&find(session)?),
+        Action::View(args) => view::run(&store, &store.find(args.session.as_deref())?, &args),
         Action::Export { session } => export::run(&store, &find(session)?.record),
         Action::Resume(args) => pick::run(&store, &args),
         Action::Restore { all } => restore::run(&store, all),

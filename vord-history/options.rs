@@ -8,7 +8,9 @@ use clap::{Args, Parser, Subcommand};
 const EXAMPLES: &str = "Examples:
   vord-history                       pick an ended session to resume or replay
   vord-history search 'tax rate'     find the session in which that was said
-  vord-history view 3fa9             read it back; no process is started
+  vord-history view 3fa9             replay it; no process is started
+  vord-history view 3fa9 --find tax  read its conversation, from that word on
+  vord-history last api              the whole last answer
   vord-history resume 3fa9           go on with exactly that conversation
   vord-history restore --all         bring back what a reboot took
 
@@ -37,21 +39,18 @@ pub struct Cli {
 pub enum Action {
     /// Ended sessions and those marked done, newest first; on a terminal, a picker (the default)
     List(Filter),
-    /// Find sessions by title, branch, what the user said and what the agent answered
+    /// Find sessions by title, branch, what the user and the agent said, and edited files
     Search {
-        /// A phrase, in any case
-        #[arg(required = true)]
+        /// Phrases, in any case and order. A session must hold them all
+        #[arg(required = true, value_name = "PHRASE")]
         text: Vec<String>,
         #[command(flatten)]
         filter: Filter,
     },
-    /// Replay a session read-only, ending on its last screen
-    View {
-        session: Option<String>,
-        /// Print it as plain text, as in a pipe
-        #[arg(long)]
-        text: bool,
-    },
+    /// Print the whole last answer of a session, live or ended
+    Last { session: Option<String> },
+    /// Replay a session read-only, ending on its last screen, or read its conversation
+    View(ViewArgs),
     /// Print the recording as an asciicast, for `asciinema play`
     Export { session: Option<String> },
     /// Continue a session's conversation under vord-wrap
@@ -88,6 +87,21 @@ pub struct Filter {
     /// Print JSON
     #[arg(long)]
     pub json: bool,
+}
+
+// Which session is shown, and how.
+#[derive(Args)]
+pub struct ViewArgs {
+    pub session: Option<String>,
+    /// Print it, as in a pipe
+    #[arg(long)]
+    pub text: bool,
+    /// Show the conversation in place of the screen; Markdown in a pipe
+    #[arg(long, short)]
+    pub transcript: bool,
+    /// Open at this phrase: in the conversation, or without one, in the replay
+    #[arg(long, value_name = "PHRASE", allow_hyphen_values = true)]
+    pub find: Option<String>,
 }
 
 // What a prune may do.

@@ -1,13 +1,17 @@
 //! Choosing the session to resume: by the command line, or in the picker.
 
+use std::sync::LazyLock;
+
 use anyhow::{Result, ensure};
 use vord::store::{Session, Store};
 use vord::summary::Summary;
 
-use crate::entry::entries;
+use crate::entry::{Match, entries};
 use crate::options::{Filter, ResumeArgs};
-use crate::rows::rows;
-use crate::tui::{self, Choice, Picker};
+use crate::phrase::Phrase;
+use crate::rows::{rows, rows_within};
+use crate::search::Searcher;
+use crate::tui::{self, Choice, Picker, Rows};
 use crate::{catalog, resume, view};
 
 /// `vord-history resume`.
@@ -26,16 +30,38 @@ pub fn run(store: &Store, args: &ResumeArgs) -> Result<()> {
     among(store, &sessions, args)
 }
 
-/// Lets the user replay sessions, and resume one.
+/// Lets the user find and read sessions, and resume one.
 pub fn among(store: &Store, sessions: &[Session], args: &ResumeArgs) -> Result<()> {
     let entries = entries(sessions);
-    let mut picker = Picker::new("enter resume · tab replay · esc quit", rows(&entries));
-    picker.also_filter_by(entries.iter().map(|entry| uncut_text(&entry.summary)));
+    let searcher = LazyLock::new(|| Searcher::new(store, sessions));
+    let search =
+        |index: usize, words: &[&Phrase]| match searcher.find(index, words.iter().copied())? {
+            Match::Excerpt(excerpt) => Some(excerpt),
+            Match::InTitle => entries[index].summary.title.clone(),
+        };
+    let searchable = rows(&entries).into_iter().zip(&entries);
+    let searchable = searchable.map(|(row, entry)| format!("{row} {}", uncut_text(&entry.summary)));
+    let offered = Rows {
+        layout: &|columns| rows_within(&entries, columns),
+        searchable: searchable.collect(),
+        search: Some(&search),
+    };
+    let mut picker = Picker::new(
+        "enter resume · tab view · ^T transcript · esc quit",
+        offered,
+    );
     let preview = |index: usize| view::preview(store, &sessions[index].record);
     loop {
         match picker.run(Some(&preview))? {
             Choice::Cancel => return Ok(()),
-            Choice::Look(index) => view::browse(&preview(index), &sessions[index].record)?,
+            Choice::Look(index, Some(phrase)) => view::browse_hit(store, &sessions[index], phrase)?,
+            Choice::Look(index, None) => {
+                view::browse(preview(index), &sessions[index].record, None)?
+            }
+            Choice::Read(index) => {
+                let session = &sessions[index];
+                view::browse(view::conversation(session), &session.record, None)?;
+            }
             Choice::Take(index) => {
                 // It may have changed while the picker was open.
                 let session = store.find(Some(&sessions[index].record.id))?;

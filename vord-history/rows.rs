@@ -4,49 +4,128 @@ use std::collections::HashMap;
 
 use vord::clock::span;
 use vord::status::{Reason, State};
-use vord::summary::Summary;
 use vord::text::{clean, fit, pad, width};
 
 use crate::entry::Entry;
 
-/// The title, the agent, the project and the branch.
-type Cells = [String; 4];
-
+const GAP: &str = "  ";
 const AGE_COLUMNS: usize = 11;
+const COLUMN_COUNT: usize = 7;
 
+// The columns, by their index.
+const ID: usize = 0;
+const TITLE: usize = 1;
+const AGENT: usize = 2;
+const PROJECT: usize = 3;
+const BRANCH: usize = 4;
+const AGE: usize = 5;
+const REMARKS: usize = 6;
+
+/// The columns that can be cut, each with the width that it keeps.
+const CUTTABLE: [(usize, usize); 3] = [(TITLE, 20), (PROJECT, 8), (BRANCH, 8)];
+/// Where cutting is not enough, columns are left out in this order.
+const DISPENSABLE: [usize; 5] = [BRANCH, PROJECT, ID, AGENT, AGE];
+
+type Cells = [String; COLUMN_COUNT];
+/// A column that is left out has the width 0.
+type Widths = [usize; COLUMN_COUNT];
+
+/// With every column whole, for a pipe or a terminal that wraps.
 pub fn rows(entries: &[Entry]) -> Vec<String> {
-    let table: Vec<Cells> = entries.iter().map(|entry| cells(&entry.summary)).collect();
-    let mut widths = [0; 4];
-    for cells in &table {
-        for (widest, cell) in widths.iter_mut().zip(cells) {
-            *widest = width(cell).max(*widest);
-        }
-    }
-    let titles = titles_by_id(entries);
-    let mut rows: Vec<String> = Vec::with_capacity(entries.len());
-    for (entry, cells) in entries.iter().zip(&table) {
-        let mut row = entry.summary.id.clone();
-        for (cell, columns) in cells.iter().zip(widths) {
-            row += "  ";
-            row += cell;
-            row.extend(std::iter::repeat_n(' ', columns - width(cell)));
-        }
-        let age = pad(&format!("{} ago", span(entry.age)), AGE_COLUMNS);
-        row += &format!("  {age}  {}", remarks(entry, &titles).join(", "));
-        rows.push(row);
-    }
-    rows
+    let table = table(entries, &titles_by_id(entries));
+    let mut widths = natural_widths(&table);
+    widths[AGE] = AGE_COLUMNS;
+    table.iter().map(|cells| row(cells, &widths)).collect()
 }
 
-fn cells(summary: &Summary) -> Cells {
+/// At most `columns` wide. The last column, which tells how a session ended, stays whole.
+pub fn rows_within(entries: &[Entry], columns: usize) -> Vec<String> {
+    let mut table = table(entries, &titles_by_id(entries));
+    if total(&natural_widths(&table)) > columns {
+        // Parents are then named by their ids alone.
+        table = self::table(entries, &HashMap::new());
+    }
+    let widths = narrowed(natural_widths(&table), columns);
+    table.iter().map(|cells| row(cells, &widths)).collect()
+}
+
+fn table(entries: &[Entry], titles: &HashMap<&str, &str>) -> Vec<Cells> {
+    entries.iter().map(|entry| cells(entry, titles)).collect()
+}
+
+fn cells(entry: &Entry, titles: &HashMap<&str, &str>) -> Cells {
+    let summary = &entry.summary;
     let title = summary.title.as_deref().unwrap_or("-");
     let child_mark = if summary.parent.is_some() { "↳ " } else { "" };
     [
+        summary.id.clone(),
         fit(&format!("{child_mark}{title}"), 44),
         fit(&summary.agent, 10),
         fit(summary.project_name(), 20),
         fit(summary.branch.as_deref().unwrap_or("-"), 24),
+        format!("{} ago", span(entry.age)),
+        remarks(entry, titles).join(", "),
     ]
+}
+
+fn natural_widths(table: &[Cells]) -> Widths {
+    let mut widths = [0; COLUMN_COUNT];
+    for cells in table {
+        for (widest, cell) in widths.iter_mut().zip(cells) {
+            *widest = width(cell).max(*widest);
+        }
+    }
+    widths
+}
+
+fn total(widths: &Widths) -> usize {
+    let shown = widths.iter().filter(|&&width| width > 0);
+    shown
+        .map(|width| width + GAP.len())
+        .sum::<usize>()
+        .saturating_sub(GAP.len())
+}
+
+fn narrowed(mut natural: Widths, columns: usize) -> Widths {
+    for dispensable in DISPENSABLE {
+        if let Some(widths) = cut(natural, columns) {
+            return widths;
+        }
+        natural[dispensable] = 0;
+    }
+    let room = columns.saturating_sub(natural[REMARKS] + GAP.len());
+    natural[TITLE] = natural[TITLE].min(room);
+    natural
+}
+
+/// Cuts the column that has most to spare, until the row fits.
+fn cut(mut widths: Widths, columns: usize) -> Option<Widths> {
+    while total(&widths) > columns {
+        let spare = CUTTABLE.map(|(column, least)| (widths[column].saturating_sub(least), column));
+        match spare.into_iter().max()? {
+            (0, _) => return None,
+            (_, column) => widths[column] -= 1,
+        }
+    }
+    Some(widths)
+}
+
+fn row(cells: &Cells, widths: &Widths) -> String {
+    let mut row = String::new();
+    for (cell, &columns) in cells[..REMARKS].iter().zip(widths) {
+        if columns == 0 {
+            continue;
+        }
+        match columns.checked_sub(width(cell)) {
+            Some(fill) => {
+                row += cell;
+                row.extend(std::iter::repeat_n(' ', fill));
+            }
+            None => row += &pad(cell, columns),
+        }
+        row += GAP;
+    }
+    row + &cells[REMARKS]
 }
 
 fn titles_by_id(entries: &[Entry]) -> HashMap<&str, &str> {

@@ -4,6 +4,7 @@
 //! `template`, `formats`, `watch` and `tmux` see.
 
 mod actions;
+mod deadline;
 mod doctor;
 mod explain;
 mod formats;

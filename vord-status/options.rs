@@ -56,7 +56,7 @@ pub enum Action {
         /// An id, the start of one, or a name
         session: String,
     },
-    /// Wait until a session is in one of some states
+    /// Wait until a session no longer works, or is in one of some states
     Wait(wait::Options),
     /// Go to a session's terminal
     Jump {

@@ -67,6 +67,16 @@ pub struct Selection {
     counts_restorable: bool,
 }
 
+impl Scope {
+    /// The listed sessions of a project, or of all.
+    pub fn of_project(project: Option<PathBuf>) -> Self {
+        Self {
+            project,
+            ..Self::default()
+        }
+    }
+}
+
 impl Selection {
     pub fn new(scope: Scope, store: &Store) -> Result<Self> {
         let mut selection = Self::default();

@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde_json::Value;
 
+use super::dialogue::{Entry, Step};
 use crate::clock::Millis;
-use crate::json::LineFilter;
+use crate::json::{LineFilter, Lines};
+use crate::logging::OrLog;
 use crate::record::Flag;
 
-/// The capability to be searched and resumed.
+/// The capability to be read, searched and resumed.
 pub trait Conversations: Sync {
     /// Each conversation in an account directory. Every listing calls it, so it must be quick.
     fn transcripts(&self, account: &Path) -> Vec<Transcript>;
@@ -18,8 +21,11 @@ pub trait Conversations: Sync {
 
     fn title(&self, account: &Path, transcript: &Transcript) -> Option<String>;
 
-    /// What the user and the agent said, in order. Records that `filter` rejects may be left out.
-    fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a>;
+    /// The steps that one record of a transcript tells of.
+    fn steps(&self, record: &Value) -> Vec<Step>;
+
+    /// When a record was written, on the wall clock.
+    fn time(&self, record: &Value) -> Option<Millis>;
 
     /// The directory to continue in, where that need not be the one that the agent's process was
     /// last in.
@@ -35,6 +41,36 @@ pub trait Conversations: Sync {
 
     /// The arguments that continue a conversation, in the mode that it last had.
     fn resume(&self, resumption: Resumption) -> Result<Vec<String>>;
+}
+
+impl dyn Conversations {
+    /// The steps in some lines of a transcript, read as they are asked for. Lines that `filter`
+    /// rejects are left out.
+    pub fn entries<'a>(
+        &'a self,
+        lines: Lines,
+        filter: &'a LineFilter<'a>,
+    ) -> impl Iterator<Item = Entry> + 'a {
+        lines.whole().records(filter).flat_map(|record| {
+            let at = self.time(&record);
+            let is_blank = |step: &Step| step.words().is_some_and(|text| text.trim().is_empty());
+            let steps = self.steps(&record).into_iter();
+            steps
+                .filter(move |step| !is_blank(step))
+                .map(move |step| Entry { at, step })
+        })
+    }
+
+    /// Like [`Self::entries`], for a whole transcript. One that cannot be read has no steps.
+    pub fn dialogue<'a>(
+        &'a self,
+        transcript: &Transcript,
+        filter: &'a LineFilter<'a>,
+    ) -> impl Iterator<Item = Step> + use<'a> {
+        let lines = Lines::last(&transcript.path, u64::MAX, None).or_log("open a transcript");
+        let entries = lines.map(|lines| self.entries(lines, filter));
+        entries.into_iter().flatten().map(|entry| entry.step)
+    }
 }
 
 /// A saved conversation.
@@ -58,15 +94,6 @@ pub struct Origin {
     /// On the wall clock.
     pub created: Option<Millis>,
 }
-
-/// One message of a conversation.
-pub enum Speech {
-    User(String),
-    Agent(String),
-}
-
-/// A conversation's messages, read as they are asked for.
-pub type Dialogue<'a> = Box<dyn Iterator<Item = Speech> + 'a>;
 
 /// A conversation that is to be continued.
 pub struct Resumption<'a> {

@@ -3,6 +3,7 @@
 
 mod account;
 pub mod conversations;
+pub mod dialogue;
 pub mod files;
 pub mod flags;
 pub mod notes;

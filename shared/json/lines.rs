@@ -29,6 +29,7 @@ pub struct Lines {
     reader: BufReader<Take<File>>,
     position: Position,
     line: Vec<u8>,
+    parse: fn(&[u8]) -> Option<Value>,
 }
 
 impl Lines {
@@ -45,6 +46,7 @@ impl Lines {
             reader: BufReader::with_capacity(BUFFER_BYTES, stretch),
             position: start,
             line: Vec::new(),
+            parse: super::parse,
         })
     }
 
@@ -60,6 +62,12 @@ impl Lines {
             is_mid_line: offset > 0,
         };
         Self::open(path, start, end)
+    }
+
+    /// Keeps the large arrays that would otherwise read as null.
+    pub fn whole(mut self) -> Self {
+        self.parse = super::parse_whole;
+        self
     }
 
     /// Where a later reader goes on, once the file has grown.
@@ -84,7 +92,7 @@ impl Lines {
             if is_whole
                 && !was_mid_line
                 && filter(&self.line)
-                && let Some(record) = super::parse(&self.line)
+                && let Some(record) = (self.parse)(&self.line)
             {
                 return Some(record);
             }
@@ -102,7 +110,7 @@ impl Lines {
         if !may_be_whole || !filter(&self.line) {
             return None;
         }
-        let record = super::parse(&self.line)?;
+        let record = (self.parse)(&self.line)?;
         self.position.offset += self.line.len() as u64;
         Some(record)
     }

@@ -25,9 +25,23 @@ const MAX_LARGE_DEPTH: u8 = 3;
 const MAX_LARGE_FIELDS: usize = 256;
 
 pub fn parse(bytes: &[u8]) -> Option<Value> {
-    let text = String::from_utf8_lossy(bytes);
-    let text = text.trim_start_matches('\u{feff}').trim();
-    parse_bounded(text, MAX_LARGE_DEPTH)
+    parse_bounded(trim(&String::from_utf8_lossy(bytes)), MAX_LARGE_DEPTH)
+}
+
+/// Like [`parse`], but leaves out nothing: a long answer, or a prompt with an image, lies in a
+/// large array.
+fn parse_whole(bytes: &[u8]) -> Option<Value> {
+    parse_text(trim(&String::from_utf8_lossy(bytes)))
+}
+
+fn trim(text: &str) -> &str {
+    text.trim_start_matches('\u{feff}').trim()
+}
+
+fn parse_text(text: &str) -> Option<Value> {
+    serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(&repair_surrogates(text)))
+        .ok()
 }
 
 /// The one value in a file. `None` if it is missing, damaged or huge.
@@ -40,9 +54,7 @@ pub fn read(path: &Path) -> Option<Value> {
 
 fn parse_bounded(text: &str, depth: u8) -> Option<Value> {
     if text.len() <= MAX_TREE_BYTES || text.starts_with('"') {
-        return serde_json::from_str(text)
-            .or_else(|_| serde_json::from_str(&repair_surrogates(text)))
-            .ok();
+        return parse_text(text);
     }
     let deeper = depth.checked_sub(1)?;
     let fields: BTreeMap<String, &RawValue> = serde_json::from_str(text).ok()?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::clock::UnixTime;
+use crate::clock::{Millis, UnixTime};
 
 /// One order for which vord pressed keys, or a queued prompt that it had to drop.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,6 +12,9 @@ pub struct Typed {
     pub kind: TypedKind,
     pub caller: Caller,
     pub at: UnixTime,
+    /// When vord began to type it, on the wall clock.
+    #[serde(default)]
+    pub began: Millis,
     pub result: TypedResult,
     /// The turn that a prompt began or joined.
     #[serde(skip_serializing_if = "Option::is_none")]

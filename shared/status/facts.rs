@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Ask, Declaration, Ending, Failure, Outcome, Source, Work, WorkerKind};
 use super::state::State;
+use super::turn_log::LoggedTurn;
 use crate::clock::{Moment, UnixTime};
 use crate::text::excerpt;
 
@@ -56,6 +57,9 @@ pub struct Facts {
     pub had_turn: bool,
     /// How many turns have begun.
     pub turn_count: u64,
+    /// The latest of them, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub turns: Vec<LoggedTurn>,
     /// How many boxes have opened.
     pub box_count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -41,6 +41,7 @@ impl Facts {
         self.own_dialog &= self.has_dialog();
         self.had_turn |= self.turn.is_some();
         self.place_question(is_tick);
+        self.log_turn(now);
     }
 
     fn step(&mut self, event: Event, evidence: &Fact<()>) {
@@ -173,6 +174,7 @@ impl Facts {
             ready: Some(now),
             had_turn: self.had_turn,
             turn_count: self.turn_count,
+            turns: std::mem::take(&mut self.turns),
             box_count: self.box_count,
             parked: self.parked,
             focused: self.focused,

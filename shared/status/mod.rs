@@ -12,9 +12,11 @@ mod resumed;
 mod state;
 mod timers;
 mod turn;
+mod turn_log;
 mod workers;
 
 pub use event::{Ask, Declaration, Ending, Event, Failure, Outcome, Source, Work, WorkerKind};
 pub use facts::{Background, Fact, Facts, MAX_DETAIL_CHARS, Worker};
 pub use reduce::Status;
 pub use state::{Bucket, Light, Reason, State};
+pub use turn_log::LoggedTurn;

@@ -12,6 +12,8 @@ pub(super) const BEFORE_ENTER: Millis = 60;
 /// A prompt that a hook has turned down begins no turn.
 const TURN_BEGINS_WITHIN: Millis = SECOND;
 
+const HAS_DRAFT: &str = "the user has a draft";
+
 /// One prompt, from its first check to its receipt.
 pub struct SendTask {
     prompt: Prompt,
@@ -82,7 +84,9 @@ impl SendTask {
         }
         match sight.composer() {
             Composer::Empty(sign) => self.sign = sign,
-            Composer::Draft => return Step::Fail("the user has a draft".to_owned()),
+            // Kimi puts its cursor back only after a frame's end, and until then looks like a draft.
+            Composer::Draft if sight.since_edit < BEFORE_ENTER => return Step::Wait(HAS_DRAFT),
+            Composer::Draft => return Step::Fail(HAS_DRAFT.to_owned()),
             Composer::ShellMode => return Step::Fail("the composer is in shell mode".to_owned()),
             Composer::NotRecognised => return Step::Wait("the composer is not recognised"),
         }

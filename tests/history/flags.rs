@@ -2,7 +2,8 @@
 
 use std::fs;
 
-use vord::agents::conversations::{Speech, Transcript};
+use vord::agents::conversations::Transcript;
+use vord::agents::dialogue::Step;
 
 use super::*;
 use crate::harness::fixtures;
@@ -137,9 +138,9 @@ fn the_real_transcripts_give_their_directory_date_and_words() {
             origin.directory == "/home/dev/shop" && origin.created.is_some(),
             "{name}"
         );
-        let said: Vec<Speech> = agent.dialogue(&transcript, &|_| true).collect();
-        let [Speech::User(asked), Speech::Agent(answer)] = &said[..] else {
-            panic!("{name} has {} messages", said.len());
+        let said: Vec<Step> = agent.dialogue(&transcript, &|_| true).collect();
+        let [_, Step::Prompt(asked), Step::Said(answer), _] = &said[..] else {
+            panic!("{name} has {} steps", said.len());
         };
         assert!(asked.contains("cart") && !answer.is_empty(), "{name}");
     }

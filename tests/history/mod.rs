@@ -1,5 +1,6 @@
 //! Recording in vord-wrap, and all of vord-history.
 
+mod answers;
 mod flags;
 mod listing;
 mod messages;
@@ -8,7 +9,9 @@ mod recording;
 mod replay;
 mod restore;
 mod resume;
+mod search;
 mod storage;
+mod transcript;
 
 use std::path::PathBuf;
 
@@ -19,7 +22,7 @@ use vord::recording::{self as stored, Frame, HEADER, Snapshot, SnapshotKind};
 use vord::screen::Size;
 use vord::status::{Ending, Event, Source};
 
-use crate::harness::{Ran, Terminal, World};
+use crate::harness::{Ran, Terminal, World, fixtures};
 
 /// A stub that notes its directory, Claude's account and its arguments, but for those of vord's.
 const NOTES_LAUNCH: &str = r#"
@@ -94,6 +97,44 @@ fn transcript(world: &World, account: &str, id: &str, ago: Millis, said: &str) -
         &format!("{account}/projects/shop/{id}.jsonl"),
         format!("{prompt}\n"),
     )
+}
+
+/// An ended session named `it`, whose conversation is that of a recording such as `claude/clear`.
+fn recorded(world: &World, recording: &str) {
+    let agent = recording.split(['/', '-']).next().unwrap();
+    let path = match agent {
+        "claude" => ".claude/projects/shop/talk.jsonl",
+        "codex" => ".codex/sessions/2026/12/25/rollout-2026-12-25T12-00-00-talk.jsonl",
+        _ => ".kimi-code/sessions/shop/talk/agents/main/wire.jsonl",
+    };
+    let source = fixtures().join(format!("recordings/{recording}/transcript.jsonl"));
+    world.write(path, std::fs::read(source).unwrap());
+    ended(world, "it", 0, |record| {
+        record.command = agent.to_owned();
+        record.about.enter("talk");
+    });
+}
+
+/// The lines of one finished turn in Claude's transcript.
+fn turn(prompt: &str, answer: &str) -> String {
+    let now = jiff::Timestamp::now().to_string();
+    let parts = json!([{"type": "text", "text": answer}]);
+    let records = [
+        json!({"type": "user", "origin": {"kind": "human"}, "message": {"content": prompt}}),
+        json!({"type": "assistant", "message": {"content": parts}}),
+        json!({"type": "system", "subtype": "turn_duration"}),
+    ];
+    let line = |mut record: Value| {
+        record["timestamp"] = json!(now);
+        format!("{record}\n")
+    };
+    records.map(line).concat()
+}
+
+/// An ended session of Claude's whose transcript has these lines.
+fn talked(world: &World, id: &str, lines: &str) {
+    world.write(&format!(".claude/projects/shop/{id}.jsonl"), lines);
+    ended(world, id, 0, |record| record.about.enter(id));
 }
 
 /// Runs `vord-wrap WORDS`, a stub Claude, through one prompt of conversation `talk`.

@@ -176,7 +176,7 @@ fn status_keeps_its_commands() {
     assert_exits(
         &world,
         2,
-        "vord-status wait own\nvord-status set nothing\nvord-status init nothing",
+        "vord-status wait own --until nothing\nvord-status set nothing\nvord-status init nothing",
     );
     world.config("not toml");
     assert_exits(&world, 1, "vord-status doctor");

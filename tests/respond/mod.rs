@@ -3,6 +3,7 @@
 mod composer;
 mod guard;
 mod send;
+mod wait;
 
 use serde_json::Value;
 

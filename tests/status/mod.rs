@@ -12,6 +12,7 @@ mod restorable;
 mod snippets;
 mod summary;
 mod table;
+mod wait;
 mod watch;
 
 use vord::clock::{Millis, Moment};

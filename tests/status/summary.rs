@@ -125,6 +125,7 @@ fn explain_lists_what_vord_typed() {
         kind,
         caller,
         at,
+        began: 0,
         result,
         turn,
     };

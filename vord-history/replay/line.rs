@@ -1,6 +1,7 @@
-//! One row of a replay, at a small part of the memory that the emulator's cells take.
+//! One row of a replay or a transcript, at a small part of the memory that the emulator's cells take.
 
 use ratatui::style::{Color, Modifier, Style};
+use unicode_width::UnicodeWidthChar;
 use vord::text::{clean, is_unsafe};
 
 /// A row of text with its colours.
@@ -10,6 +11,8 @@ pub struct Line {
     styles: Vec<StyleChange>,
     /// The next line goes on with this one.
     pub wraps: bool,
+    /// It has one style, and is wrapped to the window, not to a recorded width.
+    is_prose: bool,
 }
 
 #[derive(Clone)]
@@ -21,9 +24,51 @@ struct StyleChange {
 
 impl Line {
     pub fn plain(text: &str) -> Self {
+        Self::prose(&clean(text), Style::new())
+    }
+
+    pub fn styled(text: &str, style: Style) -> Self {
         let mut line = Self::default();
-        line.push(&clean(text), Style::new());
+        line.push(text, style);
         line
+    }
+
+    pub fn prose(text: &str, style: Style) -> Self {
+        Self {
+            is_prose: true,
+            ..Self::styled(text, style)
+        }
+    }
+
+    /// Wraps the prose among the lines anew. No byte is added or lost.
+    pub fn reflow(lines: Vec<Self>, columns: usize) -> Vec<Self> {
+        let mut flowed: Vec<Self> = Vec::with_capacity(lines.len());
+        let mut paragraph = String::new();
+        for line in lines {
+            if !line.is_prose {
+                flowed.push(line);
+                continue;
+            }
+            paragraph.push_str(&line.text);
+            if line.wraps {
+                continue;
+            }
+            let style = line.styles.first().map_or(Style::new(), |it| it.style);
+            let mut rest = paragraph.as_str();
+            loop {
+                let (row, after) = rest.split_at(row_length(rest, columns));
+                flowed.push(Self {
+                    wraps: !after.is_empty(),
+                    ..Self::prose(row, style)
+                });
+                rest = after;
+                if rest.is_empty() {
+                    break;
+                }
+            }
+            paragraph.clear();
+        }
+        flowed
     }
 
     /// The visible rows, without the blank ones at the bottom.
@@ -78,6 +123,22 @@ impl Line {
         }
         self.text.extend(text.chars().filter(|&c| !is_unsafe(c)));
     }
+}
+
+/// How many bytes go into one row: up to the last space that fits, and at least one character.
+fn row_length(text: &str, columns: usize) -> usize {
+    let mut used = 0;
+    let mut after_space: Option<usize> = None;
+    for (offset, c) in text.char_indices() {
+        used += c.width().unwrap_or(0);
+        if used > columns && offset > 0 {
+            return after_space.unwrap_or(offset);
+        }
+        if c == ' ' {
+            after_space = Some(offset + 1);
+        }
+    }
+    text.len()
 }
 
 fn is_unused(cell: &vt100::Cell) -> bool {

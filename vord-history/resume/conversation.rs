@@ -4,21 +4,21 @@ use std::cmp::Reverse;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use vord::agents::conversations::{Conversations, Speech, Transcript};
+use vord::agents::conversations::{Conversations, Transcript};
+use vord::agents::dialogue::Step;
 use vord::agents::files::modified;
+use vord::answers::Held;
 use vord::clock::{Millis, Moment, span};
 use vord::record::Record;
 use vord::store::{Session, Store};
 use vord::text::{is_identifier, pad, show_path};
-
-use crate::transcripts::Held;
 
 const TITLE_COLUMNS: usize = 48;
 
 /// Looks for one session's conversation among those of its account.
 pub struct Finder<'a> {
     pub store: &'a Store,
-    pub conversations: &'a dyn Conversations,
+    pub conversations: &'static dyn Conversations,
     pub record: &'a Record,
     pub account: &'a Path,
     pub held: &'a Held,
@@ -212,9 +212,9 @@ impl Finder<'_> {
 
     fn first_prompt(&self, transcript: &Transcript) -> Option<String> {
         let mut dialogue = self.conversations.dialogue(transcript, &|_| true);
-        dialogue.find_map(|speech| match speech {
-            Speech::User(said) => Some(said),
-            Speech::Agent(_) => None,
+        dialogue.find_map(|step| match step {
+            Step::Prompt(said) => Some(said),
+            _ => None,
         })
     }
 }

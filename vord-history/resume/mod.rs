@@ -23,7 +23,7 @@ pub use plan::Planner;
 use plan::{Plan, Step};
 
 use crate::options::ResumeArgs;
-use crate::tui::{self, Choice, Picker};
+use crate::tui::{self, Choice, Picker, Rows};
 use crate::{PROGRAM, warn};
 
 /// How long the winner of two resumes may take from its lock to its first record.
@@ -101,10 +101,15 @@ fn ask(Question { doubt, offers }: &Question) -> Result<Option<String>> {
         }
         bail!("{doubt}; pick one with --conversation ID");
     }
-    let rows = offers.iter().map(|offer| offer.description.clone());
+    let descriptions = offers.iter().map(|offer| offer.description.clone());
+    let searchable = |offer: &Offer| format!("{} {}", offer.id, offer.description);
+    let rows = Rows {
+        layout: &|_columns| descriptions.clone().collect(),
+        searchable: offers.iter().map(searchable).collect(),
+        search: None,
+    };
     let heading = format!("enter resume · esc cancel · {doubt}");
-    let mut picker = Picker::new(&heading, rows.collect());
-    picker.also_filter_by(offers.iter().map(|offer| offer.id.clone()));
+    let mut picker = Picker::new(&heading, rows);
     Ok(match picker.run(None)? {
         Choice::Take(index) => Some(offers[index].id.clone()),
         _ => None,

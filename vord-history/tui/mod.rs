@@ -1,12 +1,15 @@
 //! The two full-screen views.
 
+mod filter;
+mod hits;
 mod picker;
 mod viewer;
 
 use ratatui::style::{Color, Style};
 use ratatui::text::{self, Span};
 
-pub use picker::{Choice, Picker};
+pub use hits::holds;
+pub use picker::{Choice, Picker, Rows};
 pub use viewer::browse;
 pub use vord::tui::is_possible;
 

@@ -1,5 +1,7 @@
 //! A list that typing filters, with a preview of the selected row.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use ratatui::Frame;
 use ratatui::crossterm::event::KeyCode;
@@ -9,27 +11,45 @@ use ratatui::text::Line as Row;
 use ratatui::widgets::{Block, Borders, Paragraph};
 use vord::tui::{Key, Screen};
 
+use super::filter::{Filter, Search};
 use super::styled;
+use crate::phrase::Phrase;
 use crate::replay::Line;
+
+/// The columns before each row, where the cursor's mark goes.
+const MARGIN: u16 = 2;
+/// Given no time at all, crossterm does not look for a key.
+const GLANCE: Duration = Duration::from_millis(1);
 
 /// How the user left the picker, with the index of the row.
 pub enum Choice {
     Take(usize),
-    /// Only offered where there is a preview.
-    Look(usize),
+    /// With the phrase that was found behind the row. Only offered where there is a preview.
+    Look(usize, Option<Phrase>),
+    /// Likewise.
+    Read(usize),
     Cancel,
 }
 
+/// What a picker offers.
+pub struct Rows<'a> {
+    /// All rows, for so many columns.
+    pub layout: &'a dyn Fn(usize) -> Vec<String>,
+    /// What the filter sees of each.
+    pub searchable: Vec<String>,
+    /// Looks behind a row for the words that it lacks.
+    pub search: Option<&'a Search<'a>>,
+}
+
 /// Keeps its filter and cursor from one [`Picker::run`] to the next.
-pub struct Picker {
+pub struct Picker<'a> {
     hint: String,
+    layout: &'a dyn Fn(usize) -> Vec<String>,
     rows: Vec<String>,
-    /// What the filter sees of each row, in lower case.
-    searchable: Vec<String>,
-    filter: String,
-    /// The indices of the rows that pass the filter.
-    shown: Vec<usize>,
-    /// An index into `shown`.
+    /// The width for which the rows were laid out.
+    columns: Option<u16>,
+    filter: Filter<'a>,
+    /// An index into the rows that pass the filter.
     cursor: usize,
     /// How many rows fitted when it was last drawn.
     page: usize,
@@ -42,24 +62,16 @@ struct Preview {
     lines: Vec<Line>,
 }
 
-impl Picker {
-    pub fn new(hint: &str, rows: Vec<String>) -> Self {
+impl<'a> Picker<'a> {
+    pub fn new(hint: &str, rows: Rows<'a>) -> Self {
         Self {
             hint: hint.to_owned(),
-            searchable: rows.iter().map(|row| row.to_lowercase()).collect(),
-            filter: String::new(),
-            shown: (0..rows.len()).collect(),
+            layout: rows.layout,
+            rows: Vec::new(),
+            columns: None,
+            filter: Filter::new(rows.searchable, rows.search),
             cursor: 0,
             page: 1,
-            rows,
-        }
-    }
-
-    /// Gives each row more text for the filter, such as what it shows cut.
-    pub fn also_filter_by(&mut self, texts: impl Iterator<Item = String>) {
-        for (searchable, text) in self.searchable.iter_mut().zip(texts) {
-            searchable.push(' ');
-            searchable.push_str(&text.to_lowercase());
         }
     }
 
@@ -67,19 +79,31 @@ impl Picker {
         let mut screen = Screen::open()?;
         let mut preview = Preview::default();
         loop {
-            let selected = self.shown.get(self.cursor).copied();
             // A held key would otherwise replay every session that it passes.
             if !screen.has_key() {
-                let lines = load_preview.map(|load| preview.lines_of(selected, load));
+                let lines = load_preview.map(|load| preview.lines_of(self.selected(), load));
                 screen.draw(|frame| self.draw(frame, lines))?;
             }
-            match (screen.key()?, selected) {
+            let key = if self.filter.is_searching() {
+                screen.key_within(GLANCE)?
+            } else {
+                Some(screen.key()?)
+            };
+            let Some(key) = key else {
+                self.filter.search_on();
+                continue;
+            };
+            match (key, self.selected()) {
                 (Key::Plain(KeyCode::Esc) | Key::Control('c' | 'd' | 'g'), _) => {
                     return Ok(Choice::Cancel);
                 }
                 (Key::Plain(KeyCode::Enter), Some(row)) => return Ok(Choice::Take(row)),
                 (Key::Plain(KeyCode::Tab), Some(row)) if load_preview.is_some() => {
-                    return Ok(Choice::Look(row));
+                    let phrase = self.filter.found(row).map(|found| found.phrase.clone());
+                    return Ok(Choice::Look(row, phrase));
+                }
+                (Key::Control('t'), Some(row)) if load_preview.is_some() => {
+                    return Ok(Choice::Read(row));
                 }
                 (key, _) => {
                     self.move_cursor(&key);
@@ -89,8 +113,12 @@ impl Picker {
         }
     }
 
+    fn selected(&self) -> Option<usize> {
+        self.filter.passed().get(self.cursor).copied()
+    }
+
     fn move_cursor(&mut self, key: &Key) {
-        let last = self.shown.len().saturating_sub(1);
+        let last = self.filter.passed().len().saturating_sub(1);
         let wanted = match key {
             Key::Plain(KeyCode::Up) | Key::Control('p') => self.cursor.saturating_sub(1),
             Key::Plain(KeyCode::Down) | Key::Control('n') => self.cursor + 1,
@@ -104,24 +132,24 @@ impl Picker {
     }
 
     fn edit_filter(&mut self, key: &Key) {
+        let mut text = self.filter.text().to_owned();
         match key {
-            Key::Plain(KeyCode::Char(letter)) => self.filter.push(*letter),
+            Key::Plain(KeyCode::Char(letter)) => text.push(*letter),
             Key::Plain(KeyCode::Backspace) | Key::Control('h') => {
-                self.filter.pop();
+                text.pop();
             }
-            Key::Control('u') => self.filter.clear(),
+            Key::Control('u') => text.clear(),
             _ => return,
         }
-        let filter = self.filter.to_lowercase();
-        let passes = |&row: &usize| {
-            let mut words = filter.split_whitespace();
-            words.all(|word| self.searchable[row].contains(word))
-        };
-        self.shown = (0..self.rows.len()).filter(passes).collect();
+        self.filter.set(text);
         self.cursor = 0;
     }
 
     fn draw(&mut self, frame: &mut Frame, preview: Option<&[Line]>) {
+        let columns = frame.area().width;
+        if self.columns.replace(columns) != Some(columns) {
+            self.rows = (self.layout)(columns.saturating_sub(MARGIN).into());
+        }
         let height = usize::from(frame.area().height);
         let room = match preview {
             Some(_) => height * 2 / 5,
@@ -136,24 +164,33 @@ impl Picker {
         ]);
         let [filter_area, list_area, preview_area, footer_area] = layout.areas(frame.area());
 
-        let filter = Row::from(format!("filter: {}", self.filter));
+        let filter = Row::from(format!("filter: {}", self.filter.text()));
         let cursor_column = filter.width().min(filter_area.width.into()) as u16;
         frame.set_cursor_position((cursor_column, filter_area.y));
         frame.render_widget(filter, filter_area);
         frame.render_widget(Paragraph::new(self.visible_rows()), list_area);
         if let Some(lines) = preview {
-            draw_preview(frame, preview_area, lines);
+            let found = self.selected().and_then(|row| self.filter.found(row));
+            draw_preview(
+                frame,
+                preview_area,
+                lines,
+                found.map(|found| found.excerpt.as_str()),
+            );
         }
-        let count = format!("{} of {}", self.shown.len(), self.rows.len());
+        let mut count = format!("{} of {}", self.filter.passed().len(), self.rows.len());
+        if self.filter.is_searching() {
+            count.push_str(", searching…");
+        }
         frame.render_widget(format!("{count} · {}", self.hint).bold(), footer_area);
     }
 
     /// The page that holds the cursor.
     fn visible_rows(&self) -> Vec<Row<'static>> {
         let first = self.cursor - self.cursor % self.page;
-        let end = self.shown.len().min(first + self.page);
+        let end = self.filter.passed().len().min(first + self.page);
         let row = |place: usize| {
-            let text = &self.rows[self.shown[place]];
+            let text = &self.rows[self.filter.passed()[place]];
             if place == self.cursor {
                 Row::styled(format!("> {text}"), Style::new().reversed())
             } else {
@@ -177,11 +214,14 @@ impl Preview {
     }
 }
 
-/// The last lines, under a rule.
-fn draw_preview(frame: &mut Frame, area: Rect, lines: &[Line]) {
+/// The last lines, under a rule that bears the words that the filter has found.
+fn draw_preview(frame: &mut Frame, area: Rect, lines: &[Line], excerpt: Option<&str>) {
     let room = usize::from(area.height).saturating_sub(1);
     let hidden = lines.len().saturating_sub(room);
     let rows: Vec<Row> = lines[hidden..].iter().map(styled).collect();
-    let rule = Block::new().borders(Borders::TOP);
+    let mut rule = Block::new().borders(Borders::TOP);
+    if let Some(excerpt) = excerpt {
+        rule = rule.title(format!("{excerpt} ").bold());
+    }
     frame.render_widget(Paragraph::new(rows).block(rule), area);
 }

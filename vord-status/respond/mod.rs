@@ -3,6 +3,7 @@
 pub mod answer;
 pub mod peek;
 pub mod send;
+mod turn;
 
 use std::process::ExitCode;
 

@@ -8,10 +8,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::Args;
+use vord::clock::Moment;
 use vord::respond::{Action, Delivery, Failure, MAX_PROMPT_BYTES, Prompt, Reply, STILL_STARTING};
 use vord::store::{Session, Store};
 
 use super::EXIT_CODES;
+use super::turn::{self, Sent};
+use crate::deadline::{Deadline, parse_duration, timed_out};
 
 /// How long a session may take to start.
 const START_TIMEOUT: Duration = Duration::from_secs(60);
@@ -21,7 +24,10 @@ const EXAMPLES: &str = "Examples:
   git diff | vord-status send api -
   vord-status send api --queue 'Then write the changelog'
   vord-status send api --now 'Leave the migrations alone'
-  vord-status send api --command /compact";
+  vord-status send api --command /compact
+  vord-status send api --wait --timeout 10m 'List the slow tests' > slow.txt
+
+With --wait it exits 0 only if the turn finished, and 124 on time-out.";
 
 /// The arguments of `send`.
 #[derive(Args)]
@@ -45,6 +51,12 @@ pub struct Options {
     /// TEXT is one of the agent's own commands, such as /compact
     #[arg(long, conflicts_with = "now")]
     command: bool,
+    /// Wait for the turn that the prompt begins, and print its whole answer
+    #[arg(long, conflicts_with = "cancel")]
+    wait: bool,
+    /// Stop waiting after this long, such as 30s or 10m. The turn goes on
+    #[arg(long, requires = "wait", value_parser = parse_duration, value_name = "TIME")]
+    timeout: Option<Duration>,
 }
 
 pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
@@ -68,8 +80,21 @@ pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
         is_command: options.command,
     };
     prompt.check()?;
-    give(store, &session, &prompt)?;
-    Ok(ExitCode::SUCCESS)
+    let deadline = Deadline::after(options.timeout);
+    let ordered = Moment::now().wall;
+    let sent = match give(store, &session, &prompt, &deadline) {
+        Err(Failure::Refused(reason)) if reason == STILL_STARTING && deadline.has_passed() => {
+            return Ok(timed_out(
+                "the session is still starting, and nothing has reached it",
+            ));
+        }
+        Err(failure) => return Err(failure.into()),
+        Ok(_) if !options.wait => return Ok(ExitCode::SUCCESS),
+        Ok(Reply::Queued { ticket }) => Sent::Queued { ticket },
+        Ok(Reply::Done { turn }) => Sent::Taken { ordered, turn },
+        Ok(_) => anyhow::bail!("the wrapper did not say what became of the prompt"),
+    };
+    turn::wait(store, &session.record.id, sent, &deadline)
 }
 
 fn read_text(argument: OsString) -> Result<String> {
@@ -85,14 +110,21 @@ fn read_text(argument: OsString) -> Result<String> {
 
 /// The wait for a session to start is made of short orders, so that a command that is killed
 /// meanwhile leaves none behind.
-fn give(store: &Store, session: &Session, prompt: &Prompt) -> Result<Reply, Failure> {
+fn give(
+    store: &Store,
+    session: &Session,
+    prompt: &Prompt,
+    deadline: &Deadline,
+) -> Result<Reply, Failure> {
     let began = Instant::now();
     loop {
         let current = store.session(&session.record.id);
         let current = current.as_ref().unwrap_or(session);
         match super::order(store, current, Action::Send(prompt.clone())) {
             Err(Failure::Refused(reason))
-                if reason == STILL_STARTING && began.elapsed() < START_TIMEOUT => {}
+                if reason == STILL_STARTING
+                    && began.elapsed() < START_TIMEOUT
+                    && !deadline.has_passed() => {}
             outcome => return outcome,
         }
     }

@@ -147,6 +147,7 @@ impl Supervisor {
             caller,
             task,
             waiter,
+            began: Moment::now(),
         });
         Ok(self.tickets)
     }

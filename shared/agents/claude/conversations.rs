@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
+use super::dialogue;
 use super::files::job_files;
-use crate::agents::conversations::{
-    Conversations, Dialogue, Origin, Resumption, Speech, Transcript,
-};
+use crate::agents::conversations::{Conversations, Origin, Resumption, Transcript};
+use crate::agents::dialogue::Step;
 use crate::agents::files::{file_name, walk};
-use crate::json::{self, LineFilter, holding, records};
+use crate::clock::Millis;
+use crate::json::{self, holding, records};
 use crate::record::Flag;
 use crate::text::is_identifier;
 
@@ -41,7 +42,7 @@ impl Conversations for ClaudeConversations {
     }
 
     fn origin(&self, transcript: &Transcript) -> Option<Origin> {
-        let first = records(&transcript.path, holding(&["\"user\""])).find(is_prompt)?;
+        let first = records(&transcript.path, holding(&["\"user\""])).find(dialogue::is_prompt)?;
         Some(Origin {
             directory: first["cwd"].as_str()?.to_owned(),
             created: json::time(&first["timestamp"]),
@@ -55,8 +56,12 @@ impl Conversations for ClaudeConversations {
         last("customTitle").or(last("aiTitle")).map(str::to_owned)
     }
 
-    fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a> {
-        Box::new(records(&transcript.path, filter).filter_map(|record| speech(&record)))
+    fn steps(&self, record: &Value) -> Vec<Step> {
+        dialogue::steps(record)
+    }
+
+    fn time(&self, record: &Value) -> Option<Millis> {
+        json::time(&record["timestamp"])
     }
 
     /// The agents view hands a conversation to a daemon's process, which has a status file.
@@ -99,27 +104,4 @@ fn mode<'a>(resumption: &'a Resumption) -> &'a str {
         Some(mode) if STRICT_MODES.contains(&mode) => mode,
         _ => "default",
     }
-}
-
-fn speech(record: &Value) -> Option<Speech> {
-    let content = &record["message"]["content"];
-    if record["type"] == "assistant" {
-        Some(Speech::Agent(json::message(content)))
-    } else if is_prompt(record) {
-        Some(Speech::User(json::message(content)))
-    } else {
-        None
-    }
-}
-
-fn is_prompt(record: &Value) -> bool {
-    if record["type"] != "user" || record["isSidechain"] == true {
-        return false;
-    }
-    if let Some(origin) = record["origin"]["kind"].as_str() {
-        return origin == "human";
-    }
-    // A print run names no origin. Claude's own messages there are marked, tagged or hold no text.
-    let said = json::message(&record["message"]["content"]);
-    record["isMeta"] != true && !said.is_empty() && !said.starts_with(['<', '['])
 }

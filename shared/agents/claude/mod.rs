@@ -2,6 +2,7 @@
 
 mod boxes;
 mod conversations;
+mod dialogue;
 mod files;
 mod flags;
 mod notes;

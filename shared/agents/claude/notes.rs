@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::dialogue::edited_file;
 use crate::agents::files::{locate, modified, walk};
 use crate::agents::notes::{Channel, Hook, MAX_SEARCHED_BYTES, Notes, Objection, Unit};
 use crate::agents::protocol;
@@ -30,7 +31,7 @@ impl Notes for ClaudeNotes {
     }
 
     fn read(&self, payload: &Value) -> Option<Hook> {
-        let file = edited_file(payload);
+        let file = edited_file(&payload["tool_name"], &payload["tool_input"]);
         protocol::read_context(payload)
             .or_else(|| protocol::read_work(payload, &payload["tool_use_id"], file.as_slice()))
     }
@@ -59,15 +60,6 @@ impl Notes for ClaudeNotes {
         }
         Some(notes)
     }
-}
-
-fn edited_file(payload: &Value) -> Option<&str> {
-    let key = match payload["tool_name"].as_str()? {
-        "Edit" | "Write" | "MultiEdit" => "file_path",
-        "NotebookEdit" => "notebook_path",
-        _ => return None,
-    };
-    payload["tool_input"][key].as_str()
 }
 
 fn transcript(payload: &Value, account: &Path) -> Option<PathBuf> {

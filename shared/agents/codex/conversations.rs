@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use serde_json::Value;
 
+use super::dialogue;
 use super::flags::override_of;
-use crate::agents::conversations::{
-    Conversations, Dialogue, Origin, Resumption, Speech, Transcript,
-};
+use crate::agents::conversations::{Conversations, Origin, Resumption, Transcript};
+use crate::agents::dialogue::Step;
 use crate::agents::files::{file_name, walk};
-use crate::json::{self, LineFilter, holding, records};
+use crate::clock::Millis;
+use crate::json::{self, holding, records};
 use crate::record::Flag;
 use crate::text::is_identifier;
 
@@ -76,8 +77,12 @@ impl Conversations for CodexConversations {
         last["thread_name"].as_str().map(str::to_owned)
     }
 
-    fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a> {
-        Box::new(records(&transcript.path, filter).filter_map(|record| speech(&record["payload"])))
+    fn steps(&self, record: &Value) -> Vec<Step> {
+        dialogue::steps(record)
+    }
+
+    fn time(&self, record: &Value) -> Option<Millis> {
+        json::time(&record["timestamp"])
     }
 
     /// `--cd` and `--worktree` move the conversation, and not always the process.
@@ -193,19 +198,4 @@ fn sandbox(settings: &Value) -> Option<&str> {
 fn approval(settings: &Value) -> Option<&str> {
     let policy = settings["approval_policy"].as_str();
     policy.filter(|policy| is_identifier(policy))
-}
-
-fn speech(payload: &Value) -> Option<Speech> {
-    let item = &payload["item"];
-    let owned = |text: &Value| text.as_str().map(str::to_owned);
-    let speech = match (payload["type"].as_str()?, item["type"].as_str()) {
-        ("item_completed", Some("UserMessage")) => Speech::User(json::message(&item["content"])),
-        ("item_completed", Some("AgentMessage")) => Speech::Agent(json::message(&item["content"])),
-        ("item_completed", Some("Plan")) => Speech::Agent(owned(&item["text"])?),
-        // Older releases.
-        ("user_message", _) => Speech::User(owned(&payload["message"])?),
-        ("agent_message", _) => Speech::Agent(owned(&payload["message"])?),
-        _ => return None,
-    };
-    Some(speech)
 }

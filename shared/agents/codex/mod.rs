@@ -2,6 +2,7 @@
 
 mod boxes;
 mod conversations;
+mod dialogue;
 mod flags;
 mod notes;
 mod signals;

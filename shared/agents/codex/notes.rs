@@ -5,18 +5,13 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::conversations::rollouts;
+use super::dialogue::files_in_patch;
 use crate::agents::notes::{
     Channel, ContextChange, Hook, MAX_SEARCHED_BYTES, Notes, Objection, Unit,
 };
 use crate::agents::protocol;
 use crate::json::{self, Lines, holding};
 
-const FILE_HEADERS: [&str; 4] = [
-    "*** Add File: ",
-    "*** Update File: ",
-    "*** Delete File: ",
-    "*** Move to: ",
-];
 /// How many forks of forks are followed back.
 const MAX_FORKS: u8 = 8;
 
@@ -66,13 +61,7 @@ fn patched_files(payload: &Value) -> Vec<&str> {
     let Some(patch) = payload["tool_input"]["command"].as_str() else {
         return Vec::new();
     };
-    patch.lines().filter_map(file_in_header).collect()
-}
-
-fn file_in_header(line: &str) -> Option<&str> {
-    let mut headers = FILE_HEADERS.iter();
-    let file = headers.find_map(|header| line.strip_prefix(header))?;
-    Some(file.trim())
+    files_in_patch(patch)
 }
 
 /// The notes in a rollout up to the offset `end`, after those that it inherits.

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use crate::agents::conversations::{
-    Conversations, Dialogue, Origin, Resumption, Speech, Transcript,
-};
+use super::dialogue;
+use crate::agents::conversations::{Conversations, Origin, Resumption, Transcript};
+use crate::agents::dialogue::Step;
 use crate::agents::files::{file_name, walk};
-use crate::json::{self, LineFilter, records};
+use crate::clock::Millis;
+use crate::json;
 use crate::record::Flag;
 
 /// The transcript's place in a conversation's folder.
@@ -43,8 +44,12 @@ impl Conversations for KimiConversations {
         state(transcript)?["title"].as_str().map(str::to_owned)
     }
 
-    fn dialogue<'a>(&self, transcript: &Transcript, filter: &'a LineFilter<'a>) -> Dialogue<'a> {
-        Box::new(records(&transcript.path, filter).filter_map(|record| speech(&record)))
+    fn steps(&self, record: &Value) -> Vec<Step> {
+        dialogue::steps(record)
+    }
+
+    fn time(&self, record: &Value) -> Option<Millis> {
+        record["time"].as_i64()
     }
 
     /// It continues a conversation nowhere but where it began.
@@ -70,17 +75,4 @@ fn state(transcript: &Transcript) -> Option<Value> {
     let depth = Path::new(MAIN_WIRE).components().count();
     let folder = transcript.path.ancestors().nth(depth)?;
     json::read(&folder.join("state.json"))
-}
-
-fn speech(record: &Value) -> Option<Speech> {
-    match record["type"].as_str()? {
-        "turn.prompt" | "turn.steer" if record["origin"]["kind"] == "user" => {
-            Some(Speech::User(json::message(&record["input"])))
-        }
-        "context.append_loop_event" => {
-            let said = record["event"]["part"]["text"].as_str()?;
-            Some(Speech::Agent(said.to_owned()))
-        }
-        _ => None,
-    }
 }

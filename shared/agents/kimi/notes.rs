@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::conversations::MAIN_WIRE;
+use super::dialogue::edited_file;
 use crate::agents::files::locate;
 use crate::agents::notes::{
     Channel, ContextChange, Hook, MAX_SEARCHED_BYTES, Notes, Objection, Unit,
@@ -32,7 +33,7 @@ impl Notes for KimiNotes {
             "UserPromptSubmit" => Some(protocol::context(payload, ContextChange::Prompted)),
             "PostCompact" => Some(protocol::context(payload, ContextChange::CompactedUnheard)),
             _ => {
-                let file = edited_file(payload);
+                let file = edited_file(&payload["tool_name"], &payload["tool_input"]);
                 protocol::read_work(payload, &payload["tool_call_id"], file.as_slice())
             }
         }
@@ -59,12 +60,5 @@ impl Notes for KimiNotes {
             }
         }
         Some(notes)
-    }
-}
-
-fn edited_file(payload: &Value) -> Option<&str> {
-    match payload["tool_name"].as_str()? {
-        "Edit" | "Write" => payload["tool_input"]["path"].as_str(),
-        _ => None,
     }
 }

@@ -243,7 +243,7 @@ def search_hit_can_be_read(work: Workspace) -> None:
     time.sleep(3)
     work.expect("No session" not in work.shell("vord-history search apricot"), "search does not find the first prompt")
     transcript = work.shell("vord-history view one --transcript")
-    work.expect("apricot" in transcript, "what search finds cannot be read", needs="the transcript")
+    work.expect("apricot" in transcript, "what search finds cannot be read")
 
     work.term.resize(80, 24)
     work.submit("sh", "clear; vord-history")
@@ -252,7 +252,7 @@ def search_hit_can_be_read(work: Workspace) -> None:
     time.sleep(1)
     work.log_screen("sh")
     is_found = "0 of 1" not in work.text("sh")
-    work.expect(is_found, "the picker does not find a prompt that search finds", needs="the transcript")
+    work.expect(is_found, "the picker does not find a prompt that search finds")
 
 
 @scenario

@@ -15,6 +15,8 @@ pub struct Job {
     pub task: Box<dyn Task>,
     /// `None` for a queued prompt, which waits for as long as it must.
     pub waiter: Option<Waiter>,
+    /// When it last came up to be typed.
+    pub began: Moment,
 }
 
 /// The command that waits for a job.
@@ -36,7 +38,6 @@ pub struct Active {
     pub writes: usize,
     /// The time of the last write, or else of its start.
     pub written: Moment,
-    pub began: Moment,
 }
 
 impl Active {
@@ -71,6 +72,7 @@ impl Finished {
             kind: self.job.kind,
             caller: self.job.caller.clone(),
             at: now.unix_time(),
+            began: self.job.began.wall,
             result,
             turn,
         })

@@ -144,10 +144,9 @@ impl Typist {
     pub fn advance(&mut self, target: &Target, now: Moment) -> Option<Finished> {
         if self.active.is_none() {
             self.active = self.next_job(target, now).map(|job| Active {
-                job,
+                job: Job { began: now, ..job },
                 writes: 0,
                 written: now,
-                began: now,
             });
         }
         let mut active = self.active.take()?;
@@ -240,7 +239,7 @@ impl Typist {
     ) -> Result<(), &'static str> {
         let first_key_by = match &active.job.waiter {
             Some(waiter) => waiter.deadline,
-            None => (active.began + SECOND).awake,
+            None => (active.job.began + SECOND).awake,
         };
         let has_typed = active.writes > 0 || self.keys == Keys::Writing;
         let deadline = first_key_by + if has_typed { MAX_TYPING_TIME } else { 0 };

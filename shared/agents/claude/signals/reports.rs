@@ -2,7 +2,7 @@
 
 use super::{ClaudeAdapter, Speaker};
 use crate::report::Report;
-use crate::status::{Ask, Event, Outcome, WorkerKind};
+use crate::status::{Ask, Event, Outcome, Source, WorkerKind};
 use crate::tracker::{Context, follow_report};
 
 /// What a report about the whole session has said.
@@ -24,6 +24,7 @@ impl ClaudeAdapter {
         }
         let rule = report.state.as_str();
         let message = report.message.as_deref();
+        let is_first = self.reported.is_none();
         self.reported = Some(match rule {
             "working" if message.is_some_and(|text| text.ends_with("still running")) => {
                 Reported::ShellsRunning
@@ -41,6 +42,8 @@ impl ClaudeAdapter {
                 context.emit(rule, Event::BoxClosed);
                 self.place_work(rule, context);
             }
+            // A prompt from the command line can begin its turn before Claude first reports in.
+            "idle" if is_first && has_signalled_turn(context) => {}
             // The job goes on, with any box that it has open.
             "clear" if self.jobs.current().is_some() => {}
             "done" => {
@@ -100,6 +103,13 @@ impl ClaudeAdapter {
             _ => self.end_worker(id, "child", context),
         }
     }
+}
+
+fn has_signalled_turn(context: &Context) -> bool {
+    matches!(
+        context.facts().turn_source(),
+        Some(Source::Hook | Source::File)
+    )
 }
 
 /// Claude reports its plan box and its trust box as permissions.

@@ -1,5 +1,8 @@
 //! What is searched for, and the words around a match.
 
+use std::cmp::Reverse;
+use std::ops::Range;
+
 use anyhow::{Context, Result, ensure};
 use regex::bytes::Regex;
 use vord::text::clean;
@@ -11,7 +14,9 @@ const CONTEXT_CHARS: usize = 36;
 const CONTEXT_BYTES: usize = (CONTEXT_CHARS + 1) * 4;
 
 /// Some words, in any case and with any white space between them.
+#[derive(Clone)]
 pub struct Phrase {
+    text: String,
     whole: Regex,
     /// Its longest word that JSON leaves unescaped.
     plain_word: Regex,
@@ -28,13 +33,31 @@ impl Phrase {
         let plain_words = text.split(|c: char| !c.is_ascii_alphanumeric());
         let plain_word = plain_words.max_by_key(|word| word.len());
         Ok(Self {
+            text: text.to_owned(),
             whole: compile(&format!("(?i){}", words.join(r"\s+")))?,
             plain_word: compile(&format!("(?i-u){}", plain_word.unwrap_or_default()))?,
         })
     }
 
+    /// The longest comes first: it is the likeliest to be missing, which ends a search.
+    pub fn all<'a>(texts: impl Iterator<Item = &'a str>) -> Result<Vec<Self>> {
+        let mut phrases = texts.map(Self::new).collect::<Result<Vec<Self>>>()?;
+        phrases.sort_by_key(|phrase| Reverse(phrase.text.len()));
+        Ok(phrases)
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     pub fn is_in(&self, text: &str) -> bool {
         self.whole.is_match(text.as_bytes())
+    }
+
+    /// Where it is in `text`, in bytes.
+    pub fn places<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        let matches = self.whole.find_iter(text.as_bytes());
+        matches.map(|found| found.range())
     }
 
     /// Whether a line of JSON is worth parsing.

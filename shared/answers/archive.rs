@@ -1,0 +1,176 @@
+//! The transcripts of one session, read from their ends, since they can be huge.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::exchange::Exchange;
+use crate::agents::conversations::{Conversations, Transcript};
+use crate::agents::dialogue::{Entry, Step, TurnEnd};
+use crate::agents::{self, files};
+use crate::clock::{Millis, SECOND};
+use crate::json::Lines;
+use crate::record::Record;
+use crate::text::{clean, show_path};
+
+/// This much of a transcript's end is read first. Each further try reads `GROWTH` times as much.
+const FIRST_TAIL_BYTES: u64 = 256 * 1024;
+const GROWTH: u64 = 8;
+/// A file system may round the time of a change by this much.
+const COARSEST_FILE_TIME: Millis = 2 * SECOND;
+
+/// The conversations of one account, by id.
+pub type Held = HashMap<String, Transcript>;
+
+/// The conversations that a session has been in, as far as its agent still holds them.
+pub struct Archive {
+    conversations: &'static dyn Conversations,
+    /// Oldest first, and at least one.
+    pub transcripts: Vec<Transcript>,
+}
+
+/// An answer that was found.
+pub(super) struct Found {
+    pub text: String,
+    /// No turn follows it in the transcripts.
+    pub is_latest: bool,
+}
+
+pub fn held_in(account: &Path, conversations: &dyn Conversations) -> Held {
+    let mut held = Held::new();
+    for transcript in conversations.transcripts(account) {
+        // A conversation that moved between directories can leave an empty file behind.
+        let namesake = held.get(&transcript.id);
+        if namesake.is_none_or(|namesake| namesake.size() < transcript.size()) {
+            held.insert(transcript.id.clone(), transcript);
+        }
+    }
+    held
+}
+
+impl Archive {
+    /// Whether the session's agent keeps transcripts that vord can read.
+    pub fn is_kept_for(record: &Record) -> bool {
+        agents::named(record.agent()).is_some_and(|agent| agent.conversations.is_some())
+    }
+
+    /// The error says why the session has no transcript.
+    pub fn of(record: &Record) -> Result<Self> {
+        let id = &record.id;
+        let agent = agents::named(record.agent());
+        let Some((agent, conversations)) = agent.zip(agent.and_then(|it| it.conversations)) else {
+            let agent = clean(record.agent());
+            bail!("session {id} has no transcript: {agent} keeps none that vord can read");
+        };
+        let account = agent.account.directory_of(record);
+        let mut held = held_in(&account, conversations);
+        let about = &record.about;
+        let ids = about.earlier.iter().chain(&about.conversation);
+        let mut transcripts: Vec<Transcript> = ids.filter_map(|id| held.remove(id)).collect();
+        transcripts.retain(|transcript| transcript.path.exists());
+        if transcripts.is_empty() {
+            ensure!(record.facts.had_turn, "session {id} has not had a turn");
+            ensure!(
+                about.conversation.is_some(),
+                "session {id} has no transcript: vord did not learn which conversation it was in"
+            );
+            let account = show_path(&account);
+            bail!("session {id} has no transcript: {account} does not hold its conversation");
+        }
+        Ok(Self {
+            conversations,
+            transcripts,
+        })
+    }
+
+    /// All the steps of one of its transcripts, read as they are asked for.
+    pub fn entries(&self, transcript: &Transcript) -> Result<impl Iterator<Item = Entry> + use<>> {
+        self.tail(transcript, u64::MAX)
+    }
+
+    /// The turns that have a step at `time` or later, oldest first.
+    pub fn exchanges_since(&self, time: Millis) -> Result<Vec<Exchange>> {
+        let mut exchanges: Vec<Exchange> = Vec::new();
+        for transcript in &self.transcripts {
+            let changed = files::modified(&transcript.path);
+            if changed.is_none_or(|changed| changed + COARSEST_FILE_TIME >= time) {
+                exchanges.extend(self.exchanges_in(transcript, time)?);
+            }
+        }
+        Ok(exchanges)
+    }
+
+    fn exchanges_in(&self, transcript: &Transcript, time: Millis) -> Result<Vec<Exchange>> {
+        let is_earlier = |entry: &Entry| entry.at.is_some_and(|at| at < time);
+        let mut length = u64::MAX;
+        for tail in tail_lengths(transcript) {
+            let first = self.tail(transcript, tail)?.next();
+            if first.as_ref().is_some_and(is_earlier) {
+                length = tail;
+                break;
+            }
+        }
+        let mut entries = self
+            .tail(transcript, length)?
+            .skip_while(is_earlier)
+            .peekable();
+        // All that is left of a turn may be its end, which alone would not make an exchange.
+        let is_end = |entry: &Entry| matches!(entry.step, Step::TurnEnded(_));
+        let start = entries.peek().is_some_and(is_end).then_some(Entry {
+            at: None,
+            step: Step::TurnBegan,
+        });
+        Ok(Exchange::all_in(start.into_iter().chain(entries)).collect())
+    }
+
+    /// The answer of the last turn that finished with one. `has_finished` tells that of a last turn
+    /// whose end is not marked.
+    pub(super) fn last_answer(&self, has_finished: bool) -> Result<Option<Found>> {
+        let mut is_latest = true;
+        for transcript in self.transcripts.iter().rev() {
+            let mut has_turns = false;
+            for length in tail_lengths(transcript).chain([u64::MAX]) {
+                let mut found: Option<Found> = None;
+                for exchange in Exchange::all_in(self.tail(transcript, length)?) {
+                    has_turns = true;
+                    let is_whole = exchange.has_start || length == u64::MAX;
+                    let is_finished = match exchange.end {
+                        Some(end) => end == TurnEnd::Finished,
+                        None => has_finished,
+                    };
+                    match (exchange.answer, &mut found) {
+                        (Some(text), _) if is_whole && is_finished => {
+                            found = Some(Found { text, is_latest });
+                        }
+                        (_, Some(found)) => found.is_latest = false,
+                        (_, None) => {}
+                    }
+                }
+                if found.is_some() {
+                    return Ok(found);
+                }
+            }
+            is_latest &= !has_turns;
+        }
+        Ok(None)
+    }
+
+    fn tail(
+        &self,
+        transcript: &Transcript,
+        length: u64,
+    ) -> Result<impl Iterator<Item = Entry> + use<>> {
+        let path = &transcript.path;
+        let lines = Lines::last(path, length, None);
+        let lines = lines.with_context(|| format!("cannot read {}", show_path(path)))?;
+        Ok(self.conversations.entries(lines, &|_| true))
+    }
+}
+
+/// Ever longer ends of a transcript, short of the whole.
+fn tail_lengths(transcript: &Transcript) -> impl Iterator<Item = u64> + use<> {
+    let size = transcript.size();
+    let lengths = std::iter::successors(Some(FIRST_TAIL_BYTES), |it| it.checked_mul(GROWTH));
+    lengths.take_while(move |&length| length < size)
+}
