@@ -3,7 +3,6 @@
 
 use super::shown::shows_page;
 use super::{BoxStyle, Menu, essence};
-use crate::clock::Millis;
 use crate::tracker::Question;
 use crate::typing::composer::cells;
 use crate::typing::send::BEFORE_ENTER;
@@ -26,8 +25,10 @@ pub enum Move {
     Tick(u32, bool),
     /// Presses Enter if the last key went to a button, and not to the next page.
     PressButton,
-    /// Pastes into the text field once that is open, and waits until it shows there.
-    Write(String),
+    /// Pastes into an option's text field once that is open, and waits until it shows there.
+    Write(u32, String),
+    /// Presses Enter, unless another option is selected than this one.
+    Enter(u32),
     /// Waits for the page of this question.
     Await(Question),
     /// Submits the answers, if the agent asks for that.
@@ -67,7 +68,13 @@ impl Move {
         match self {
             Self::Press(key) => Progress::EndsWith(key.to_vec()),
             Self::Pick(number) => Progress::EndsWith(digit(*number)),
-            Self::Select(number) => select(menu, *number),
+            Self::Select(number) => select(*number, look),
+            Self::Write(number, _) | Self::Enter(number)
+                if menu.selected().is_some_and(|it| it.number != *number) =>
+            {
+                Progress::Waits("the box has selected another option, so vord did not press Enter")
+            }
+            Self::Enter(_) => Progress::EndsWith(ENTER.to_vec()),
             Self::Tick(number, wanted) => match menu.item(*number).and_then(|it| it.is_ticked) {
                 Some(is_ticked) if is_ticked == *wanted => Progress::Done,
                 Some(_) if !look.has_typed => Progress::Needs(digit(*number)),
@@ -77,7 +84,7 @@ impl Move {
                 Progress::EndsWith(ENTER.to_vec())
             }
             Self::PressButton => Progress::Done,
-            Self::Write(text) => write(text, look),
+            Self::Write(_, text) => write(text, look),
             Self::Await(question) => {
                 let has_turned = !menu.has_top || menu.body != look.before.body;
                 if has_turned && shows_page(menu, question) {
@@ -96,8 +103,14 @@ fn digit(number: u32) -> Vec<u8> {
     number.to_string().into_bytes()
 }
 
-fn select(menu: &Menu, number: u32) -> Progress {
-    match menu.selected().map(|item| item.number) {
+/// An arrow must have moved the selection before the next is pressed. One that was still on its way
+/// would take the Enter to another option.
+fn select(number: u32, look: &Look) -> Progress {
+    let selection = |menu: &Menu| menu.selected().map(|item| item.number);
+    match selection(look.menu) {
+        selected if look.has_typed && selected == selection(look.before) => {
+            Progress::Waits("the box did not take the key")
+        }
         Some(selected) if selected == number => Progress::Done,
         Some(selected) if selected < number => Progress::Needs(DOWN.to_vec()),
         Some(_) => Progress::Needs(UP.to_vec()),
@@ -108,7 +121,7 @@ fn select(menu: &Menu, number: u32) -> Progress {
 fn write(text: &str, look: &Look) -> Progress {
     let sight = look.sight;
     if look.has_typed {
-        let quiet: Millis = sight.since_edit.min(sight.since_write);
+        let quiet = sight.since_edit.min(sight.since_write);
         let is_taken = shows_end(text, sight.screen) || (look.style.hides_field)(sight.screen);
         if quiet >= BEFORE_ENTER && is_taken {
             return Progress::Done;

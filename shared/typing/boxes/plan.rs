@@ -1,12 +1,12 @@
 //! Turns an answer into moves, or says why it does not fit the box. No key has been pressed yet.
 
-use super::shown::shows_page;
+use super::shown::page_on_show;
 use super::{BoxStyle, Menu, Move, ShownBox};
 use crate::respond::{Answer, Choice};
 use crate::status::Ask;
 use crate::text::without_controls;
 use crate::tracker::Question;
-use crate::typing::{ENTER, ESCAPE_KEY};
+use crate::typing::ESCAPE_KEY;
 
 /// An option with a higher number has no key of its own.
 const LAST_DIGIT: u32 = 9;
@@ -74,8 +74,8 @@ fn approval(
     if chosen.is_some() && chosen != refusal && chosen != field_number {
         return Err("only a refusal takes --text at this box".to_owned());
     }
-    if let Some((_, mut moves)) = field {
-        moves.extend([Move::Write(text.to_owned()), Move::Press(ENTER)]);
+    if let Some((number, mut moves)) = field {
+        moves.extend([Move::Write(number, text.to_owned()), Move::Enter(number)]);
         return Ok(moves.into());
     }
     if style.subagent_mark.is_some_and(|it| menu.body.contains(it)) {
@@ -100,7 +100,7 @@ fn dialog(choice: &Choice, text: Option<&str>, menu: &Menu) -> Result<Vec<Move>,
     if menu.selected().is_none() {
         return Err("the options of this dialog are not recognised".to_owned());
     }
-    Ok(vec![Move::Select(number), Move::Press(ENTER)])
+    Ok(vec![Move::Select(number), Move::Enter(number)])
 }
 
 fn one_option(numbers: &[u32], menu: &Menu) -> Result<u32, String> {
@@ -115,7 +115,7 @@ fn pick(number: u32) -> Vec<Move> {
     if number <= LAST_DIGIT {
         vec![Move::Pick(number)]
     } else {
-        vec![Move::Select(number), Move::Press(ENTER)]
+        vec![Move::Select(number), Move::Enter(number)]
     }
 }
 
@@ -137,11 +137,12 @@ fn questions(
             Some(_) => Err("a question takes no reason; give --text alone to answer it".to_owned()),
         };
     }
-    let Some(first) = questions.first() else {
+    if questions.is_empty() {
         return Err("vord cannot tell how many questions this box holds".to_owned());
-    };
-    if !shows_page(&shown.menu, first) {
-        return Err("the box is not at its first question; finish it in the session".to_owned());
+    }
+    if page_on_show(&shown.menu, questions) != Some(0) {
+        let reason = "the screen does not show the box's first question; answer it in the session";
+        return Err(reason.to_owned());
     }
     let picks = picks(choices, text, questions)?;
     let mut moves: Vec<Move> = Vec::new();
@@ -224,9 +225,9 @@ fn page(question: &Question, numbers: &[u32], text: Option<&str>, style: &BoxSty
     match text {
         Some(text) => {
             moves.extend((style.open_answer_field)(field, question.is_multiple));
-            moves.push(Move::Write(text.to_owned()));
+            moves.push(Move::Write(field, text.to_owned()));
             if !question.is_multiple || style.enter_ticks_field {
-                moves.push(Move::Press(ENTER));
+                moves.push(Move::Enter(field));
             }
         }
         None if question.is_multiple => moves.push(Move::Tick(field, false)),

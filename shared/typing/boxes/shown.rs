@@ -109,9 +109,8 @@ impl<'a> ShownBox<'a> {
             described.text = shown.menu.body.clone();
         }
         // The model's own labels are whole, even where the screen has cut or lost them.
-        let mut questions = shown.questions().iter();
-        if let Some(question) = questions.find(|question| shows_page(&shown.menu, question)) {
-            let own = describe_question(question).options;
+        if let Some(page) = page_on_show(&shown.menu, shown.questions()) {
+            let own = describe_question(&shown.questions()[page]).options;
             described
                 .options
                 .retain(|it| it.number as usize > own.len());
@@ -125,6 +124,19 @@ impl<'a> ShownBox<'a> {
     }
 }
 
+/// The index of the question that the screen shows, unless it could as well be another.
+pub(super) fn page_on_show(menu: &Menu, questions: &[Question]) -> Option<usize> {
+    let mut fitting: Vec<usize> = (0..questions.len()).collect();
+    fitting.retain(|&page| shows_page(menu, &questions[page]));
+    // One question may be a part of another.
+    let is_part = |page: usize, of: usize| {
+        let (part, whole) = (&questions[page].text, &questions[of].text);
+        menu.has_top && part != whole && whole.contains(part)
+    };
+    let explains_all = |&one: &usize| fitting.iter().all(|&it| it == one || is_part(it, one));
+    fitting.iter().copied().find(explains_all)
+}
+
 /// Whether the screen holds this question and its options, as far as it holds any.
 pub(super) fn shows_page(menu: &Menu, question: &Question) -> bool {
     let has_labels = (1..).zip(&question.labels).all(|(number, label)| {
@@ -134,7 +146,7 @@ pub(super) fn shows_page(menu: &Menu, question: &Question) -> bool {
         let (shown, label) = (essence(&item.label), essence(label));
         label.starts_with(&shown) || shown.starts_with(&label)
     });
-    let has_text = !menu.has_top || holds(&essence(&menu.body), &question.text);
+    let has_text = !menu.has_top || essence(&menu.body).contains(&essence(&question.text));
     has_labels && has_text && !menu.items.is_empty()
 }
 

@@ -45,7 +45,6 @@ struct Key {
     ends_move: bool,
     is_paste: bool,
     menu: Menu,
-    cursor: (u16, u16),
 }
 
 impl Task for AnswerTask {
@@ -148,11 +147,9 @@ impl AnswerTask {
             let Some(menu) = self.own_menu(shown, sight) else {
                 return Step::Wait("the box went before the answer was complete");
             };
-            let cursor = sight.screen.cursor_position();
             let pressed = self.pressed.as_ref();
             // A paste has a check of its own.
-            let has_had_effect =
-                |key: &Key| key.is_paste || key.menu != menu || key.cursor != cursor;
+            let has_had_effect = |key: &Key| key.is_paste || key.menu != menu;
             let look = Look {
                 sight,
                 style: self.style,
@@ -174,9 +171,8 @@ impl AnswerTask {
             self.asked = Some(Key {
                 writes: sight.writes,
                 ends_move,
-                is_paste: matches!(next, Move::Write(_)),
+                is_paste: matches!(next, Move::Write(..)),
                 menu,
-                cursor,
             });
             return Step::Type(bytes);
         }
