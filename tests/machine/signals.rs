@@ -57,6 +57,20 @@ fn with_hooks_alone_the_screen_tells_of_approval_and_of_esc() {
 }
 
 #[test]
+fn the_idle_of_start_up_does_not_cancel_a_prompt_from_the_command_line() {
+    let mut claude = Clocked::start("claude");
+    claude.hook("UserPromptSubmit", json!({}));
+    let idle_since = |at: i64| json!({"status": "idle", "statusUpdatedAt": at});
+    let states = [1, 1, 2].map(|at| claude.document(idle_since(at)));
+    assert_eq!(states, ["working/turn", "working/turn", "idle/cancelled"]);
+
+    let mut claude = Clocked::start("claude");
+    claude.show(&claude_screen("❯ Go", " · esc to interrupt"));
+    let states = ["state=idle", "state=working", "state=idle"].map(|body| claude.report(body));
+    assert_eq!(states, ["working/turn", "working/turn", "idle/cancelled"]);
+}
+
+#[test]
 fn an_old_interrupt_hint_or_its_bare_words_are_not_work() {
     let mut codex = Clocked::start("codex");
     assert_eq!(

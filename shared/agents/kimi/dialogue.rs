@@ -16,6 +16,11 @@ const MAIN_ARGUMENTS: [&str; 8] = [
     "/description",
     "/skill",
 ];
+/// What stands before the user's words in the result of a refused call, and of a plan sent back.
+const REASON_MARKS: [&str; 2] = [
+    " because the user rejected the approval request. Reason: ",
+    "User rejected the plan. Feedback:",
+];
 
 pub fn steps(record: &Value) -> Vec<Step> {
     match record["type"].as_str() {
@@ -25,7 +30,9 @@ pub fn steps(record: &Value) -> Vec<Step> {
             .collect(),
         Some("turn.steer") => Vec::from_iter(prompt(record)),
         Some("context.append_loop_event") => loop_event(&record["event"]),
-        Some("interaction.resolved") => Vec::from_iter(answer_to_box(&record["response"])),
+        Some("interaction.resolved") => {
+            Vec::from_iter(Step::answers_by_question(&record["response"]["answers"]))
+        }
         Some("full_compaction.complete") => vec![Step::Compacted],
         Some("turn.ended") => vec![Step::TurnEnded(turn_end(record))],
         _ => Vec::new(),
@@ -48,6 +55,9 @@ fn loop_event(event: &Value) -> Vec<Step> {
     if let Some(text) = event["part"]["text"].as_str() {
         return vec![Step::Said(text.to_owned())];
     }
+    if event["type"] == "tool.result" {
+        return Vec::from_iter(reason_for_refusal(&event["result"]));
+    }
     let (Some("tool.call"), Some(name)) = (event["type"].as_str(), event["name"].as_str()) else {
         return Vec::new();
     };
@@ -60,11 +70,16 @@ fn loop_event(event: &Value) -> Vec<Step> {
     }
 }
 
-fn answer_to_box(response: &Value) -> Option<Step> {
-    match response["feedback"].as_str() {
-        Some(reason) => Some(Step::Input(reason.to_owned())),
-        None => Step::answers_by_question(&response["answers"]),
-    }
+/// A call is written down only once its box is answered. So the reason is taken from its result,
+/// which follows it.
+fn reason_for_refusal(result: &Value) -> Option<Step> {
+    let output = result["output"].as_str()?;
+    let (refusal, reason) = REASON_MARKS
+        .iter()
+        .find_map(|mark| output.split_once(mark))?;
+    let is_refusal =
+        !refusal.contains('\n') && (refusal.starts_with("Tool \"") || refusal.is_empty());
+    is_refusal.then(|| Step::Input(reason.trim().to_owned()))
 }
 
 fn turn_end(record: &Value) -> TurnEnd {

@@ -211,7 +211,8 @@ def first_prompt_as_argument(scene: Scene) -> None:
     scene.model.script(Reply(REPORT, think=2))
     launch(scene, "Make the tests fast")
     state, _ = waiting.communicate(timeout=60)
-    scene.expect((state, history("last", "me").stdout) == ("done\n", REPORT + "\n"), f"it returned at {state}")
+    explained = status("explain", "me").stdout
+    scene.expect((state, history("last", "me").stdout) == ("done\n", REPORT + "\n"), f"it returned at {state}{explained}")
 
 
 def on_old(script: Script) -> Script:

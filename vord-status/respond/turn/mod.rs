@@ -59,7 +59,7 @@ pub fn wait(store: &Store, id: &str, sent: Sent, deadline: &Deadline) -> Result<
         has_finished: false,
         reader: Reader::default(),
     };
-    let mut announced_box = None;
+    let mut announced_box: Option<u64> = None;
     loop {
         let session = store.session(id);
         let session = session.with_context(|| format!("the record of session {id} is gone"))?;

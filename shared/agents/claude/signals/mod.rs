@@ -13,8 +13,9 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::clock::Millis;
 use crate::report::Report;
-use crate::status::Ask;
+use crate::status::{Ask, Source};
 use crate::tracker::{Adapter, Context, Job, Line, ScreenRole};
 use jobs::Jobs;
 use reports::Reported;
@@ -27,6 +28,8 @@ pub struct ClaudeAdapter {
     /// The last report about the whole session.
     reported: Option<Reported>,
     has_status_file: bool,
+    /// When the status file got its first status, by its own account.
+    first_status_at: Option<Millis>,
     has_hooks: bool,
     /// The main agent has stopped since it last did anything.
     has_stopped: bool,
@@ -57,6 +60,14 @@ enum Speaker {
 }
 
 impl ClaudeAdapter {
+    /// The turn of a prompt from the command line shows before Claude has said that it is up. The
+    /// `idle` with which it says so must not cancel that turn.
+    fn has_early_turn(&self, context: &Context) -> bool {
+        let facts = context.facts();
+        let is_unconfirmed = matches!(facts.turn_source(), Some(Source::Screen | Source::Hook));
+        facts.turn_count == 1 && is_unconfirmed && !self.has_stopped
+    }
+
     fn box_speaker(&self) -> Speaker {
         let has_job = self.jobs.current().is_some();
         match self.reported {

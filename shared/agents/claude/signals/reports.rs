@@ -2,7 +2,7 @@
 
 use super::{ClaudeAdapter, Speaker};
 use crate::report::Report;
-use crate::status::{Ask, Event, Outcome, Source, WorkerKind};
+use crate::status::{Ask, Event, Outcome, WorkerKind};
 use crate::tracker::{Context, follow_report};
 
 /// What a report about the whole session has said.
@@ -42,8 +42,7 @@ impl ClaudeAdapter {
                 context.emit(rule, Event::BoxClosed);
                 self.place_work(rule, context);
             }
-            // A prompt from the command line can begin its turn before Claude first reports in.
-            "idle" if is_first && has_signalled_turn(context) => {}
+            "idle" if is_first && self.has_early_turn(context) => {}
             // The job goes on, with any box that it has open.
             "clear" if self.jobs.current().is_some() => {}
             "done" => {
@@ -103,13 +102,6 @@ impl ClaudeAdapter {
             _ => self.end_worker(id, "child", context),
         }
     }
-}
-
-fn has_signalled_turn(context: &Context) -> bool {
-    matches!(
-        context.facts().turn_source(),
-        Some(Source::Hook | Source::File)
-    )
 }
 
 /// Claude reports its plan box and its trust box as permissions.

@@ -32,7 +32,19 @@ impl ClaudeAdapter {
         {
             context.about.enter(id);
         }
+        if self.is_idle_of_start_up(file) && self.has_early_turn(context) {
+            return;
+        }
         self.follow_status(file, context);
+    }
+
+    /// The file is rewritten for other reasons too, and then keeps the time of its status.
+    fn is_idle_of_start_up(&mut self, file: &Value) -> bool {
+        let Some(updated) = file["statusUpdatedAt"].as_i64() else {
+            return false;
+        };
+        let first = *self.first_status_at.get_or_insert(updated);
+        first == updated && file["status"] == "idle"
     }
 
     pub(super) fn follow_job_file(&mut self, file: &Value, context: &mut Context) {
