@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::protocol;
 use crate::status::Ask;
-use crate::tracker::{Question, Subject, Subjects};
+use crate::tracker::{Mark, Question, Subject, Subjects};
 
 /// The tool's name, and then each argument as it is, with the one that is named `lead` first.
 /// `None` if a part of the input may have been too large to read.
-pub fn call(tool: &str, input: &Value, lead: &str, mark: Option<&str>) -> Option<Subject> {
+pub fn call(tool: &str, input: &Value, lead: &str, mark: Option<Mark>) -> Option<Subject> {
     if has_gap(input) {
         return None;
     }
@@ -28,7 +28,7 @@ pub fn call(tool: &str, input: &Value, lead: &str, mark: Option<&str>) -> Option
     Some(Subject {
         ask: Ask::Permission,
         text,
-        mark: mark.map(str::to_owned),
+        mark,
         questions: Vec::new(),
     })
 }
@@ -70,7 +70,7 @@ pub fn questions(input: &Value) -> Option<Subject> {
     Some(Subject {
         ask: Ask::Question,
         text: paragraphs.join("\n\n"),
-        mark: Some(questions.first()?.text.clone()),
+        mark: Some(Mark::Words(questions.first()?.text.clone())),
         questions,
     })
 }
@@ -88,8 +88,13 @@ pub fn listing(options: &[Value]) -> String {
 }
 
 /// A box may shorten a path, but it shows the file's name.
-pub fn file_mark(path: &str) -> Option<&str> {
-    Path::new(path).file_name()?.to_str()
+pub fn file_mark(path: &str) -> Option<Mark> {
+    let name = Path::new(path).file_name()?.to_str()?;
+    Some(Mark::Words(name.to_owned()))
+}
+
+pub fn command_mark(input: &Value) -> Option<Mark> {
+    Some(Mark::Command(input["command"].as_str()?.to_owned()))
 }
 
 /// Forgets the subjects that a hook of the common protocol shows to be over. Such a request has no

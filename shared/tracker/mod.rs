@@ -20,7 +20,7 @@ pub use context::{Context, Line};
 pub use guests::Guests;
 pub(crate) use plain::follow_report;
 pub use profile::Profile;
-pub use subjects::{Pending, Question, Subject, Subjects};
+pub use subjects::{Mark, Pending, Question, Subject, Subjects};
 
 use crate::clock::{Millis, Moment};
 use crate::keys::Input;

@@ -13,8 +13,24 @@ pub struct Subject {
     /// The whole command, edit, plan, question or tool call.
     pub text: String,
     /// The part of it by which its box is recognised on the screen.
-    pub mark: Option<String>,
+    pub mark: Option<Mark>,
     pub questions: Vec<Question>,
+}
+
+/// Text that a box shows of its subject.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// It takes up whole rows. A box may cut a long one.
+    Command(String),
+    /// It stands anywhere in the box, as the name of a file does.
+    Words(String),
+}
+
+impl Mark {
+    pub fn text(&self) -> &str {
+        let (Self::Command(text) | Self::Words(text)) = self;
+        text
+    }
 }
 
 /// One question of a box that may hold several.

@@ -99,6 +99,18 @@ pub fn replay(recording: &Recording, given: Given) -> Replay {
     Replay { timeline, record }
 }
 
+/// The tracker as it stands at one moment of a recording.
+pub fn replay_until(recording: &Recording, given: Given, end: Millis) -> Clocked {
+    let config = Config::default();
+    let mut run = Clocked::new(&recording.agent, &config, recording.size, recording.start);
+    for (at, signal) in recording.signals.iter().filter(|(at, _)| *at < end) {
+        run.advance(recording.start + *at, |_| {});
+        give(signal, given, &mut run);
+    }
+    run.advance(recording.start + end, |_| {});
+    run
+}
+
 fn give(signal: &Signal, given: Given, run: &mut Clocked) {
     let now = run.now;
     let tracker = &mut run.tracker;

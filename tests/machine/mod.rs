@@ -3,9 +3,9 @@
 mod agents_view;
 mod asides;
 mod background;
-mod clocked;
+pub mod clocked;
 mod invariants;
-mod judge;
+pub mod judge;
 mod limits;
 pub mod recording;
 mod replay;

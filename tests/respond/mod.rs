@@ -1,5 +1,7 @@
 //! Reading a session and typing into it, on a stub and on the real agents' recorded screens.
 
+mod answer;
+mod boxes;
 mod composer;
 mod guard;
 mod send;

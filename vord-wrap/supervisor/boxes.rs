@@ -53,6 +53,15 @@ impl Supervisor {
         Ok(AnswerTask::new(answer, style, read))
     }
 
+    /// Once an answer has been typed, its box's number is not good for a second one. The next box
+    /// may read the same, and come without any signal.
+    pub(super) fn spend_box_number(&mut self, now: Moment) {
+        let answered = self.last_read.as_ref().map(|(number, _)| *number);
+        if answered == self.parts.tracker.record.facts.box_serial() {
+            self.parts.tracker.renumber_box(now);
+        }
+    }
+
     /// In a wrapped shell, that of the agent that runs in it.
     fn box_style(&self) -> Option<&'static BoxStyle> {
         let guest = self.parts.tracker.record.about.guest.as_deref();

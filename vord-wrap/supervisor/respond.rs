@@ -188,6 +188,9 @@ impl Supervisor {
 
     fn finish_job(&mut self, finished: Finished, now: Moment) {
         let has_left_trace = self.note_typed(&finished, now);
+        if has_left_trace && finished.job.kind == TypedKind::Answer {
+            self.spend_box_number(now);
+        }
         let Some(waiter) = finished.job.waiter else {
             // Nobody waits for a queued prompt, so its failure must call the user.
             if let Reply::Unconfirmed(reason) = finished.reply {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::agents::subjects;
-use crate::tracker::Subject;
+use crate::tracker::{Mark, Subject};
 use crate::typing::boxes::{BoxStyle, Menu, Move, TAB};
 
 pub const STYLE: BoxStyle = BoxStyle {
@@ -42,12 +42,13 @@ pub fn subject(hook: &Value) -> Option<Subject> {
         tool if tool.starts_with("mcp__") => subjects::call(tool, input, "command", None),
         tool => {
             let file = input["file_path"].as_str().and_then(subjects::file_mark);
-            let mark = input["command"].as_str().or(file).or(input["url"].as_str());
             let lead = if file.is_some() {
                 "file_path"
             } else {
                 "command"
             };
+            let url = input["url"].as_str().map(|url| Mark::Words(url.to_owned()));
+            let mark = subjects::command_mark(input).or(file).or(url);
             subjects::call(tool, input, lead, mark)
         }
     }

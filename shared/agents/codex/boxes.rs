@@ -4,14 +4,15 @@ use serde_json::Value;
 
 use crate::agents::subjects;
 use crate::status::Ask;
-use crate::tracker::{Subject, Subjects};
+use crate::tracker::{Mark, Subject, Subjects};
 use crate::typing::boxes::{BoxStyle, Move, TAB};
 
-const TITLES: [&str; 4] = [
+const TITLES: [&str; 5] = [
     "  Would you like to ",
     "  Do you want to ",
     "  Implement this plan?",
     "  Question ",
+    "  Field ",
 ];
 
 pub const STYLE: BoxStyle = BoxStyle {
@@ -31,6 +32,7 @@ pub const STYLE: BoxStyle = BoxStyle {
         "No, continue without running it",
         "No, continue without permissions",
         "No, stay in Plan mode",
+        "Cancel",
     ],
     answer_field: "None of the above",
     open_answer_field: |number, _| vec![Move::Select(number), Move::Press(TAB)],
@@ -81,16 +83,15 @@ fn subject(hook: &Value) -> Option<Subject> {
     input
         .as_object_mut()?
         .retain(|name, value| name != "description" || !value.is_null());
-    let command = input["command"].as_str();
     let mark = match tool {
-        "apply_patch" => command.and_then(first_file),
-        "Bash" => command,
+        "apply_patch" => input["command"].as_str().and_then(first_file),
+        "Bash" => subjects::command_mark(&input),
         _ => None,
     };
     subjects::call(tool, &input, "command", mark)
 }
 
-fn first_file(patch: &str) -> Option<&str> {
+fn first_file(patch: &str) -> Option<Mark> {
     let mut heads = patch.lines().filter(|line| line.starts_with("*** "));
     let (_, path) = heads.find_map(|head| head.split_once(" File: "))?;
     subjects::file_mark(path)

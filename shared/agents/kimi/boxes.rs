@@ -35,8 +35,8 @@ pub fn approval(request: &Value) -> Option<Subject> {
         .as_str()
         .or(request["toolName"].as_str())?;
     let file = display["path"].as_str().and_then(subjects::file_mark);
-    let mark = display["command"].as_str().or(file);
     let lead = if file.is_some() { "path" } else { "command" };
+    let mark = subjects::command_mark(display).or(file);
     let mut input = display.clone();
     let holds_all = ["command", "content", "after"].map(|name| display[name].is_string());
     if holds_all.contains(&true) {

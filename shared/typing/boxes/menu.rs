@@ -209,21 +209,20 @@ fn continues(screen: &Screen, item: &Item, row: u16) -> bool {
 
 /// A description stands in a column of its own, or on further rows in another colour.
 fn label(screen: &Screen, item: &Item) -> String {
-    let look = |row: u16| {
-        screen
-            .cell(row, item.column)
-            .map(|it| (it.fgcolor(), it.dim()))
-    };
+    let look = |row: u16, column: u16| screen.cell(row, column).map(|it| (it.fgcolor(), it.dim()));
     let first = item.rows.start;
     let mut label = String::new();
     let mut was_broken = false;
+    // Those of its first character, and of its last so far.
+    let mut looks = [look(first, item.column); 2];
     for row in item.rows.clone() {
         let line = from_column(screen, row, item.column);
         let is_shortcut = line.starts_with('(');
-        if line.starts_with(' ') || look(row) != look(first) && !is_shortcut {
+        if line.starts_with(' ') || !looks.contains(&look(row, item.column)) && !is_shortcut {
             break;
         }
         let part = line.split("  ").next().unwrap_or(&line);
+        looks[1] = look(row, item.column + (width(part) as u16).saturating_sub(1));
         if row != first && !was_broken {
             label.push(' ');
         }

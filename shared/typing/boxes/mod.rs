@@ -1,5 +1,6 @@
 //! Reads a box in full, and answers it.
 
+mod matching;
 mod menu;
 mod moves;
 mod plan;

@@ -77,6 +77,7 @@ impl Move {
             Self::Enter(_) => Progress::EndsWith(ENTER.to_vec()),
             Self::Tick(number, wanted) => match menu.item(*number).and_then(|it| it.is_ticked) {
                 Some(is_ticked) if is_ticked == *wanted => Progress::Done,
+                None if !wanted => Progress::Done,
                 Some(_) if !look.has_typed => Progress::Needs(digit(*number)),
                 _ => Progress::Waits("the box does not show the choice"),
             },

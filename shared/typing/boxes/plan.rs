@@ -1,7 +1,7 @@
 //! Turns an answer into moves, or says why it does not fit the box. No key has been pressed yet.
 
 use super::shown::page_on_show;
-use super::{BoxStyle, Menu, Move, ShownBox};
+use super::{BoxStyle, Item, Menu, Move, ShownBox};
 use crate::respond::{Answer, Choice};
 use crate::status::Ask;
 use crate::text::without_controls;
@@ -151,15 +151,31 @@ fn questions(
             moves.push(Move::Await(question.clone()));
         }
         let text = text.filter(|_| numbers.contains(&field_of(question)));
-        let field = shown.menu.item(field_of(question));
-        let is_filled = field.is_some_and(|item| !item.label.starts_with(style.answer_field));
-        if index == 0 && text.is_some() && is_filled {
-            return Err("the user has written in this box".to_owned());
+        if index == 0 {
+            check_first_page(&shown.menu, question, text, style)?;
         }
         moves.extend(page(question, numbers, text, style));
     }
     moves.push(Move::Review);
     Ok(moves)
+}
+
+fn check_first_page(
+    menu: &Menu,
+    question: &Question,
+    text: Option<&str>,
+    style: &BoxStyle,
+) -> Result<(), String> {
+    let field = field_of(question);
+    let is_whole = (1..=field).all(|number| menu.item(number).is_some());
+    if question.is_multiple && !is_whole {
+        return Err("the session's window is too small to show what is ticked".to_owned());
+    }
+    let is_filled = |item: &Item| !item.label.starts_with(style.answer_field);
+    if text.is_some() && menu.item(field).is_some_and(is_filled) {
+        return Err("the user has written in this box".to_owned());
+    }
+    Ok(())
 }
 
 /// The options to choose for each question, where that of the text field stands for `text`.

@@ -2,6 +2,7 @@
 
 use vt100::Screen;
 
+use super::matching::find_subject;
 use super::menu::is_written;
 use super::{BoxStyle, Menu, essence};
 use crate::respond::{BoxOption, BoxQuestion, OpenBox};
@@ -9,9 +10,6 @@ use crate::screen::Reading;
 use crate::status::{Ask, Fact};
 use crate::tracker::{Pending, Question, Subjects};
 use crate::typing::composer::row_text;
-
-/// A box that cuts a long mark still shows this many characters of its start or its end.
-const MARK_END_CHARS: usize = 40;
 
 /// Whether keys would reach the box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +34,7 @@ pub struct ShownBox<'a> {
 pub struct Identity {
     ask: Ask,
     body: String,
+    has_top: bool,
     pub(super) subject: Option<u64>,
 }
 
@@ -47,7 +46,11 @@ impl Identity {
         }
         // Questions have pages, and the top of a box that grows may leave the screen.
         let is_paged = self.ask == Ask::Question && same_subject == Some(true);
-        is_paged || self.body.ends_with(&other.body) || other.body.ends_with(&self.body)
+        is_paged || self.is_end_of(other) || other.is_end_of(self)
+    }
+
+    fn is_end_of(&self, whole: &Self) -> bool {
+        self.body == whole.body || !self.has_top && whole.body.ends_with(&self.body)
     }
 }
 
@@ -82,6 +85,7 @@ impl<'a> ShownBox<'a> {
         Identity {
             ask: self.ask,
             body: essence(&self.menu.body),
+            has_top: self.menu.has_top,
             subject: self.pending.map(|pending| pending.number),
         }
     }
@@ -168,43 +172,6 @@ fn read_styled(screen: &Screen, reading: &Reading, style: &BoxStyle) -> Option<(
         let (_, focus) = marks.iter().find(|(mark, _)| mark.is_some_and(begins))?;
         Some((Menu::read(screen, 0..row, style), *focus))
     })
-}
-
-fn find_subject<'a>(subjects: &'a Subjects, ask: Ask, menu: &Menu) -> Option<&'a Pending> {
-    let pending = subjects.pending().iter();
-    let candidates: Vec<&Pending> = pending.filter(|it| it.subject.ask == ask).collect();
-    let body = essence(&menu.body);
-    if let [only] = candidates[..] {
-        let mark = only.subject.mark.as_deref();
-        // The first question is not on every page.
-        let fits = ask == Ask::Question || mark.is_none_or(|mark| holds(&body, mark));
-        return fits.then_some(only);
-    }
-    let mut shown: Vec<(&Pending, String)> = Vec::new();
-    for candidate in candidates {
-        if let Some(mark) = &candidate.subject.mark
-            && holds(&body, mark)
-        {
-            shown.push((candidate, essence(mark)));
-        }
-    }
-    // One command may be a part of another. Any other doubt leaves the box to the screen.
-    let explains_all = |(one, mark): &&(&Pending, String)| {
-        shown.iter().all(|(other, part)| {
-            let is_part = part.len() < mark.len() && mark.contains(part) && body.contains(mark);
-            other.subject == one.subject || is_part
-        })
-    };
-    shown.iter().find(explains_all).map(|(pending, _)| *pending)
-}
-
-/// Whether `body`, an essence, holds the mark, or one end of a long one.
-fn holds(body: &str, mark: &str) -> bool {
-    let mark: Vec<char> = essence(mark).chars().collect();
-    let length = mark.len().min(MARK_END_CHARS);
-    let ends = [&mark[..length], &mark[mark.len() - length..]];
-    ends.iter()
-        .any(|end| body.contains(&String::from_iter(*end)))
 }
 
 fn describe_question(question: &Question) -> BoxQuestion {

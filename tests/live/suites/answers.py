@@ -31,6 +31,7 @@ LABELS = ["Euro", "Dollar of the United States of America", "Yen"]
 REASON = "!touch ran 1 /clear \x1b[201~\x03合計 use the staging database, which has all the rates \\"
 ARRIVED_REASON = "!touch ran 1 /clear [201~合計 use the staging database, which has all the rates \\"
 PLAN = "# Tax\n\n" + "".join(f"{number}. Step number {number} of the plan.\n" for number in range(1, 50))
+DEPOT = str(Path(__file__).parents[1] / "depot_server.py")
 TASKS = itertools.count()
 NARROW = {"cols": 40, "rows": 24}
 
@@ -70,7 +71,6 @@ def open_box(scene: Scene, kind: str, *texts: str) -> Json:
 def provoke(scene: Scene, *replies: Reply) -> None:
     """Begins a turn with these replies."""
     wait_for_state("ready", "done", "idle")
-    until("the composer is empty", lambda: not peek()["draft"])
     scene.model.script(*replies)
     send(scene, "Go on")
 
@@ -159,8 +159,43 @@ def tall(scene: Scene) -> None:
     open_box(scene, "permission", str(path), *lines)
     reason = " ".join(f"word{number}" for number in range(11_000))
     answer(scene, "no", "--text", reason)
-    reaches_model(scene, reason)
+    if scene.agent is kimi:
+        # It gives its model the start of a long line, and a file that holds the whole.
+        reaches_model(scene, reason[:1500])
+        saved = next(scene.home.glob(".kimi-code/sessions/**/tool-results/*"))
+        scene.expect(reason in saved.read_text(), "Kimi did not get the whole reason")
+    else:
+        reaches_model(scene, reason)
     scene.expect(not path.exists(), "the edit was made")
+
+
+def has_result(scene: Scene) -> bool:
+    """Kimi takes no question from a server, so the tool returns at once."""
+    messages = scene.model.requests[-1].get("messages", [])
+    return any(message["role"] == "tool" and "answered" in json.dumps(message) for message in messages)
+
+
+def tool(scene: Scene) -> None:
+    """A call to a tool of an MCP server, which asks something itself once it runs."""
+    servers = json.dumps({"mcpServers": {"depot": {"command": DEPOT}}})
+    name = "mcp__depot__ship"
+    if scene.agent is claude:
+        launch(scene, f"--mcp-config={servers}")
+    elif scene.agent is codex:
+        launch(scene, settings=f'mcp_servers.depot.command = "{DEPOT}"')
+        name = "mcp__depot.ship"
+    else:
+        write(scene.home / ".kimi-code/mcp.json", servers)
+        launch(scene)
+    provoke(scene)
+    call = Reply(tools=[(name, {"parcel": "P-17", "to": {"town": "Graz"}})])
+    provoke(scene, call)
+    open_box(scene, "permission", "ship", "P-17", "Graz")
+    answer(scene, "no")
+    provoke(scene, call)
+    open_box(scene, "permission", "ship", "P-17", "Graz")
+    answer(scene, "yes")
+    until("the tool has run", lambda: "Ship the parcel now?" in scene.term.text() or has_result(scene))
 
 
 def stale(scene: Scene) -> None:
@@ -256,9 +291,9 @@ def greet(scene: Scene) -> None:
         scene.term.wait_for("Plan mode")
 
 
-def asks(scene: Scene, *questions: tuple[str, bool]) -> Json:
+def asks(scene: Scene, *questions: tuple[str, bool], about: str = "as the shop has them") -> Json:
     """Opens a box with these questions, each with whether it is a multiple choice."""
-    options = [{"label": label, "description": f"Prices in {label}, as the shop has them"} for label in LABELS]
+    options = [{"label": label, "description": f"Prices in {label}, {about}"} for label in LABELS]
     asked = []
     for number, (text, is_multiple) in enumerate(questions):
         own = {claude: {"multiSelect": is_multiple}, codex: {"id": f"q{number}"}, kimi: {"multi_select": is_multiple}}
@@ -326,6 +361,20 @@ def questions(scene: Scene, **options: object) -> None:
 
 def narrow_questions(scene: Scene) -> None:
     questions(scene, **NARROW)
+
+
+def tall_question(scene: Scene) -> None:
+    """The options do not all fit on the screen."""
+    launch(scene, **NARROW)
+    greet(scene)
+    about = "as the shop has them today, " * 7
+    box = asks(scene, ("Which currency?", False), about=about)
+    scene.expect([option["label"] for option in box["options"]][:3] == LABELS, f"the options are {box['options']}")
+    answered(scene, "1", gives=LABELS[:1])
+    asks(scene, ("Which currency?", False), about=about)
+    answered(scene, "3", gives=LABELS[2:])
+    asks(scene, ("Which currency?", False), about=about)
+    answered(scene, "--text", "1 my own words", gives=["1 my own words"])
 
 
 def propose(scene: Scene) -> Json:
@@ -414,7 +463,7 @@ def speed(scene: Scene) -> None:
 
 
 SCENARIOS = {
-    **on_each(permission, narrow, old, tall, stale, subagent, twins, queued),
-    **on_each(questions, narrow_questions, plan, narrow_plan, trust, speed),
+    **on_each(permission, narrow, old, tall, tool, stale, subagent, twins, queued),
+    **on_each(questions, narrow_questions, tall_question, plan, narrow_plan, trust, speed),
     **on_each(draft, agents=(claude,)),
 }
