@@ -79,6 +79,7 @@ fn on_recorded_screens_a_resting_composer_is_empty_and_a_box_is_none() {
 fn a_draft_is_seen_wherever_the_cursor_is() {
     let claude = |rows: &str| ("claude", format!("{RULE}\n{rows}\n{RULE}\n  footer"));
     let codex = |rows: &str| ("codex", format!("{rows}\n\n  model · ~/shop"));
+    let ruled_codex = |rows: &str| ("codex", format!("{RULE}\n{rows}\n{RULE}\n  model · ~/shop"));
     let drafts = [
         claude("❯ half‸"),
         claude("❯ ‸half"),
@@ -90,6 +91,8 @@ fn a_draft_is_seen_wherever_the_cursor_is() {
         claude("❯ [Pasted text #1]‸"),
         codex("› ‸\n\n  third line"),
         codex("› ‸half"),
+        ruled_codex("› half‸"),
+        ruled_codex("› ‸\n  second line"),
     ];
     for (agent, drawing) in drafts {
         assert_eq!(
@@ -102,6 +105,7 @@ fn a_draft_is_seen_wherever_the_cursor_is() {
         claude("❯ ‸"),
         claude("❯ ‸\x1b[7mr\x1b[0;2mun the tests\x1b[m"),
         codex("› ‸\x1b[2mAsk Codex\x1b[m"),
+        ruled_codex("› ‸\x1b[2mAsk Codex\x1b[m"),
     ];
     for (agent, drawing) in empty {
         assert!(
