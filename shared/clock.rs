@@ -111,9 +111,15 @@ pub fn span(length: Millis) -> String {
 pub fn countdown(at: UnixTime, now: Moment) -> String {
     let left = at.wall().saturating_sub(now.wall);
     let form = if left < DAY { "%H:%M" } else { "%b %-d %H:%M" };
-    let Ok(timestamp) = jiff::Timestamp::from_second(at.0) else {
-        return format!("in {}", span(left));
-    };
+    match local_time(at, form) {
+        Some(local) => format!("in {} ({local})", span(left)),
+        None => format!("in {}", span(left)),
+    }
+}
+
+/// In the user's time zone, in a form of strftime. `None` beyond the calendar.
+pub fn local_time(at: UnixTime, form: &str) -> Option<String> {
+    let timestamp = jiff::Timestamp::from_second(at.0).ok()?;
     let local = timestamp.to_zoned_datetime(jiff::tz::TimeZone::system());
-    format!("in {} ({})", span(left), local.strftime(form))
+    Some(local.strftime(form).to_string())
 }

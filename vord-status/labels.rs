@@ -1,6 +1,6 @@
 //! A session's state and wait in words, the counts of the lights, and what is in doubt.
 
-use vord::clock::{Moment, UnixTime, countdown, span};
+use vord::clock::{DAY, Moment, UnixTime, countdown, local_time, span};
 use vord::status::{Light, Reason, State};
 use vord::summary::{Counts, Open, Summary, WallTime};
 
@@ -66,12 +66,24 @@ pub fn time(session: &Summary, now: Moment) -> String {
     }
 }
 
-/// `42s` or `in 1h 45m`.
-pub fn short_time(session: &Summary, now: Moment) -> String {
-    match session.resets_at {
-        Some(at) => time_until(at, now),
-        None => age(session.since, now),
+/// `limited until 16:01`, for a limit with a known end.
+pub fn limit(session: &Summary, now: Moment) -> Option<String> {
+    limit_until(session, now, "%b %-d %H:%M")
+}
+
+/// Like [`limit`], but an end that is a day or more away has only its date.
+pub fn short_limit(session: &Summary, now: Moment) -> Option<String> {
+    limit_until(session, now, "%b %-d")
+}
+
+fn limit_until(session: &Summary, now: Moment, far_form: &str) -> Option<String> {
+    if session.state != State::Limited || session.stale {
+        return None;
     }
+    let at = session.resets_at?;
+    let is_near = WallTime::from(at).since(now.into()) < DAY;
+    let form = if is_near { "%H:%M" } else { far_form };
+    Some(format!("limited until {}", local_time(at, form)?))
 }
 
 fn time_until(at: UnixTime, now: Moment) -> String {

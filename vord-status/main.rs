@@ -10,6 +10,7 @@ mod explain;
 mod formats;
 mod init;
 mod labels;
+mod marks;
 mod options;
 mod overview;
 mod respond;
@@ -53,7 +54,7 @@ fn run(options: Options) -> Result<ExitCode> {
     }
     let mut selection = Selection::new(options.scope, &store)?;
     if options.output.allows_table() {
-        selection = selection.with_restorable();
+        selection = selection.for_table();
     }
     if options.watch {
         watch::run(&store, &selection, &options.output)?;

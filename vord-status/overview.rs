@@ -5,11 +5,15 @@ use std::collections::{HashMap, HashSet};
 use vord::clock::Moment;
 use vord::summary::Summary;
 
+use crate::marks::Marks;
+
 /// The selected sessions at one moment.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Overview {
     /// In order. Without `--group` there is one, which has no name.
     pub groups: Vec<Group>,
+    /// Only a table asks.
+    pub marks: Marks,
     /// What could not be read. Sessions may be missing unless this is empty.
     pub warnings: Vec<String>,
     /// How many sessions `vord-history restore` would bring back. Only a table asks.
@@ -20,6 +24,7 @@ pub struct Overview {
 }
 
 /// The sessions of one project or branch, or all of them.
+#[derive(Clone)]
 pub struct Group {
     pub name: Option<String>,
     pub sessions: Vec<Summary>,

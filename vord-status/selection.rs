@@ -12,6 +12,7 @@ use vord::store::{Session, Store};
 use vord::summary::Summary;
 use vord::text::show_path;
 
+use crate::marks::Marks;
 use crate::overview::{Group, Overview};
 
 /// The options that choose, order and group the sessions.
@@ -64,7 +65,7 @@ pub struct Selection {
     session_id: Option<String>,
     /// Every tmux server has a pane %0, so inside tmux a pane's id means one of this server's.
     tmux_server: Option<String>,
-    counts_restorable: bool,
+    is_for_table: bool,
 }
 
 impl Scope {
@@ -98,10 +99,10 @@ impl Selection {
         Ok(selection)
     }
 
-    /// Also counts the sessions that can be restored, which bars and prompts need not pay for.
-    pub fn with_restorable(self) -> Self {
+    /// Also reads the marks and what can be restored, which bars and prompts need not pay for.
+    pub fn for_table(self) -> Self {
         Self {
-            counts_restorable: true,
+            is_for_table: true,
             ..self
         }
     }
@@ -109,7 +110,7 @@ impl Selection {
     /// The selected sessions as they are now.
     pub fn read(&self, store: &Store) -> Overview {
         let now = Moment::now();
-        let listing = if self.counts_restorable {
+        let listing = if self.is_for_table {
             store.listed_with_restorable(self.scope.all, now)
         } else {
             store.listed(self.scope.all, now)
@@ -123,8 +124,14 @@ impl Selection {
                 sessions,
             }],
         };
+        let marks = if self.is_for_table {
+            Marks::read(store, &listing.sessions)
+        } else {
+            Marks::default()
+        };
         Overview {
             groups,
+            marks,
             warnings: listing.warnings,
             restorable: self.select(&listing.restorable).len(),
             is_filtered: self.has_filter(),

@@ -20,6 +20,8 @@ pub enum Tint {
     Dim,
     Bold,
     Light(Light),
+    /// A finished turn. It is amber, like a box.
+    Done,
     HandedOff,
     Unread,
     /// A light that may be out of date.
@@ -49,6 +51,7 @@ impl Symbols {
             Tint::Light(Light::Amber) => ("🟡", "◆", "?"),
             Tint::Light(Light::Red) => ("🔴", "✕", "x"),
             Tint::Light(Light::Hourglass) => ("⏳", "⧗", "z"),
+            Tint::Done => ("🏁", "✓", "v"),
             Tint::HandedOff => ("🟣", "▹", "="),
             Tint::Unread => ("🔵", "◉", "o"),
             Tint::Stale => ("❔", "◌", "_"),
@@ -81,6 +84,15 @@ impl Tint {
         }
     }
 
+    /// Like [`Self::of`], but it tells a finished turn from a box.
+    pub fn in_table(session: &Summary) -> Self {
+        if session.state == State::Done && !session.stale {
+            Self::Done
+        } else {
+            Self::of(session)
+        }
+    }
+
     /// The light that stands for several sessions.
     pub fn overall<'a>(sessions: impl IntoIterator<Item = &'a Summary>) -> Self {
         match most_urgent(sessions) {
@@ -94,7 +106,7 @@ impl Tint {
         let (index, rgb) = match self {
             Self::Light(Light::Red) => (1, "ff453a"),
             Self::Light(Light::Green) => (2, "30d158"),
-            Self::Light(Light::Amber) => (3, "ffb300"),
+            Self::Light(Light::Amber) | Self::Done => (3, "ffb300"),
             Self::Unread => (4, "0a84ff"),
             Self::HandedOff => (5, "bf5af2"),
             Self::Light(Light::Hourglass) => (6, "64d2ff"),

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 use vord::clock::Moment;
-use vord::status::Light;
+use vord::status::{Light, State};
 use vord::summary::{Counts, Summary, most_urgent};
 use vord::text::fit;
 
@@ -37,6 +37,8 @@ enum Field {
     Symbol,
     Light,
     Amber,
+    Blocked,
+    Done,
     Red,
     Hourglass,
     Green,
@@ -150,6 +152,10 @@ impl Field {
     fn value(self, subject: &Subject, first: &Summary, width: usize) -> Vec<Span> {
         let sessions = subject.sessions;
         let count = |light: Light| Counts::of(sessions).get(light).to_string();
+        let count_in = |state: State| {
+            let matching = sessions.iter().filter(|one| one.state == state);
+            matching.count().to_string()
+        };
         let text: String = match self {
             Self::Counts => return labels::counts(&Counts::of(sessions), subject.symbols),
             Self::Symbol => {
@@ -158,6 +164,8 @@ impl Field {
             }
             Self::Light => first.light().to_string(),
             Self::Amber => count(Light::Amber),
+            Self::Blocked => count_in(State::NeedsYou),
+            Self::Done => count_in(State::Done),
             Self::Red => count(Light::Red),
             Self::Hourglass => count(Light::Hourglass),
             Self::Green => count(Light::Green),

@@ -58,6 +58,13 @@ pub struct Assignee {
 
 impl Format for Board {}
 
+impl Item {
+    pub fn is_question_for_user(&self) -> bool {
+        let assignee = self.assignee.as_ref();
+        self.is_question && assignee.is_some_and(|who| who.session.is_none())
+    }
+}
+
 impl Board {
     /// Takes no lock and writes nothing.
     pub fn read(store: &Store, project: &str) -> Result<Self> {

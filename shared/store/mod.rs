@@ -151,13 +151,18 @@ impl Store {
         self.plugins_directory().join("routes").join(job)
     }
 
+    pub fn boards_directory(&self) -> PathBuf {
+        self.root.join("boards")
+    }
+
     /// Named after the project's folder, with a checksum of its whole path.
     pub fn board_file(&self, project: &str) -> PathBuf {
         let folder = project.rsplit('/').next().unwrap_or_default();
         let letters = folder.chars().filter(char::is_ascii_alphanumeric);
         let name: String = letters.take(40).collect();
         let checksum = fingerprint(project);
-        self.root.join(format!("boards/{name}-{checksum:08x}.json"))
+        self.boards_directory()
+            .join(format!("{name}-{checksum:08x}.json"))
     }
 
     fn board_lock_file(&self, project: &str) -> PathBuf {

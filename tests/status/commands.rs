@@ -38,7 +38,7 @@ fn a_flag_shows_until_it_is_seen_and_a_name_until_it_is_cleared() {
     let world = World::new();
     let agent = world.puppet("agent");
     agent.obey("vord-status rename api; vord-status set show the report");
-    assert!(status(&world, &[]).contains("● api  the report"));
+    assert!(status(&world, &[]).contains("● api › the report"));
     status(&world, &["seen", "api"]);
     assert!(!status(&world, &[]).contains('●'));
     status(&world, &["rename", "api", ""]);

@@ -67,6 +67,7 @@ fn busy_day(world: &World) -> Vec<(Lease, Record)> {
         sessions.push(world.plant(agent, |record| {
             record.about.title = Some(title.to_owned());
             record.place.project = format!("/src/{project}");
+            record.place.checkout = format!("/src/{project}-{branch}");
             record.place.branch = Some(branch.to_owned());
             happen(record, age, &events_of(state));
         }));
@@ -95,10 +96,15 @@ fn fifteen_sessions_take_one_line_each_at_any_width() {
             "{screen}"
         );
         assert!(
-            columns < 80 || first.contains("waiting 4m") && first.contains("fix-cart"),
+            columns < 80 || first.contains("Fix the cart total › rm -r build"),
             "{screen}"
         );
-        assert!(columns < 80 || screen.contains(" in 1h 4"), "{screen}");
+        assert!(columns < 120 || first.contains("fix-cart"), "{screen}");
+        assert!(
+            columns < 40 || screen.contains("⏳ limited until "),
+            "{screen}"
+        );
+        assert!(columns < 40 || screen.contains("🏁 done"), "{screen}");
     }
 }
 
@@ -217,4 +223,88 @@ fn a_session_that_will_wake_itself_says_when() {
     let _session = named(&world, "api", MINUTE, &[START, wakeup, FINISH]);
     let table = status(&world, &[]);
     assert!(table.contains("handed off wakes in 1h 5"), "{table}");
+}
+
+#[test]
+fn at_80_columns_a_long_title_and_the_word_waiting_give_way_to_the_command() {
+    let world = World::new();
+    let command = "git push --force origin main";
+    let asks = Event::BoxOpened(Ask::Permission, Some(command.to_owned()));
+    let _session = named(&world, &"A long title ".repeat(6), MINUTE, &[START, asks]);
+    let mut terminal = Terminal::open(world.command(&["vord-status"]), [80, 30, 0, 0]);
+    assert_eq!(terminal.exit_code(), 0);
+    let screen = terminal.screen();
+    assert!(screen.contains(&format!("… › {command}")), "{screen}");
+    assert!(!screen.contains("waiting"), "{screen}");
+    assert!(status(&world, &[]).contains("waiting 1m"));
+}
+
+#[test]
+fn a_limit_says_when_it_ends() {
+    let world = World::new();
+    let _sessions = [(2 * HOUR, "%H:%M"), (50 * HOUR, "%b %-d %H:%M")].map(|(left, form)| {
+        let at = Moment::now().unix_time() + left;
+        let limit = Event::TurnEnded(Outcome::Failed(Failure::Limit(Some(at))), None);
+        let session = named(&world, "api", MINUTE, &[START, limit]);
+        let utc = jiff::Timestamp::from_second(at.0).unwrap();
+        let table = status(&world, &[]);
+        let expected = format!("limited until {} ", utc.strftime(form));
+        assert!(table.contains(&expected), "{table}");
+        session
+    });
+}
+
+#[test]
+fn templates_count_boxes_and_finished_turns_apart() {
+    let world = World::new();
+    let _sessions = busy_day(&world);
+    let line = ["--format", "line", "--template", "{blocked} {done} {amber}"];
+    assert_eq!(status(&world, &line), "3 1 4\n");
+}
+
+#[test]
+fn a_shared_checkout_a_queue_and_a_board_question_are_marked() {
+    let world = World::new();
+    let (_lease, first) = named(&world, "first", MINUTE, &[START]);
+    let _resting = named(&world, "resting", MINUTE, &[Event::Ready]);
+    let working = |name: &str, shape: &dyn Fn(&mut Record)| {
+        world.plant("codex", |record| {
+            record.name = Some(name.to_owned());
+            happen(record, SECOND, &[START]);
+            shape(record);
+        })
+    };
+    let _child = working("child", &|record| record.parent = Some(first.id.clone()));
+    let _apart = working("apart", &|record| {
+        record.place.project = "/src/api".to_owned();
+        record.place.checkout = "/src/api".to_owned();
+        record.queued = 2;
+    });
+    let table = status(&world, &[]);
+    assert!(!table.contains('⇄') && table.contains("» apart"), "{table}");
+
+    let _second = working("second", &|_| {});
+    let table = status(&world, &[]);
+    assert!(
+        table.contains("⇄ second") && table.matches('⇄').count() == 2,
+        "{table}"
+    );
+    assert!(status(&world, &["--agent", "claude"]).contains("⇄ first"));
+
+    let board = |words: &[&str]| {
+        let ran = world.run(&[&["vord-peers", "board"], words].concat());
+        assert_eq!(ran.code, 0, "{ran:?}");
+        status(&world, &[])
+    };
+    board(&["on"]);
+    assert!(!board(&["add", "Round it", "--assign", "user"]).contains('⚑'));
+    assert!(!board(&["add", "--question", "Why?", "--assign", "first"]).contains('⚑'));
+    let table = board(&["assign", "2", "user"]);
+    assert!(
+        table.contains("⚑ resting") && table.contains("» apart"),
+        "{table}"
+    );
+    assert!(!board(&["off"]).contains('⚑'));
+    board(&["on"]);
+    assert!(!board(&["done", "2"]).contains('⚑'));
 }

@@ -4,12 +4,13 @@ use vord::clock::Moment;
 use vord::summary::{Summary, Worker};
 
 use crate::labels;
+use crate::marks::Marks;
 use crate::overview::{Group, Overview};
 use crate::style::Symbols;
 
 const MAX_WORKERS: usize = 5;
 const MAX_DEPTH: usize = 4;
-const MIN_ID_LENGTH: usize = 4;
+pub const MIN_ID_LENGTH: usize = 4;
 
 /// The text of one row.
 #[derive(Default)]
@@ -39,13 +40,12 @@ pub struct Names<T> {
 pub enum Wording {
     /// `needs you: permission  waiting 4m`
     Full,
-    /// `permission  waiting 4m`
-    ShortState,
     /// `permission  4m`
     Short,
 }
 
-struct Writer {
+struct Writer<'m> {
+    marks: &'m Marks,
     wording: Wording,
     symbols: Symbols,
     id_length: usize,
@@ -55,6 +55,7 @@ struct Writer {
 /// The rows of each group.
 pub fn write(overview: &Overview, wording: Wording, symbols: Symbols) -> Vec<Vec<Cells<'_>>> {
     let writer = Writer {
+        marks: &overview.marks,
         wording,
         symbols,
         id_length: id_length(overview),
@@ -93,7 +94,7 @@ impl Cells<'_> {
     }
 }
 
-impl Writer {
+impl Writer<'_> {
     fn group<'a>(&self, group: &'a Group) -> Vec<Cells<'a>> {
         let mut rows = Vec::new();
         for node in group.tree() {
@@ -125,16 +126,20 @@ impl Writer {
         if session.question_pending {
             prefix += "? ";
         }
+        if session.queued > 0 {
+            prefix += self.symbols.or_ascii("» ", "^ ");
+        }
+        if self.marks.shares_checkout(session) {
+            prefix += self.symbols.or_ascii("⇄ ", "& ");
+        }
+        if !self.marks.questions(session).is_empty() {
+            prefix += self.symbols.or_ascii("⚑ ", "# ");
+        }
+        let (state, time) = self.state_and_time(session);
         Cells {
             session: Some(session),
-            state: match self.wording {
-                Wording::Full => labels::state(session),
-                Wording::ShortState | Wording::Short => labels::short_state(session),
-            },
-            time: match self.wording {
-                Wording::Full | Wording::ShortState => labels::time(session, self.now),
-                Wording::Short => labels::short_time(session, self.now),
-            },
+            state,
+            time,
             prefix,
             title: labels::title(session),
             detail: detail.unwrap_or_default(),
@@ -144,6 +149,21 @@ impl Writer {
                 branch: session.branch.as_deref().unwrap_or_default(),
                 id: session.id.get(..self.id_length).unwrap_or(&session.id),
             },
+        }
+    }
+
+    fn state_and_time(&self, session: &Summary) -> (String, String) {
+        let limit = match self.wording {
+            Wording::Full => labels::limit(session, self.now),
+            Wording::Short => labels::short_limit(session, self.now),
+        };
+        match (limit, self.wording) {
+            (Some(limit), _) => (limit, String::new()),
+            (None, Wording::Full) => (labels::state(session), labels::time(session, self.now)),
+            (None, Wording::Short) => (
+                labels::short_state(session),
+                labels::age(session.since, self.now),
+            ),
         }
     }
 

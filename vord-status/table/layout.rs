@@ -1,4 +1,5 @@
-//! How wide each column is, and what a narrow table gives up to leave the title some room.
+//! How wide each column is, and what a narrow table gives up to leave room for the title and
+//! the command.
 
 use vord::text::width;
 
@@ -8,7 +9,9 @@ use crate::style::Symbols;
 
 /// The space between two columns.
 pub const GAP: usize = 2;
-const MAX_TITLE_WIDTH: usize = 60;
+/// The mark between a title and its detail, with a space on each side.
+pub const SEPARATOR_WIDTH: usize = 3;
+const MAX_TITLE_WIDTH: usize = 80;
 
 /// From the widest to the narrowest. The first that fits is taken.
 const LAYOUTS: [Layout; 6] = [
@@ -20,7 +23,7 @@ const LAYOUTS: [Layout; 6] = [
             branch: 32,
             id: 10,
         },
-        min_title_width: 40,
+        min_title_width: 64,
     },
     Layout {
         wording: Wording::Full,
@@ -30,27 +33,27 @@ const LAYOUTS: [Layout; 6] = [
             branch: 16,
             id: 10,
         },
-        min_title_width: 24,
+        min_title_width: 56,
     },
     Layout {
-        wording: Wording::ShortState,
+        wording: Wording::Short,
         max_widths: Names {
             agent: 8,
             project: 12,
             branch: 14,
             id: 10,
         },
-        min_title_width: 24,
+        min_title_width: 48,
     },
     Layout {
-        wording: Wording::ShortState,
+        wording: Wording::Short,
         max_widths: Names {
             agent: 6,
             project: 8,
             branch: 10,
             id: 0,
         },
-        min_title_width: 18,
+        min_title_width: 40,
     },
     Layout {
         wording: Wording::Short,
@@ -60,7 +63,7 @@ const LAYOUTS: [Layout; 6] = [
             branch: 0,
             id: 0,
         },
-        min_title_width: 18,
+        min_title_width: 32,
     },
     Layout {
         wording: Wording::Short,
@@ -70,7 +73,7 @@ const LAYOUTS: [Layout; 6] = [
             branch: 0,
             id: 0,
         },
-        min_title_width: 18,
+        min_title_width: 24,
     },
 ];
 
@@ -89,7 +92,7 @@ const LAST_RESORT: Layout = Layout {
 struct Layout {
     wording: Wording,
     max_widths: Names<usize>,
-    /// It fits if this much is left for the titles, or as much as the longest needs.
+    /// It fits if this much is left for the titles and details, or as much as the longest needs.
     min_title_width: usize,
 }
 
@@ -122,7 +125,7 @@ pub fn choose(overview: &Overview, symbols: Symbols, room: usize) -> Table<'_> {
 impl Layout {
     fn apply<'a>(&self, overview: &'a Overview, symbols: Symbols, room: usize) -> Table<'a> {
         let groups = cells::write(overview, self.wording, symbols);
-        let status = widest(&groups, |row| width(&row.state) + 1 + width(&row.time)).min(room);
+        let status = widest(&groups, status_width).min(room);
         let max = self.max_widths;
         let names = Names {
             agent: widest(&groups, |row| width(row.names.agent)).min(max.agent),
@@ -136,8 +139,8 @@ impl Layout {
                 left = left.saturating_sub(column + GAP);
             }
         }
-        let needed = widest(&groups, title_width).min(self.min_title_width);
         let wanted = widest(&groups, title_and_detail_width).min(MAX_TITLE_WIDTH);
+        let needed = wanted.min(self.min_title_width);
         Table {
             groups,
             widths: Widths {
@@ -158,6 +161,13 @@ fn widest(groups: &[Vec<Cells>], measure: fn(&Cells) -> usize) -> usize {
     }
 }
 
+fn status_width(row: &Cells) -> usize {
+    match width(&row.time) {
+        0 => width(&row.state),
+        time => width(&row.state) + 1 + time,
+    }
+}
+
 fn title_width(row: &Cells) -> usize {
     width(&row.prefix) + width(row.title)
 }
@@ -165,6 +175,6 @@ fn title_width(row: &Cells) -> usize {
 fn title_and_detail_width(row: &Cells) -> usize {
     match width(row.detail) {
         0 => title_width(row),
-        detail => title_width(row) + GAP + detail,
+        detail => title_width(row) + SEPARATOR_WIDTH + detail,
     }
 }

@@ -8,10 +8,13 @@ use vord::text::{fit, pad, width};
 use crate::overview::{Group, Overview};
 use crate::style::{Span, Symbols, Tint};
 use cells::Cells;
-use layout::{GAP, Widths};
+pub use cells::MIN_ID_LENGTH;
+use layout::{GAP, SEPARATOR_WIDTH, Widths};
 
 /// With less room than this, a detail is left out.
-const MIN_DETAIL_WIDTH: usize = 10;
+const MIN_DETAIL_WIDTH: usize = 8;
+/// A title is cut no further than this for the sake of its detail.
+const MIN_TITLE_WIDTH: usize = 14;
 
 /// One line of the table.
 #[derive(Clone, Default, PartialEq)]
@@ -58,7 +61,7 @@ fn group_heading(group: &Group, symbols: Symbols, room: usize) -> Option<Row> {
 }
 
 fn cut(cells: &Cells, widths: &Widths, symbols: Symbols) -> Row {
-    let (symbol, light) = match cells.session.map(Tint::of) {
+    let (symbol, light) = match cells.session.map(Tint::in_table) {
         Some(tint) => (symbols.of(tint).to_owned(), tint),
         None => (" ".repeat(symbol_width(symbols)), Tint::Dim),
     };
@@ -66,11 +69,7 @@ fn cut(cells: &Cells, widths: &Widths, symbols: Symbols) -> Row {
         Tint::Dim | Tint::Stale => Tint::Dim,
         _ => Tint::Plain,
     };
-    let title = title(cells, widths.title);
-    let detail = match widths.title.saturating_sub(width(&title)) {
-        left @ ..MIN_DETAIL_WIDTH => " ".repeat(left),
-        left => column(cells.detail, left - GAP),
-    };
+    let (title, detail) = title_and_detail(cells, widths.title, symbols);
     let title_gap = " ".repeat(if widths.title > 0 { GAP } else { 0 });
     let agent = column(cells.names.agent, widths.names.agent);
     let project = column(cells.names.project, widths.names.project);
@@ -93,6 +92,24 @@ fn status(cells: &Cells, columns: usize) -> String {
         Some(fill @ 1..) => format!("{}{:fill$}{}", cells.state, "", cells.time),
         _ => pad(&cells.state, columns),
     }
+}
+
+/// Together they fill `columns`. A long title gives up to three quarters of them to its detail.
+fn title_and_detail(cells: &Cells, columns: usize, symbols: Symbols) -> (String, String) {
+    let wanted = width(cells.detail);
+    if wanted > 0 {
+        let least = MIN_TITLE_WIDTH.max(columns / 4);
+        let spare = columns.saturating_sub(wanted + SEPARATOR_WIDTH);
+        let title = title(cells, spare.max(least));
+        let left = columns.saturating_sub(width(&title) + SEPARATOR_WIDTH);
+        if left >= MIN_DETAIL_WIDTH.min(wanted) {
+            let separator = symbols.or_ascii(" › ", " > ");
+            return (title, separator.to_owned() + &pad(cells.detail, left));
+        }
+    }
+    let title = title(cells, columns);
+    let fill = " ".repeat(columns.saturating_sub(width(&title)));
+    (title, fill)
 }
 
 fn title(cells: &Cells, columns: usize) -> String {
