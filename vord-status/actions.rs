@@ -85,11 +85,6 @@ pub fn rename(store: &Store, query: Option<&str>, name: String) -> Result<()> {
     Request::Rename(Some(name)).send(store, &store.find(query)?)
 }
 
-/// Sends a request to a session that a view shows.
-pub fn send_to(store: &Store, shown: &Summary, request: Request) -> Result<()> {
-    request.send(store, &load(store, shown)?)
-}
-
 /// Goes to the session, or without one to the next that is owed attention. Returns what to tell
 /// the user, if anything.
 pub fn jump(store: &Store, query: Option<&str>) -> Result<Option<String>> {
@@ -113,16 +108,12 @@ pub fn jump(store: &Store, query: Option<&str>) -> Result<Option<String>> {
 
 /// Goes to a session that a view shows.
 pub fn jump_to(store: &Store, shown: &Summary) -> Result<Option<String>> {
-    focus(&load(store, shown)?)
+    let session = store.session(&shown.id);
+    focus(&session.with_context(|| format!("session {} is gone", shown.id))?)
 }
 
 fn focus(session: &Session) -> Result<Option<String>> {
     Ok(vord::jump::jump(session)?.message())
-}
-
-fn load(store: &Store, shown: &Summary) -> Result<Session> {
-    let session = store.session(&shown.id);
-    session.with_context(|| format!("session {} is gone", shown.id))
 }
 
 /// The first in line. From a pane that is itself in line it is the one after that, so that one key

@@ -1,4 +1,4 @@
-//! The two jobs behind install/tmux.conf.
+//! The jobs behind install/tmux.conf.
 //!
 //! tmux redraws for a `#()` job at most once a second, so a quick second change would wait for
 //! `status-interval`, and a light for each window would take a process each. So one job pushes
@@ -33,6 +33,13 @@ pub enum Job {
         #[command(flatten)]
         output: Output,
     },
+    /// Show the live view, and end it after a jump
+    Popup {
+        #[command(flatten)]
+        scope: Scope,
+        #[command(flatten)]
+        output: Output,
+    },
     /// Jump, with any message shown in the status line
     Jump,
 }
@@ -47,6 +54,10 @@ struct Frame {
 pub fn run(store: &Store, job: Job) -> Result<()> {
     match job {
         Job::Feed { scope, output } => feed(store, scope, &output),
+        Job::Popup { scope, output } => {
+            let selection = Selection::new(scope, store)?.for_table();
+            watch::view::run(store, &selection, output.symbols, watch::view::Host::Popup)
+        }
         Job::Jump => jump(store),
     }
 }

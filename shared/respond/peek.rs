@@ -12,7 +12,9 @@ pub struct Peek {
     pub screen: Vec<String>,
     /// The screen's width.
     pub columns: u16,
-    /// Escape sequences that draw the screen, in colour. They are for an emulator of that width,
+    /// Its height.
+    pub rows: u16,
+    /// Escape sequences that draw the screen, in colour. They are for an emulator of that size,
     /// and never for a terminal.
     pub picture: String,
     /// The composer holds text of the user's.

@@ -5,6 +5,7 @@ mod boxes;
 mod composer;
 mod guard;
 mod send;
+mod view;
 mod wait;
 
 use serde_json::Value;

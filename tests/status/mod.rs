@@ -12,6 +12,7 @@ mod restorable;
 mod snippets;
 mod summary;
 mod table;
+mod view;
 mod wait;
 mod watch;
 

@@ -51,8 +51,12 @@ fn the_view_moves_peeks_parks_and_dismisses() {
     view.send(" ");
     view.wait_for(PLAIN);
     view.send("jp");
-    view.wait_for("paused: parked");
-    view.send("p");
+    until("it is parked and left", || {
+        let screen = view.screen();
+        screen.contains("paused: parked") && screen.contains("▌🟡")
+    });
+    view.send("Gp");
+    view.wait_for(": unparked");
     view.wait_for("2 need you");
     view.send("d");
     view.wait_for("1 needs you");

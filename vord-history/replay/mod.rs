@@ -1,7 +1,6 @@
 //! Replay goes through the emulator and comes out as lines of text, so nothing recorded reaches the
 //! terminal.
 
-mod line;
 mod player;
 mod run;
 
@@ -10,8 +9,8 @@ use vord::record::{Kind, Record, Recording};
 use vord::recording::{self, Frame, HEADER, Segment, SnapshotKind};
 use vord::store::Store;
 
-pub use line::Line;
 pub use run::read_segment;
+pub use vord::tui::Line;
 
 /// The end of a recording, played.
 pub struct Replay {

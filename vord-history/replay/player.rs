@@ -7,7 +7,7 @@ use vord::record::Kind;
 use vord::recording::Snapshot;
 use vord::screen::{Emulator, Size};
 
-use super::line::Line;
+use super::Line;
 use super::run::{Action, Run};
 
 /// The emulator takes 32 bytes for each.

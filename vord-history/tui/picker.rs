@@ -12,7 +12,6 @@ use ratatui::widgets::{Block, Borders, Paragraph};
 use vord::tui::{Key, Screen};
 
 use super::filter::{Filter, Search};
-use super::styled;
 use crate::phrase::Phrase;
 use crate::replay::Line;
 
@@ -218,7 +217,7 @@ impl Preview {
 fn draw_preview(frame: &mut Frame, area: Rect, lines: &[Line], excerpt: Option<&str>) {
     let room = usize::from(area.height).saturating_sub(1);
     let hidden = lines.len().saturating_sub(room);
-    let rows: Vec<Row> = lines[hidden..].iter().map(styled).collect();
+    let rows: Vec<Row> = lines[hidden..].iter().map(Line::for_view).collect();
     let mut rule = Block::new().borders(Borders::TOP);
     if let Some(excerpt) = excerpt {
         rule = rule.title(format!("{excerpt} ").bold());

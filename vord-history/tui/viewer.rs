@@ -11,7 +11,6 @@ use vord::text::width;
 use vord::tui::{Key, Screen};
 
 use super::hits::{self, Hit};
-use super::styled;
 use crate::phrase::Phrase;
 use crate::replay::Line;
 
@@ -192,7 +191,7 @@ impl Viewer<'_> {
         let overflow = (widest.unwrap_or(0) as u16).saturating_sub(body.width);
         self.left = self.left.min(overflow);
 
-        let rows: Vec<Row> = visible.iter().map(styled).collect();
+        let rows: Vec<Row> = visible.iter().map(Line::for_view).collect();
         frame.render_widget(Paragraph::new(rows).scroll((0, self.left)), body);
         self.highlight_matches(frame, body);
         let footer = Paragraph::new(self.footer(end, overflow > 0));

@@ -1,10 +1,20 @@
 //! `--watch`: a live view for a person, or a stream for a bar.
 
+mod cursor;
+mod editor;
 mod feed;
+mod footer;
+mod form;
+mod input;
+mod keys;
+mod orders;
+mod pane;
+mod peeker;
 mod picture;
 mod scene;
 mod stream;
-mod view;
+pub mod view;
+mod wrap;
 
 use std::io::{self, IsTerminal};
 
@@ -19,7 +29,7 @@ use crate::selection::Selection;
 
 pub fn run(store: &Store, selection: &Selection, output: &Output) -> Result<()> {
     if output.allows_table() && io::stdout().is_terminal() {
-        return view::run(store, selection, output.symbols);
+        return view::run(store, selection, output.symbols, view::Host::Terminal);
     }
     let format = output.format().unwrap_or(Format::Line);
     let mut is_first = true;

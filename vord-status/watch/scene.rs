@@ -1,43 +1,54 @@
-//! What the live view shows: the counts, the table with a cursor, a peek at one session, and the
-//! keys.
+//! What the live view shows: the counts, the table with a cursor, the pane and the footer.
 
 use ratatui::layout::Size;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
+use vord::screen;
 use vord::summary::{Counts, Summary};
 use vord::text::{clean, fit};
 
-use super::picture::{Pane, Picture, line, wrapped_height};
+use super::cursor::{Cursor, Entry};
+use super::editor::Editor;
+use super::footer::{self, HELP, Notices};
+use super::form::Form;
+use super::pane::{Anchor, Content, Pane, Source};
+use super::peeker::Peeked;
+use super::picture::{Picture, line};
+use super::wrap::wrap;
 use crate::labels;
 use crate::overview::Overview;
 use crate::style::{Symbols, Tint};
-use crate::table::{self, Row};
+use crate::table::{self, MIN_ID_LENGTH, Row};
 
-/// The longest that fits is shown.
-const KEY_HINTS: [&str; 3] = [
-    "j/k move  enter jump  space peek  s seen  p park  d dismiss  q quit",
-    "enter jump  space peek  p park  d dismiss  q quit",
-    "enter jump  space peek  p park  q quit",
-];
-/// The counts and the table's heading.
-const HEADER_HEIGHT: u16 = 2;
+const MAX_EDITOR_ROWS: usize = 6;
 
 /// The sessions, and where the user is among them.
 #[derive(Default)]
 pub struct Scene {
     pub overview: Overview,
-    /// What came of the last key. It stands in place of the key hints.
-    pub message: Option<String>,
-    pub is_peeking: bool,
+    pub filter: String,
+    pub cursor: Cursor,
+    pub pane: Pane,
+    pub notices: Notices,
+    pub mode: Mode,
+    /// The box in the last picture. Nothing else can be answered.
+    pub form: Option<Form>,
     symbols: Symbols,
-    /// The sessions' ids, as their rows stand.
-    order: Vec<String>,
-    /// An index into `order`.
-    cursor: usize,
-    /// The cursor stays on the first row until the user picks a session, and then follows that one.
-    is_pinned: bool,
-    /// How many rows are above the window.
+    /// The table's heading and body, after the filter.
+    rows: Vec<Row>,
+    /// How many rows of the body are above the window.
     scroll: usize,
+    /// The session in the last picture's pane.
+    shown: Option<String>,
+}
+
+/// What has the keys.
+#[derive(Default)]
+pub enum Mode {
+    #[default]
+    List,
+    Help,
+    Editing(Editor),
 }
 
 impl Scene {
@@ -49,58 +60,125 @@ impl Scene {
     }
 
     pub fn selected(&self) -> Option<&Summary> {
-        let id = self.order.get(self.cursor)?;
-        self.overview.sessions().find(|session| session.id == *id)
+        find(&self.overview, self.cursor.selected()?)
     }
 
-    pub fn step(&mut self, rows: isize) {
-        let last = self.order.len().saturating_sub(1);
-        self.cursor = self.cursor.saturating_add_signed(rows).min(last);
-        self.pin();
-    }
-
-    /// Makes the cursor follow the session that it is on.
-    pub fn pin(&mut self) {
-        self.is_pinned = true;
-    }
-
-    pub fn compose(&mut self, size: Size) -> Picture {
+    /// Makes the table's rows, and finds the cursor's place among them.
+    pub fn arrange(&mut self, size: Size) {
         // The first column is the cursor's.
-        let columns = usize::from(size.width).saturating_sub(1);
-        let rows = table::rows(&self.overview, self.symbols, Some(columns));
-        self.reorder(rows.iter().filter_map(|row| row.session.clone()).collect());
-        let peek = self.peek(size);
-        let footer = self.footer(size);
-        let mut list = vec![self.counts()];
-        if let Some((heading, body)) = rows.split_first() {
-            let taken = HEADER_HEIGHT + peek.height + footer.height;
-            let room = size.height.saturating_sub(taken).max(1);
-            list.push(with_gutter(" ", heading));
-            list.extend(self.visible_rows(body, usize::from(room)));
-        }
-        Picture { list, peek, footer }
+        let columns = Some(usize::from(size.width).saturating_sub(1));
+        self.rows = if self.filter.is_empty() {
+            table::rows(&self.overview, self.symbols, columns)
+        } else {
+            let kept = filtered(&self.overview, &self.filter);
+            table::rows(&kept, self.symbols, columns)
+        };
+        let ids = self.rows.iter().filter_map(|row| row.session.clone());
+        let entries = ids.map(|id| Entry {
+            waits: find(&self.overview, &id).is_some_and(Summary::is_owed_attention),
+            id,
+        });
+        self.cursor.reorder(entries.collect());
     }
 
-    fn reorder(&mut self, order: Vec<String>) {
-        if self.is_pinned
-            && let Some(selected) = self.order.get(self.cursor)
-            && let Some(index) = order.iter().position(|id| id == selected)
-        {
-            self.cursor = index;
+    /// `busy` names the sessions that have an order under way.
+    pub fn compose(&mut self, size: Size, peeked: Option<&Peeked>, busy: &[&str]) -> Picture {
+        let columns = usize::from(size.width);
+        let height = usize::from(size.height);
+        if self.shown.as_deref() != self.cursor.selected() {
+            self.shown = self.cursor.selected().map(str::to_owned);
+            self.pane.prefers_screen = false;
+            self.pane.rewind();
         }
-        self.cursor = self.cursor.min(order.len().saturating_sub(1));
-        self.order = order;
+        let footer = self.footer(columns, height, busy);
+        // Less the counts and the hints.
+        let room = height.saturating_sub(footer.len() + 2);
+        let mut rows = vec![self.counts()];
+        let content = self.content(peeked, columns);
+        if !matches!(self.mode, Mode::Help) {
+            rows.extend(self.table(self.table_height(content.as_ref(), room)));
+        }
+        let pane_size = screen::Size {
+            columns: size.width,
+            // Less the rule.
+            rows: room.saturating_sub(rows.len()) as u16,
+        };
+        match content {
+            Some(content) if pane_size.rows > 0 => {
+                self.note_box(&content);
+                rows.extend(self.pane.window(content, pane_size, self.symbols));
+            }
+            _ => self.form = None,
+        }
+        rows.resize(room + 1, Line::default());
+        rows.extend(footer);
+        rows.push(self.hints(columns));
+        Picture(rows)
+    }
+
+    fn content<'a>(&mut self, peeked: Option<&'a Peeked>, columns: usize) -> Option<Content<'a>> {
+        if matches!(self.mode, Mode::Help) {
+            return Some(Content {
+                title: "keys".to_owned(),
+                rows: wrap(HELP.lines().map(Line::from), columns),
+                anchor: Anchor::Top,
+                open_box: None,
+            });
+        }
+        let source = Source {
+            overview: &self.overview,
+            session: find(&self.overview, self.cursor.selected()?)?,
+            peeked,
+            form: self.form.as_ref(),
+        };
+        Some(self.pane.content(&source, columns))
+    }
+
+    fn note_box(&mut self, content: &Content) {
+        let Some((session, open_box)) = self.shown.as_ref().zip(content.open_box) else {
+            self.form = None;
+            return;
+        };
+        if !self
+            .form
+            .as_ref()
+            .is_some_and(|it| it.is_for(session, open_box))
+        {
+            self.form = Some(Form::new(session, open_box));
+            self.pane.rewind();
+        }
+    }
+
+    /// The table gives up to half of the room to a screen, and two thirds to a box.
+    fn table_height(&self, content: Option<&Content>, room: usize) -> usize {
+        let pane = content.map_or(0, |content| {
+            let share = match content.open_box {
+                Some(_) => room * 2 / 3,
+                None => room / 2,
+            };
+            share.min(content.rows.len() + 1)
+        });
+        self.rows.len().min(room - pane)
     }
 
     /// Scrolls as little as it takes to show the cursor's row and the one above it.
-    fn visible_rows(&mut self, body: &[Row], room: usize) -> Vec<Line<'static>> {
-        let selected = self.order.get(self.cursor);
-        let at = body.iter().position(|row| row.session.as_ref() == selected);
+    fn table(&mut self, height: usize) -> Vec<Line<'static>> {
+        let Some((heading, body)) = self.rows.split_first() else {
+            return Vec::new();
+        };
+        let room = height.saturating_sub(1).max(1);
+        let selected = self.cursor.selected();
+        let at = body
+            .iter()
+            .position(|row| row.session.as_deref() == selected);
         let at = at.unwrap_or(0);
         let max_scroll = at.saturating_sub(1).min(body.len().saturating_sub(room));
         let min_scroll = (at + 1).saturating_sub(room);
         self.scroll = self.scroll.min(max_scroll).max(min_scroll);
         let mut lines = Vec::new();
+        if height > 1 {
+            lines.push(with_gutter(" ", heading));
+        }
         for (index, row) in body.iter().enumerate().skip(self.scroll).take(room) {
             lines.push(if index == at {
                 with_gutter(self.symbols.or_ascii("▌", ">"), row).bold()
@@ -135,64 +213,73 @@ impl Scene {
         line(spans)
     }
 
-    fn peek(&self, size: Size) -> Pane {
-        let session = match self.selected() {
-            Some(session) if self.is_peeking => session,
-            _ => return Pane::default(),
-        };
-        let title = fit(labels::title(session), 120);
-        let time = labels::time(session, self.overview.now);
-        let mut lines = vec![line([
-            Tint::Bold.on(format!("{title}  ")),
-            Tint::of(session).on(format!("{}, {time}", labels::state(session))),
-        ])];
-        let place = format!("{}, {} {}", session.cwd, session.agent, session.id);
-        for (label, text) in [
-            ("", session.detail.as_ref()),
-            ("Flag: ", session.flag.as_ref()),
-            ("Last answer: ", session.last_answer.as_ref()),
-            ("In ", Some(&place)),
-        ] {
-            if let Some(text) = text {
-                lines.push(line([Tint::Dim.on(label), Tint::Plain.on(clean(text))]));
-            }
+    /// The results, what could not be read, what can be restored, and the editor.
+    fn footer(&self, columns: usize, height: usize, busy: &[&str]) -> Vec<Line<'static>> {
+        let mut lines: Vec<Line> = Vec::new();
+        if !busy.is_empty() {
+            lines.push(format!("{}: under way…", busy.join(", ")).into());
         }
-        // One more row for the rule above it.
-        let height = wrapped_height(&lines, size.width).saturating_add(1);
-        Pane {
-            lines,
-            height: height.min(size.height / 2),
-        }
-    }
-
-    /// The first thing that could not be read, what can be restored, and the keys.
-    fn footer(&self, size: Size) -> Pane {
-        let mut lines = Vec::new();
+        lines.extend(self.notices.lines());
         if let Some(warning) = self.overview.warnings.first() {
             lines.push(Line::from(clean(warning)).bold());
         }
         if let Some(hint) = labels::restore_hint(&self.overview) {
             lines.push(Line::from(hint).bold());
         }
-        lines.push(match &self.message {
-            Some(message) => Line::from(clean(message)).bold(),
-            None => Line::from(key_hints(size.width)).dim(),
-        });
-        let height = wrapped_height(&lines, size.width).min(size.height / 3);
-        Pane {
-            lines,
-            height: height.max(1),
+        if !self.filter.is_empty() {
+            let shown = self.rows.iter().filter(|row| row.session.is_some()).count();
+            let total = self.overview.sessions().count();
+            lines.push(format!("/{}: {shown} of {total}", fit(&self.filter, 20)).into());
+        }
+        let mut rows = wrap(lines, columns);
+        rows.truncate(height / 3);
+        if let Mode::Editing(editor) = &self.mode {
+            rows.extend(editor.rows(columns, (height / 4).clamp(1, MAX_EDITOR_ROWS)));
+        }
+        rows
+    }
+
+    fn hints(&self, columns: usize) -> Line<'static> {
+        match &self.mode {
+            Mode::List => footer::list_hints(self.form.as_ref(), columns),
+            Mode::Help => footer::help_hints(columns),
+            Mode::Editing(editor) => footer::editor_hints(&editor.purpose, columns),
         }
     }
+}
+
+fn find<'a>(overview: &'a Overview, id: &str) -> Option<&'a Summary> {
+    overview.sessions().find(|session| session.id == id)
+}
+
+/// The sessions that have each word of the filter somewhere in their row, in any case.
+fn filtered(overview: &Overview, filter: &str) -> Overview {
+    let filter = filter.to_lowercase();
+    let fits = |session: &Summary| {
+        let row = [
+            &labels::state(session),
+            &labels::short_state(session),
+            labels::title(session),
+            session.detail.as_deref().unwrap_or_default(),
+            &session.agent,
+            session.project_name(),
+            session.branch.as_deref().unwrap_or_default(),
+        ];
+        let row = row.join(" ").to_lowercase();
+        let is_id = |word: &str| word.len() >= MIN_ID_LENGTH && session.id.starts_with(word);
+        let mut words = filter.split_whitespace();
+        words.all(|word| row.contains(word) || is_id(word))
+    };
+    let mut kept = overview.clone();
+    for group in &mut kept.groups {
+        group.sessions.retain(fits);
+    }
+    kept.groups.retain(|group| !group.sessions.is_empty());
+    kept
 }
 
 fn with_gutter(gutter: &str, row: &Row) -> Line<'static> {
     let mut spans = vec![Tint::Plain.on(gutter)];
     spans.extend_from_slice(&row.spans);
     line(spans)
-}
-
-fn key_hints(columns: u16) -> &'static str {
-    let fits = |hints: &&str| hints.len() <= usize::from(columns);
-    KEY_HINTS.into_iter().find(fits).unwrap_or("q quit")
 }

@@ -1,92 +1,130 @@
-//! The live view's loop, and its keys.
+//! The live view's loop. Nothing in it waits for a wrapper.
+
+use std::time::Duration;
 
 use anyhow::{Context, Result};
-use crossterm::event::KeyCode;
-use vord::control::Request;
-use vord::status::Reason;
 use vord::store::Store;
-use vord::summary::Summary;
-use vord::tui::{Key, Screen, Stopped};
+use vord::text::clean_lines;
+use vord::tui::{Screen, Stopped};
 
 use super::feed::{Feed, PERIOD};
+use super::input;
+use super::keys::{Controls, Flow};
+use super::orders::Orders;
+use super::peeker::Peeker;
 use super::picture::Picture;
 use super::scene::Scene;
-use crate::actions;
 use crate::selection::Selection;
 use crate::style::Symbols;
 
-const PAGE_ROWS: isize = 10;
+/// How long to wait for a key while a wrapper's answer is about to come.
+const SHORT_PERIOD: Duration = Duration::from_millis(10);
 
-pub fn run(store: &Store, selection: &Selection, symbols: Symbols) -> Result<()> {
-    match show(store, selection, symbols) {
+/// Where the view is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Host {
+    Terminal,
+    /// It would cover the session that the user jumps to, so a jump ends the view.
+    Popup,
+}
+
+struct View<'a> {
+    feed: Feed<'a>,
+    peeker: Peeker<'a>,
+    controls: Controls<'a>,
+    /// `None` after a key or a resize.
+    drawn: Option<Picture>,
+}
+
+pub fn run(store: &Store, selection: &Selection, symbols: Symbols, host: Host) -> Result<()> {
+    let caller = vord::caller::current(store);
+    let orders = Orders::new(store, caller.clone());
+    let mut view = View {
+        feed: Feed::new(store, selection),
+        peeker: Peeker::new(store, caller),
+        controls: Controls::new(store, Scene::new(symbols), orders),
+        drawn: None,
+    };
+    match view.show(host) {
         Err(error) if error.is::<Stopped>() => Ok(()),
-        result => result,
+        Err(error) => Err(error),
+        Ok(()) => view.report_leftovers(),
     }
 }
 
-fn show(store: &Store, selection: &Selection, symbols: Symbols) -> Result<()> {
-    let mut screen = Screen::open().context("there is no live view here; try --format line")?;
-    let mut feed = Feed::new(store, selection);
-    let mut scene = Scene::new(symbols);
-    let mut drawn: Option<Picture> = None;
-    loop {
-        let mut is_outdated = drawn.is_none();
-        if let Some(overview) = feed.poll() {
+impl View<'_> {
+    fn show(&mut self, host: Host) -> Result<()> {
+        let screen = Screen::open();
+        let mut screen = screen.context("there is no live view here; try --format line")?;
+        screen.mark_pastes();
+        loop {
+            self.refresh(&mut screen)?;
+            let timeout = if self.peeker.expects_answer() {
+                SHORT_PERIOD
+            } else {
+                PERIOD
+            };
+            let burst = input::read_burst(&mut screen, timeout)?;
+            let Some(first) = burst.first() else {
+                continue;
+            };
+            let takes_text = self.controls.takes_text(first);
+            for key in input::join_paste(burst, takes_text) {
+                match self.controls.press(&key) {
+                    Flow::Quit => return Ok(()),
+                    Flow::Jumped if host == Host::Popup => return Ok(()),
+                    Flow::Jumped | Flow::Continue => {}
+                }
+            }
+            self.drawn = None;
+        }
+    }
+
+    /// Takes in what has happened, and draws it if it shows.
+    fn refresh(&mut self, screen: &mut Screen) -> Result<()> {
+        let mut is_outdated = self.drawn.is_none();
+        for outcome in self.controls.orders.take_finished() {
+            self.controls.conclude(outcome);
+            is_outdated = true;
+        }
+        let Controls { scene, orders, .. } = &mut self.controls;
+        if let Some(overview) = self.feed.poll() {
             scene.overview = overview;
             is_outdated = true;
         }
         if is_outdated {
-            let picture = scene.compose(screen.size()?);
-            if drawn.as_ref() != Some(&picture) {
-                screen.draw(|frame| picture.draw(frame))?;
-                drawn = Some(picture);
-            }
+            scene.arrange(screen.size()?);
         }
-        match screen.key_within(PERIOD)? {
-            None => continue,
-            Some(Key::Plain(KeyCode::Char('q') | KeyCode::Esc) | Key::Control('c' | 'd')) => {
-                return Ok(());
-            }
-            Some(Key::Plain(key)) => {
-                let result = press(store, &mut scene, key);
-                scene.message = result.unwrap_or_else(|error| Some(format!("{error:#}")));
-            }
-            Some(Key::Control(_) | Key::Redraw) => {}
+        if self.peeker.follow(scene.selected()) {
+            scene.pane.forget_rows();
+            is_outdated = true;
         }
-        drawn = None;
+        if !is_outdated {
+            return Ok(());
+        }
+        let busy: Vec<&str> = orders.targets().map(|target| &*target.name).collect();
+        let picture = scene.compose(screen.size()?, self.peeker.latest(), &busy);
+        if self.drawn.as_ref() != Some(&picture) {
+            screen.draw(|frame| picture.draw(frame))?;
+            self.drawn = Some(picture);
+        }
+        if let Some(form) = &mut scene.form {
+            form.note_drawn();
+        }
+        Ok(())
     }
-}
 
-/// Returns what to tell the user, if anything.
-fn press(store: &Store, scene: &mut Scene, key: KeyCode) -> Result<Option<String>> {
-    match key {
-        KeyCode::Down | KeyCode::Char('j') => scene.step(1),
-        KeyCode::Up | KeyCode::Char('k') => scene.step(-1),
-        KeyCode::PageDown => scene.step(PAGE_ROWS),
-        KeyCode::PageUp => scene.step(-PAGE_ROWS),
-        KeyCode::Home | KeyCode::Char('g') => scene.step(isize::MIN),
-        KeyCode::End | KeyCode::Char('G') => scene.step(isize::MAX),
-        KeyCode::Char(' ') => scene.is_peeking = !scene.is_peeking,
-        KeyCode::Char('p') => send(store, scene, |session| {
-            Request::Park(!session.has_reason(Reason::Parked))
-        })?,
-        KeyCode::Char('s') => send(store, scene, |_| Request::Seen)?,
-        KeyCode::Char('d') => send(store, scene, |_| Request::Dismiss)?,
-        KeyCode::Enter => {
-            if let Some(session) = scene.selected() {
-                return actions::jump_to(store, session);
+    /// Waits for the orders that are under way, and prints each text that did not arrive.
+    fn report_leftovers(&mut self) -> Result<()> {
+        for outcome in self.controls.orders.wait_for_all() {
+            if let Err(message) = &outcome.result {
+                crate::warn(message);
             }
+            self.controls.conclude(outcome);
         }
-        _ => {}
-    }
-    Ok(None)
-}
-
-fn send(store: &Store, scene: &mut Scene, request: fn(&Summary) -> Request) -> Result<()> {
-    // The row is about to move, and the same key again should undo this, not hit its neighbour.
-    scene.pin();
-    match scene.selected() {
-        Some(session) => actions::send_to(store, session, request(session)),
-        None => Ok(()),
+        for (name, text) in self.controls.failed_texts() {
+            crate::print(&format!("Your text for {name}:\n{}\n", clean_lines(text)))?;
+        }
+        Ok(())
     }
 }

@@ -250,6 +250,7 @@ impl Supervisor {
         Peek {
             screen: rows,
             columns,
+            rows: screen.size().0.get(),
             picture: screen.contents_formatted(),
             draft: Composer::read(screen, &reading, keyboard) == Composer::Draft,
             open_box,

@@ -1,13 +1,16 @@
 //! The terminal as a full-screen view holds it: taken over, read from, and given back however the
 //! view ends.
 
+mod line;
+
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use crossterm::event::{self, Event, KeyCode, KeyEventKind, KeyModifiers};
+use crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste};
+use crossterm::event::{Event, KeyCode, KeyEventKind, KeyModifiers};
 use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
 use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
@@ -15,18 +18,26 @@ use ratatui::layout::Size;
 use ratatui::{Frame, Terminal};
 use signal_hook::consts::{SIGINT, SIGTERM, SIGTSTP};
 
+pub use line::Line;
+
 use crate::logging::OrLog;
 
 /// How often a view that waits for a key looks for a signal and for a closed terminal.
 const CHECK_PERIOD: Duration = Duration::from_millis(500);
 
 /// Holds the terminal in raw mode, on its alternate screen, until it is dropped.
-pub struct Screen(Terminal<CrosstermBackend<Output>>);
+pub struct Screen {
+    terminal: Terminal<CrosstermBackend<Output>>,
+    marks_pastes: bool,
+}
 
 /// What the user did.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Key {
     Plain(KeyCode),
     Control(char),
+    /// Only after [`Screen::mark_pastes`].
+    Paste(String),
     /// Nothing to act on, but the window may have changed.
     Redraw,
 }
@@ -68,17 +79,26 @@ pub fn has_terminal_closed() -> bool {
 
 impl Screen {
     pub fn open() -> Result<Self> {
-        let screen = Self(Terminal::new(CrosstermBackend::new(Output))?);
+        let screen = Self {
+            terminal: Terminal::new(CrosstermBackend::new(Output))?,
+            marks_pastes: false,
+        };
         take_over().context("cannot take over the terminal")?;
         Ok(screen)
     }
 
+    /// From now on a paste comes as one [`Key::Paste`], if the terminal can mark it.
+    pub fn mark_pastes(&mut self) {
+        self.marks_pastes = true;
+        execute!(io::stdout(), EnableBracketedPaste).or_log("ask for marked pastes");
+    }
+
     pub fn size(&self) -> Result<Size> {
-        Ok(self.0.size()?)
+        Ok(self.terminal.size()?)
     }
 
     pub fn draw(&mut self, render: impl FnOnce(&mut Frame)) -> Result<()> {
-        self.0.draw(render)?;
+        self.terminal.draw(render)?;
         Ok(())
     }
 
@@ -121,8 +141,12 @@ impl Screen {
         give_back();
         signal_hook::low_level::raise(SIGTSTP)?;
         // A new one remembers nothing of the screen, so it draws all of it.
-        self.0 = Terminal::new(CrosstermBackend::new(Output))?;
-        take_over().context("cannot take over the terminal")
+        self.terminal = Terminal::new(CrosstermBackend::new(Output))?;
+        take_over().context("cannot take over the terminal")?;
+        if self.marks_pastes {
+            self.mark_pastes();
+        }
+        Ok(())
     }
 }
 
@@ -139,6 +163,7 @@ fn take_over() -> io::Result<()> {
 }
 
 fn give_back() {
+    execute!(io::stdout(), DisableBracketedPaste).or_log("end marked pastes");
     execute!(io::stdout(), LeaveAlternateScreen, cursor::Show).or_log("leave the full screen");
     terminal::disable_raw_mode().or_log("leave raw mode");
     STOP_SIGNALS.is_terminal_free.store(true, SeqCst);
@@ -146,8 +171,10 @@ fn give_back() {
 
 impl From<Event> for Key {
     fn from(event: Event) -> Self {
-        let Event::Key(key) = event else {
-            return Self::Redraw;
+        let key = match event {
+            Event::Key(key) => key,
+            Event::Paste(text) => return Self::Paste(text),
+            _ => return Self::Redraw,
         };
         match key.code {
             _ if key.kind == KeyEventKind::Release => Self::Redraw,

@@ -1,8 +1,10 @@
-//! One row of a replay or a transcript, at a small part of the memory that the emulator's cells take.
+//! One row of a screen or a transcript, at a small part of the memory that the emulator's cells take.
 
 use ratatui::style::{Color, Modifier, Style};
+use ratatui::text::{self, Span};
 use unicode_width::UnicodeWidthChar;
-use vord::text::{clean, is_unsafe};
+
+use crate::text::{clean, is_unsafe};
 
 /// A row of text with its colours.
 #[derive(Clone, Default)]
@@ -114,6 +116,21 @@ impl Line {
             let end = next.map_or(self.text.len(), |next| next.offset);
             (&self.text[change.offset..end], change.style)
         })
+    }
+
+    /// For a full-screen view, in colour unless the user wants none.
+    pub fn for_view(&self) -> text::Line<'_> {
+        let has_colour = crate::cli::colour();
+        let shown = |style: Style| {
+            if has_colour {
+                style
+            } else {
+                style.fg(Color::Reset).bg(Color::Reset)
+            }
+        };
+        self.spans()
+            .map(|(text, style)| Span::styled(text, shown(style)))
+            .collect()
     }
 
     fn push(&mut self, text: &str, style: Style) {
