@@ -116,8 +116,9 @@ class Race:
         # Claude's box takes no keys while the composer holds text. The others hide their composer.
         if code == 1 and self.agent is claude:
             self.erase(mark)
+        if self.agent is claude:
             self.term.wait_for("Send or clear|You can answer in a moment", gone=True)
-            time.sleep(0.5)
+            time.sleep(0.3)
         self.term.send(APPROVE[self.agent])
         until(f"the user's own answer runs {ran.name}", ran.exists)
         self.come_to_rest()
