@@ -29,7 +29,7 @@ pub struct Keyboard {
     /// On the screen while Esc would only leave vim's insert mode.
     pub insert_mode_mark: Option<&'static str>,
     /// It tells of each prompt that it takes. For others, only the screen does.
-    pub has_receipts: bool,
+    pub confirms_prompts: bool,
     /// Without it, its boxes can be read but not answered.
     pub boxes: Option<&'static BoxStyle>,
 }
@@ -53,7 +53,7 @@ impl Keyboard {
         steering_takes_queue: false,
         new_box_takes_enter: false,
         insert_mode_mark: None,
-        has_receipts: false,
+        confirms_prompts: false,
         boxes: None,
     };
 

@@ -1,4 +1,4 @@
-//! Gives a prompt: paste, see it in the composer, press Enter, and wait for the agent's receipt.
+//! Gives a prompt: paste, see it in the composer, press Enter, and wait for the agent to confirm it.
 
 use super::composer::{self, cursor_line, text_before_cursor};
 use super::{Composer, ENTER, Sight, Step, Task};
@@ -14,7 +14,7 @@ const TURN_BEGINS_WITHIN: Millis = SECOND;
 
 const HAS_DRAFT: &str = "the user has a draft";
 
-/// One prompt, from its first check to its receipt.
+/// One prompt, from its first check to its confirmation.
 pub struct SendTask {
     prompt: Prompt,
     /// The text as it is pasted.
@@ -25,8 +25,8 @@ pub struct SendTask {
     last_line: String,
     /// The counts at that moment.
     before: Counts,
-    /// When the receipt came, counted from the Enter.
-    receipt_after: Option<Millis>,
+    /// When the confirmation came, counted from the Enter.
+    confirmed_after: Option<Millis>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -64,7 +64,7 @@ impl SendTask {
             sign: String::new(),
             last_line: String::new(),
             before: Counts::default(),
-            receipt_after: None,
+            confirmed_after: None,
         }
     }
 
@@ -149,21 +149,21 @@ impl SendTask {
     fn confirm(&mut self, sight: &Sight) -> Step {
         let now = Counts::of(sight.facts);
         let has_new_turn = now.turns > self.before.turns;
-        let has_receipt = now.prompts > self.before.prompts;
+        let is_confirmed = now.prompts > self.before.prompts;
         let has_left =
             sight.has_box() || !self.is_shown(sight) || cursor_line(sight.screen) != self.last_line;
-        if !has_left && !has_receipt {
+        if !has_left && !is_confirmed {
             return Step::Wait("the agent did not take the text");
         }
-        // A command, and a program without receipts, show that they took it only on the screen.
-        let is_taken = has_receipt || self.prompt.is_command || !sight.keyboard.has_receipts;
+        // A command, and a program that confirms no prompt, show that they took it only on the screen.
+        let is_taken = is_confirmed || self.prompt.is_command || !sight.keyboard.confirms_prompts;
         if has_new_turn || is_taken && (self.before.turn_ran || self.prompt.is_command) {
             return Step::Done;
         }
         // The caller may wait for the turn, so it should have begun.
         if is_taken {
-            let receipt_after = *self.receipt_after.get_or_insert(sight.since_write);
-            if sight.since_write - receipt_after >= TURN_BEGINS_WITHIN {
+            let confirmed_after = *self.confirmed_after.get_or_insert(sight.since_write);
+            if sight.since_write - confirmed_after >= TURN_BEGINS_WITHIN {
                 return Step::Done;
             }
         }

@@ -162,3 +162,52 @@ fn the_exit_status_survives_a_parent_that_ignores_or_blocks_sigchld() {
     assert_eq!(Terminal::open(command(), [80, 24, 0, 0]).exit_code(), 7);
     assert_eq!(command().output().unwrap().status.code(), Some(7));
 }
+
+#[test]
+fn killing_a_suspended_job_ends_the_agent_behind_a_launcher_too() {
+    let mut world = World::new();
+    world.stub("native", "echo $$ >pid; echo obeying; exec sleep 600");
+    world.stub("claude", "native; :");
+    let terminal = shell(&mut world);
+    terminal.send("vord-wrap claude\n");
+    terminal.wait_for("obeying");
+    let job = vord::os::children(terminal.pid())[0];
+    terminal.send("\x1a");
+    terminal.wait_for("Stopped");
+    signal_group(job, libc::SIGTERM);
+    signal_group(job, libc::SIGCONT);
+    let agent = world.read("shop/pid").trim().parse().unwrap();
+    until("the agent ends", || !is_running(agent));
+}
+
+#[test]
+fn after_a_hang_up_the_agent_behind_a_launcher_can_write_while_it_saves() {
+    let world = World::new();
+    world.write("shop/much", "line of text\n".repeat(20_000));
+    let save =
+        "while kill -0 $PPID 2>/dev/null; do sleep 0.02; done; sleep 0.1; cat much; : >saved; exit";
+    world.stub("native", &format!("trap '{save}' HUP; {IDLE}"));
+    world.stub("claude", "native; :");
+    let mut terminal = world.terminal(&["vord-wrap", "claude"]);
+    terminal.wait_for("obeying");
+    terminal.hang_up();
+    terminal.exit_code();
+    assert!(world.project.join("saved").exists());
+}
+
+#[test]
+fn a_print_run_gets_a_signal_though_its_witness_was_killed_before() {
+    let world = World::new();
+    world.stub("claude", ": >ready; exec sleep 600");
+    let mut wrapper = print_run(&world);
+    let agent = agent_pid(&world);
+    let children = vord::os::children(wrapper.id());
+    let witness = children.iter().find(|&&child| child != agent).unwrap();
+    signal(*witness, libc::SIGTERM);
+    until("there is a new witness", || {
+        let now = vord::os::children(wrapper.id());
+        now.len() == 2 && !now.contains(witness)
+    });
+    signal(wrapper.id(), libc::SIGTERM);
+    assert_eq!(wrapper.wait().unwrap().code(), Some(143));
+}

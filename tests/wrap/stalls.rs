@@ -157,3 +157,21 @@ fn a_deleted_socket_leaves_no_thread_or_descriptor_behind() {
     hook(&terminal, "UserPromptSubmit", "");
     world.wait_for_state("working");
 }
+
+#[test]
+fn an_agent_that_waits_to_write_to_a_stalled_terminal_gets_to_act_on_sigterm() {
+    let world = World::new();
+    world.write("shop/much", "line of text\n".repeat(20_000));
+    // A shell runs its trap only once the command has ended.
+    world.stub(
+        "claude",
+        "trap 'exit 9' TERM; echo ready; read -r _; cat much; read -r _",
+    );
+    let mut terminal = world.terminal(&["vord-wrap", "claude"]);
+    terminal.wait_for("ready");
+    terminal.set_flowing(false);
+    terminal.send("\n");
+    world.wait_for_session(|row| row["stale"] == true);
+    signal(terminal.pid(), libc::SIGTERM);
+    assert_eq!(terminal.exit_code(), 9);
+}

@@ -57,16 +57,13 @@ impl Announcer {
         self.private_id = Some(id);
     }
 
-    /// For a private session, tells a vord-wrap further out whether what follows is the agent's.
-    pub fn set_privacy(&mut self, is_agents: bool) {
-        let Some(id) = &self.private_id else { return };
-        let mark = if is_agents {
-            PRIVATE_FROM_HERE
-        } else {
-            PRIVATE_UNTIL_HERE
-        };
-        let sequence = format!("\x1b]777;{mark}{id}{TERMINATOR}");
-        self.waiting.extend(sequence.bytes());
+    /// For a private session, asks a vord-wrap further out not to record what follows.
+    pub fn begin_private_output(&mut self) {
+        self.write_privacy_mark(PRIVATE_FROM_HERE);
+    }
+
+    pub fn end_private_output(&mut self) {
+        self.write_privacy_mark(PRIVATE_UNTIL_HERE);
     }
 
     pub fn note_query(&mut self) {
@@ -124,8 +121,15 @@ impl Announcer {
             write_report(FAREWELL, out);
         }
         self.waiting.clear();
-        self.set_privacy(false);
+        self.end_private_output();
         out.append(&mut self.waiting);
+    }
+
+    fn write_privacy_mark(&mut self, mark: &str) {
+        if let Some(id) = &self.private_id {
+            let sequence = format!("\x1b]777;{mark}{id}{TERMINATOR}");
+            self.waiting.extend(sequence.bytes());
+        }
     }
 
     fn own_report(&self) -> Option<String> {

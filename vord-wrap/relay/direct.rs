@@ -7,6 +7,7 @@ use std::os::fd::AsFd;
 
 use signal_hook::consts::{SIGCHLD, SIGCONT, SIGHUP, SIGTERM, SIGTSTP};
 use vord::logging::OrLog;
+use vord::os::process_group;
 
 use super::event::{Emit, Event, announce_suspension};
 use super::witness::Witness;
@@ -81,21 +82,33 @@ impl Run {
     }
 
     fn pass_on_signals(&mut self) {
-        let mut signals = self.caught.take();
-        signals.retain(|signal| !matches!(*signal, SIGCHLD | SIGCONT));
-        if signals.is_empty() {
-            return;
+        let mut signals = self.take_signals();
+        let is_group_signalled = self.witness.as_mut().is_some_and(|witness| {
+            let has_news = !signals.is_empty() || witness.was_killed();
+            has_news && witness.was_signalled()
+        });
+        if is_group_signalled {
+            // The witness's death can come ahead of the wrapper's own signal, or without any.
+            signals.extend(self.take_signals());
+            self.witness = Witness::start().or_log("start the witness");
         }
         if signals.contains(&SIGHUP) || signals.contains(&SIGTERM) {
             (self.emit)(Event::Terminating);
         }
-        if self.witness.as_mut().is_some_and(Witness::was_signalled) {
-            // The agent has had them too. A second SIGINT would cut its clean-up short.
-            self.witness = Witness::start().or_log("start the witness");
+        // The agent has had them too, unless it has left the group, as `timeout` does. A second
+        // SIGINT would cut its clean-up short.
+        if is_group_signalled && process_group(self.agent) == process_group(std::process::id()) {
             return;
         }
         for signal in signals {
             signals::send(self.agent, signal);
         }
+    }
+
+    /// Those that are meant for the agent.
+    fn take_signals(&mut self) -> Vec<c_int> {
+        let mut signals = self.caught.take();
+        signals.retain(|signal| !matches!(*signal, SIGCHLD | SIGCONT));
+        signals
     }
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use rustix::io::Errno;
-use vord::clock::{Millis, Moment};
+use vord::clock::{Millis, Moment, SECOND};
 use vord::keys::Keys;
 use vord::process::spawn_thread;
 use vord::report::QUERY_ANSWER;
@@ -17,13 +17,16 @@ use super::mailbox::{Mailbox, Sender, mailbox};
 use super::pty::Master;
 use crate::select;
 
+/// A supervisor that is stuck must not leave the user without a keyboard.
+const HOLD_LAPSES: Millis = 5 * SECOND;
+
 /// What the input thread is told to do.
 pub enum Order {
     /// Whether the terminal is the wrapper's to read. In the background, a read would stop it.
     Read(bool),
     /// Tell the agent that OSC 7501 is understood.
     AnswerQuery,
-    /// Whether to leave the user's keys unread, while vord types.
+    /// Whether to leave the user's keys unread, while vord types. It lapses unless it is renewed.
     Hold(bool),
     Type {
         bytes: Vec<u8>,
@@ -51,6 +54,7 @@ struct Writer {
     reads: bool,
     owes_answer: bool,
     hold: Hold,
+    hold_renewed: Moment,
 }
 
 /// The thread reads nothing before it is told to. It calls `on_end` when the terminal has gone.
@@ -68,6 +72,7 @@ pub fn start(
         reads: false,
         owes_answer: false,
         hold: Hold::Off,
+        hold_renewed: Moment::default(),
     };
     spawn_thread("input", move || {
         writer.run();
@@ -104,10 +109,15 @@ impl Writer {
             sources.push(terminal.as_fd());
         }
         let waits_for_gap = self.owes_answer || self.hold == Hold::Wanted;
-        let timeout = waits_for_gap.then(|| {
-            let open_for = self.keys.open_for(Moment::now()).unwrap_or(0);
-            Duration::from_millis(open_for.unsigned_abs())
-        });
+        let now = Moment::now();
+        let timeout = if waits_for_gap {
+            Some(self.keys.open_for(now).unwrap_or(0))
+        } else if self.hold == Hold::On {
+            Some((self.hold_renewed + HOLD_LAPSES).since(now).max(0))
+        } else {
+            None
+        };
+        let timeout = timeout.map(|timeout| Duration::from_millis(timeout.unsigned_abs()));
         select::wait(&sources, &[], timeout).has(terminal.as_fd())
     }
 
@@ -116,7 +126,12 @@ impl Writer {
             match order {
                 Order::Read(reads) => self.reads = reads,
                 Order::AnswerQuery => self.owes_answer = true,
-                Order::Hold(true) => self.hold = Hold::Wanted,
+                Order::Hold(true) => {
+                    self.hold_renewed = Moment::now();
+                    if self.hold == Hold::Off {
+                        self.hold = Hold::Wanted;
+                    }
+                }
                 Order::Hold(false) => self.hold = Hold::Off,
                 Order::Type {
                     bytes,
@@ -124,6 +139,9 @@ impl Writer {
                     deadline,
                 } => self.type_bytes(&bytes, output_seen, deadline),
             }
+        }
+        if Moment::now().since(self.hold_renewed) >= HOLD_LAPSES {
+            self.hold = Hold::Off;
         }
         // Inside one of the user's sequences or pastes, vord's bytes would become part of it.
         if self.keys.open_for(Moment::now()).is_some() {

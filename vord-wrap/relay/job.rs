@@ -6,6 +6,7 @@ use std::os::fd::AsFd;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use rustix::io::Errno;
 use signal_hook::consts::{SIGCONT, SIGHUP, SIGTERM, SIGTSTP, SIGTTOU, SIGWINCH};
 
 use super::event::{Emit, Event, announce_suspension};
@@ -73,8 +74,12 @@ impl Job {
     pub fn run(&mut self) -> Exit {
         (self.emit)(Event::Started(self.leader.agent()));
         self.input.send(input::Order::Read(true));
-        self.output.announcer().set_privacy(true);
+        self.output.announcer().begin_private_output();
         loop {
+            if self.is_terminating {
+                // An agent that waits in a write may not get to act on the signal.
+                self.output.drop_if_stalled();
+            }
             let timeouts = [self.follow_place(), self.output.advance()];
             let mut sources = vec![
                 self.leader.as_fd(),
@@ -118,8 +123,24 @@ impl Job {
         self.output.finish(exit != Exit::Code(0));
         let is_written = self.flush();
         self.window.restore();
+        self.wait_for_leader();
         self.leader.reap();
         is_written
+    }
+
+    /// After a hang-up the leader stays while a launcher's agent saves its work. That agent would
+    /// block on a PTY that nobody reads.
+    fn wait_for_leader(&self) {
+        let mut discarded = [0; 4096];
+        let mut sources = vec![self.leader.as_fd(), self.master.as_fd()];
+        while !select::wait(&sources, &[], None).has(self.leader.as_fd()) {
+            if !matches!(
+                self.master.read(&mut discarded),
+                Ok(1..) | Err(Errno::AGAIN)
+            ) {
+                sources.truncate(1);
+            }
+        }
     }
 
     fn obey(&mut self) {
@@ -150,6 +171,9 @@ impl Job {
         }
         if signal == SIGHUP {
             signals::send(self.leader.pid(), signal);
+        } else if self.place != Place::Foreground {
+            // It comes from `kill %1`, which reaches a launcher's agent too.
+            signals::send_to_group(self.leader.agent(), signal);
         } else {
             signals::send(self.leader.agent(), signal);
         }
@@ -170,7 +194,7 @@ impl Job {
         self.agent_is_stopped = true;
         self.input.send(input::Order::Read(false));
         self.output.drain();
-        self.output.announcer().set_privacy(false);
+        self.output.announcer().end_private_output();
         self.output.advance();
         if !self.flush() {
             // It was told to end while the terminal took nothing, and must run to do so.
@@ -214,7 +238,7 @@ impl Job {
 
     fn continue_agent(&mut self) {
         if std::mem::take(&mut self.agent_is_stopped) {
-            self.output.announcer().set_privacy(true);
+            self.output.announcer().begin_private_output();
             (self.emit)(Event::Resumed);
             signals::send_to_group(self.leader.agent(), SIGCONT);
         }

@@ -48,18 +48,18 @@ enum Order {
 
 /// The way to the user's terminal and the agent's input, for other threads. No call blocks.
 pub struct Handle {
-    output: Sender<Order>,
+    main: Sender<Order>,
     input: Sender<input::Order>,
 }
 
 impl Handle {
     pub fn announce(&self, announcement: Announcement) {
-        self.output.send(Order::Announce(announcement));
+        self.main.send(Order::Announce(announcement));
     }
 
     /// Writes a whole escape sequence of vord's own, between two of the agent's.
     pub fn inject(&self, sequence: &[u8]) {
-        self.output.send(Order::Inject(sequence.to_vec()));
+        self.main.send(Order::Inject(sequence.to_vec()));
     }
 
     /// While they are held, the user's keys wait in the terminal. They follow in order.
@@ -107,7 +107,7 @@ impl Relay {
         };
         let input = input::start(master.clone(), emit.clone(), on_end)?;
         let handle = Handle {
-            output: sender,
+            main: sender,
             input: input.clone(),
         };
         let terminal = window::open_output()?;

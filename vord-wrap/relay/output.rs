@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use rustix::io::Errno;
+use vord::escapes::CANCEL;
 use vord::os;
 
 use super::announcer::Announcer;
@@ -136,6 +137,15 @@ impl Output {
                 // A terminal that is gone takes nothing, and the hang-up follows.
                 Ok(0) | Err(_) => self.pending.clear(),
             }
+        }
+    }
+
+    /// Gives up on the output that a stalled terminal has not taken.
+    pub fn drop_if_stalled(&mut self) {
+        if !self.has_room() && self.idle_for() >= STALLED_AFTER {
+            self.pending.clear();
+            // It ends a sequence whose rest was dropped.
+            self.pending.push(CANCEL);
         }
     }
 

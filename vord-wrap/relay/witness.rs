@@ -5,7 +5,7 @@
 
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -41,6 +41,13 @@ impl Witness {
             process: command.spawn()?,
             is_reaped: false,
         })
+    }
+
+    /// Whether a signal has ended it. It does not wait.
+    pub fn was_killed(&mut self) -> bool {
+        let status = self.process.try_wait().ok().flatten();
+        self.is_reaped |= status.is_some();
+        status.is_some_and(|status| status.signal().is_some())
     }
 
     /// Whether a signal has reached it. If so, it is of no further use.

@@ -139,7 +139,7 @@ fn respond(request: &Request, body: &[u8], emit: &Emit) -> Response {
         deadline: deadline_of(request),
         reply,
     }));
-    let ended = |_| respond::Reply::Refused("the session has ended".to_owned());
+    let ended = |_| respond::Reply::Unconfirmed("the session ended before it replied".to_owned());
     let reply = replied.recv().unwrap_or_else(ended);
     Response::from_string(serde_json::json!(reply).to_string())
 }

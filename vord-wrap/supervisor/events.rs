@@ -102,7 +102,7 @@ impl Supervisor {
         let Parts { notes, tracker, .. } = &mut self.parts;
         let is_agents = is_from_job
             || tracker.adapter().claims(&hook.payload)
-            || self.caller.is_agent(hook.parent, tracker.record.pid);
+            || self.hook_parent.is_agent(hook.parent, tracker.record.pid);
         if !is_agents {
             return;
         }

@@ -4,7 +4,7 @@ use std::sync::{Arc, mpsc};
 
 use crate::{relay, server};
 
-/// An event from below.
+/// An event of the relay's or the server's.
 pub enum Message {
     Relay(relay::Event),
     Server(server::Event),

@@ -5,9 +5,9 @@
 
 mod announcement;
 mod boxes;
-mod caller;
 mod cwd;
 mod events;
+mod hook_parent;
 mod hook_queue;
 mod inbox;
 mod publisher;
@@ -45,8 +45,8 @@ use crate::relay::{self, Announcement, Handle};
 use crate::server::Server;
 use crate::settings::Settings;
 use crate::warnings::warn;
-use caller::Caller;
 use cwd::Cwd;
+use hook_parent::HookParent;
 use hook_queue::HookQueue;
 use inbox::Message;
 use route::Route;
@@ -110,7 +110,7 @@ pub fn start(parts: Parts, inbox: Inbox) -> Result<Running> {
 struct Supervisor {
     parts: Parts,
     hooks: HookQueue,
-    caller: Caller,
+    hook_parent: HookParent,
     route: Route,
     cwd: Cwd,
     typist: Typist,
@@ -136,7 +136,7 @@ impl Supervisor {
         Self {
             parts,
             hooks: HookQueue::default(),
-            caller: Caller::default(),
+            hook_parent: HookParent::default(),
             route: Route::default(),
             cwd: Cwd::default(),
             typist: Typist::default(),
@@ -223,7 +223,7 @@ impl Supervisor {
 
     /// The agent itself, behind any launcher.
     fn agent_pid(&self) -> Option<u32> {
-        self.caller.pid().or(self.parts.tracker.record.pid)
+        self.hook_parent.pid().or(self.parts.tracker.record.pid)
     }
 
     /// The process that the agent has moved the conversation to.
@@ -349,7 +349,7 @@ impl Supervisor {
             return;
         }
         let command = &tracker.record.command;
-        if self.caller.has_refused_all() {
+        if self.hook_parent.has_refused_all() {
             warn(format!(
                 "no hook could be traced to {command}, so all were ignored; \
                  if a launcher starts it, run vord-wrap inside that launcher"

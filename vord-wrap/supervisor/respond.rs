@@ -4,6 +4,7 @@ use vord::clock::{Millis, Moment};
 use vord::config::Config;
 use vord::keys::Input;
 use vord::logging::OrLog;
+use vord::process::spawn_thread;
 use vord::record::{Caller, Kind, TypedKind};
 use vord::respond::{Action, Delivery, Order, Peek, Prompt, Reply};
 use vord::screen::Reading;
@@ -48,7 +49,7 @@ impl Supervisor {
 
     /// Lets the typist take its next step. Returns how soon it has another.
     pub(super) fn type_on(&mut self, now: Moment) -> Option<Millis> {
-        if self.typist.queued() > 0 && self.parts.tracker.record.facts.turn.is_none() {
+        if self.typist.queue_is_due(now) && self.parts.tracker.record.facts.turn.is_none() {
             self.drop_queue_if_forbidden(now);
         }
         let target = Target {
@@ -199,13 +200,27 @@ impl Supervisor {
             }
             return;
         };
-        if has_left_trace {
-            self.publish_queue();
+        if !has_left_trace {
+            waiter
+                .reply
+                .send(finished.reply)
+                .or_log("reply to an order");
+            return;
         }
-        waiter
-            .reply
-            .send(finished.reply)
-            .or_log("reply to an order");
+        // The caller's next read must see what its order did, and a turn has just begun whose hooks
+        // must not wait for the disk.
+        self.publish(now);
+        let written = self.parts.publisher.written();
+        let reply = move || {
+            written
+                .recv_timeout(WRITE_TIMEOUT)
+                .or_log("wait for the record");
+            waiter
+                .reply
+                .send(finished.reply)
+                .or_log("reply to an order");
+        };
+        spawn_thread("reply", reply).or_log("reply to an order");
     }
 
     fn note_typed(&mut self, finished: &Finished, now: Moment) -> bool {

@@ -37,7 +37,7 @@ pub static CLAUDE: Agent = Agent {
         }),
         bare_commands: &["exit", "quit", ":q", ":q!", ":wq", ":wq!"],
         insert_mode_mark: Some("-- INSERT --"),
-        has_receipts: true,
+        confirms_prompts: true,
         boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),

@@ -34,7 +34,7 @@ pub static CODEX: Agent = Agent {
         prompt_sign: Some("›"),
         has_placeholder: true,
         insert_mode_mark: Some("INSERT"),
-        has_receipts: true,
+        confirms_prompts: true,
         boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),

@@ -33,7 +33,7 @@ pub static KIMI: Agent = Agent {
         steer_key: b"\x13",
         steering_takes_queue: true,
         new_box_takes_enter: true,
-        has_receipts: true,
+        confirms_prompts: true,
         boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),

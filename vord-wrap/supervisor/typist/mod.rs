@@ -50,6 +50,7 @@ pub struct Typist {
     waiting: VecDeque<Job>,
     queue: VecDeque<Job>,
     keys: Keys,
+    hold_renewed: Moment,
     /// How much of the agent's output the screen holds.
     output_seen: u64,
     last_output: Moment,
@@ -140,6 +141,13 @@ impl Typist {
         (!self.queue.is_empty()).then_some(retry)
     }
 
+    /// Whether `advance` would now try the first queued prompt.
+    pub fn queue_is_due(&self, now: Moment) -> bool {
+        self.active.is_none()
+            && !self.queue.is_empty()
+            && now.since(self.queue_tried) >= QUEUE_DELAY
+    }
+
     /// Takes the next step, if there is one to take.
     pub fn advance(&mut self, target: &Target, now: Moment) -> Option<Finished> {
         if self.active.is_none() {
@@ -187,7 +195,7 @@ impl Typist {
         if let Some(job) = self.waiting.pop_front() {
             return Some(job);
         }
-        if self.queue.is_empty() || now.since(self.queue_tried) < QUEUE_DELAY {
+        if !self.queue_is_due(now) {
             return None;
         }
         self.queue_tried = now;
@@ -204,15 +212,15 @@ impl Typist {
         if target.tracker.record.facts.suspended.is_some() {
             return Step::Fail("the session is suspended".to_owned());
         }
+        let edited = cursor_line(emulator.screen());
+        if edited != self.edit.0 {
+            self.edit = (edited, now);
+        }
         if self.keys == Keys::Writing {
             return Step::Wait("the agent does not read its input");
         }
         if emulator.in_frame() {
             return Step::Wait("the agent is in the middle of drawing");
-        }
-        let edited = cursor_line(emulator.screen());
-        if edited != self.edit.0 {
-            self.edit = (edited, now);
         }
         let view = emulator.view();
         let reading = Reading::new(target.tracker.rules(), &view);
@@ -243,8 +251,18 @@ impl Typist {
         };
         let has_typed = active.writes > 0 || self.keys == Keys::Writing;
         let deadline = first_key_by + if has_typed { MAX_TYPING_TIME } else { 0 };
+        if self.keys != Keys::Free && now.since(self.hold_renewed) >= SECOND {
+            terminal.hold_keys(true);
+            self.hold_renewed = now;
+        }
         let mut timeout = REACTION_TIMEOUT;
         let obstacle = match step {
+            // A queued prompt is tried again later anyway.
+            Step::Wait(reason)
+                if active.job.waiter.is_none() && !has_typed && self.keys == Keys::Free =>
+            {
+                return Err(reason);
+            }
             Step::Wait(reason) => reason,
             Step::Confirm(reason) => {
                 self.release(terminal);
@@ -275,6 +293,7 @@ impl Typist {
             Keys::Free => {
                 terminal.hold_keys(true);
                 self.keys = Keys::Asked;
+                self.hold_renewed = now;
             }
             // A key slipped in before the hold. The task must first see what it did.
             Keys::Held if !self.last_key_shows(now) => {}

@@ -11,7 +11,7 @@ const MAX_DEPTH: usize = 16;
 
 /// The process that has been found to be the agent.
 #[derive(Default)]
-pub struct Caller {
+pub struct HookParent {
     pinned: Option<Pinned>,
     has_refused: bool,
 }
@@ -23,7 +23,7 @@ struct Pinned {
     inner_pid: u32,
 }
 
-impl Caller {
+impl HookParent {
     /// `launched` is the process that the wrapper started, unless it is too soon to know.
     pub fn is_agent(&mut self, parent: u32, launched: Option<u32>) -> bool {
         if self.pinned.is_some_and(|pinned| pinned.inner_pid == parent) {
