@@ -26,6 +26,7 @@ use crate::record::Record;
 use crate::store::Store;
 use crate::tracker::Adapter;
 use crate::typing::Keyboard;
+use crate::typing::boxes::BoxStyle;
 use conversations::Conversations;
 use files::{Clues, SessionFile};
 use flags::Grammar;
@@ -62,6 +63,8 @@ pub struct Agent {
     pub tool_variables: &'static [&'static str],
     /// How vord types into it.
     pub keyboard: Option<Keyboard>,
+    /// How its boxes are answered. Without it, they can only be read.
+    pub boxes: Option<&'static BoxStyle>,
     /// How it is given hooks.
     pub wiring: Option<&'static dyn Wiring>,
     /// How notes reach its model, and how its edits are guarded.

@@ -1,7 +1,6 @@
 //! How one agent takes text from a terminal.
 
 use super::ENTER;
-use super::boxes::BoxStyle;
 use crate::text::without_controls;
 
 const PASTE_START: &str = "\x1b[200~";
@@ -30,8 +29,6 @@ pub struct Keyboard {
     pub insert_mode_mark: Option<&'static str>,
     /// It tells of each prompt that it takes. For others, only the screen does.
     pub confirms_prompts: bool,
-    /// Without it, its boxes can be read but not answered.
-    pub boxes: Option<&'static BoxStyle>,
 }
 
 /// The most that one paste may hold.
@@ -54,7 +51,6 @@ impl Keyboard {
         new_box_takes_enter: false,
         insert_mode_mark: None,
         confirms_prompts: false,
-        boxes: None,
     };
 
     /// The user's words in a form that does nothing special in the composer. The space at the end

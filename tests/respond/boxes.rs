@@ -15,9 +15,12 @@ use crate::machine::recording::{RECORDINGS, Recording, Truth, named};
 const RULE: &str = "────────────────────";
 const DOWN: &str = "\x1b[B";
 
+fn agent(run: &Clocked) -> &'static agents::Agent {
+    agents::named(run.tracker.record.agent()).unwrap()
+}
+
 fn keyboard(run: &Clocked) -> &'static Keyboard {
-    let agent = agents::named(run.tracker.record.agent()).unwrap();
-    agent.keyboard.as_ref().unwrap()
+    agent(run).keyboard.as_ref().unwrap()
 }
 
 fn read(run: &Clocked) -> OpenBox {
@@ -29,7 +32,7 @@ fn read(run: &Clocked) -> OpenBox {
         &Reading::new(tracker.rules(), &view),
         open.what,
         tracker.subjects(),
-        keyboard(run).boxes,
+        agent(run).boxes,
     );
     ShownBox::describe(shown.as_ref(), run.facts().box_count, open)
 }
@@ -51,7 +54,7 @@ impl Typing {
             text: text.map(str::to_owned),
             box_id: None,
         };
-        let task = AnswerTask::new(answer, keyboard(run).boxes.unwrap(), None);
+        let task = AnswerTask::new(answer, agent(run).boxes.unwrap(), None);
         Self { task, writes: 0 }
     }
 

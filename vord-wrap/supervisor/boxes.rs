@@ -70,6 +70,6 @@ impl Supervisor {
             .settings
             .agent
             .or(guest.and_then(vord::agents::named));
-        agent?.keyboard.as_ref()?.boxes
+        agent?.boxes
     }
 }

@@ -38,9 +38,9 @@ pub static CLAUDE: Agent = Agent {
         bare_commands: &["exit", "quit", ":q", ":q!", ":wq", ":wq!"],
         insert_mode_mark: Some("-- INSERT --"),
         confirms_prompts: true,
-        boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),
+    boxes: Some(&boxes::STYLE),
     wiring: Some(&wiring::ClaudeWiring),
     notes: Some(&notes::ClaudeNotes),
     conversations: Some(&conversations::ClaudeConversations),

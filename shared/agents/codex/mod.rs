@@ -35,9 +35,9 @@ pub static CODEX: Agent = Agent {
         has_placeholder: true,
         insert_mode_mark: Some("INSERT"),
         confirms_prompts: true,
-        boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),
+    boxes: Some(&boxes::STYLE),
     wiring: Some(&wiring::CodexWiring),
     notes: Some(&notes::CodexNotes),
     conversations: Some(&conversations::CodexConversations),

@@ -34,9 +34,9 @@ pub static KIMI: Agent = Agent {
         steering_takes_queue: true,
         new_box_takes_enter: true,
         confirms_prompts: true,
-        boxes: Some(&boxes::STYLE),
         ..Keyboard::PLAIN
     }),
+    boxes: Some(&boxes::STYLE),
     wiring: Some(&wiring::KimiWiring),
     notes: Some(&notes::KimiNotes),
     conversations: Some(&conversations::KimiConversations),

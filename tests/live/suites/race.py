@@ -51,7 +51,7 @@ class Race:
         deadline = time.time() + 60
         while calm < 4:
             assert time.time() < deadline, f"it does not rest:\n{self.term.text()}"
-            calm = calm + 1 if session()["raw_state"] in ("done", "idle") else 0
+            calm = calm + 1 if session()["raw_state"] in ("done", "idle", "ready") else 0
             time.sleep(0.1)
 
     def composer(self) -> str:
