@@ -56,7 +56,7 @@ pub fn among(store: &Store, sessions: &[Session], args: &ResumeArgs) -> Result<(
             Choice::Cancel => return Ok(()),
             Choice::Look(index, Some(phrase)) => view::browse_hit(store, &sessions[index], phrase)?,
             Choice::Look(index, None) => {
-                view::browse(preview(index), &sessions[index].record, None)?
+                view::browse(preview(index), &sessions[index].record, None)?;
             }
             Choice::Read(index) => {
                 let session = &sessions[index];

@@ -1,4 +1,4 @@
-//! One row of a screen or a transcript, at a small part of the memory that the emulator's cells take.
+//! One row of a screen or a transcript, in far less memory than the emulator's cells take.
 
 use ratatui::style::{Color, Modifier, Style};
 use ratatui::text::{self, Span};

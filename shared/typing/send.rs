@@ -84,7 +84,7 @@ impl SendTask {
         }
         match sight.composer() {
             Composer::Empty(sign) => self.sign = sign,
-            // Kimi puts its cursor back only after a frame's end, and until then looks like a draft.
+            // A cursor that is put back only after a frame's end looks like a draft until then.
             Composer::Draft if sight.since_edit < BEFORE_ENTER => return Step::Wait(HAS_DRAFT),
             Composer::Draft => return Step::Fail(HAS_DRAFT.to_owned()),
             Composer::ShellMode => return Step::Fail("the composer is in shell mode".to_owned()),

@@ -70,7 +70,8 @@ pub fn lines(blocks: impl Iterator<Item = Block>, record: &Record) -> Vec<Line> 
     let mut follows_tool = false;
     for block in blocks {
         let is_tool = matches!(block, Block::Tool(_));
-        if !lines.is_empty() && !(is_tool && follows_tool) {
+        let needs_gap = !(is_tool && follows_tool);
+        if needs_gap && !lines.is_empty() {
             lines.push(Line::default());
         }
         follows_tool = is_tool;
@@ -88,7 +89,7 @@ pub fn lines(blocks: impl Iterator<Item = Block>, record: &Record) -> Vec<Line> 
             }
             Block::Tool(call) => lines.push(Line::styled(&format!("• {call}"), Style::new().dim())),
             Block::Event(event) => {
-                lines.push(Line::prose(&format!("[{event}]"), Style::new().italic()))
+                lines.push(Line::prose(&format!("[{event}]"), Style::new().italic()));
             }
         }
     }

@@ -1,5 +1,5 @@
-//! The steps in Codex's rollout. Words are taken from its events, which hold what its screen showed;
-//! the messages for the model also hold what Codex and hooks have added.
+//! The steps in Codex's rollout. Words are taken from its events, which hold what its screen
+//! showed; the messages for the model also hold what Codex and hooks have added.
 
 use std::sync::LazyLock;
 

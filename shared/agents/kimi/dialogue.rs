@@ -1,5 +1,5 @@
-//! The steps in Kimi's wire file. Prompts are taken from its turns' records, since its messages also
-//! hold what Kimi and hooks have added.
+//! The steps in Kimi's wire file. Prompts are taken from its turns' records, since its messages
+//! also hold what Kimi and hooks have added.
 
 use serde_json::Value;
 

@@ -20,7 +20,9 @@ echo 'List the three slowest tests' | ask > slow.md
 { echo 'Plan a fix for each of these:'; cat slow.md; } | ask > plan.md
 { echo 'Carry out this plan, and report:'; cat plan.md; } | ask
 """
-SLOW = "The slowest are:\n\n" + "".join(f"{n}. `test_total_{n}` takes {n} s — 遅い\n" for n in range(1, 60)) + "\nNo more."
+SLOW = (
+    "The slowest are:\n\n" + "".join(f"{n}. `test_total_{n}` takes {n} s — 遅い\n" for n in range(1, 60)) + "\nNo more."
+)
 PLAN = "# Plan\n\n```python\ndef total(items):\n    return round(sum(items))\n```\n\nThat is all."
 REPORT = "All three are fast now."
 PREAMBLE = "I will read the cart first."
@@ -63,7 +65,9 @@ def three_steps(scene: Scene) -> None:
     write(scene.home / ".config/vord/rules.md", RULES)
     term = launch(scene, *{claude: ["--permission-mode", "acceptEdits"], codex: [], kimi: ["--yolo"]}[scene.agent])
     rates = scene.project / "tax_rates.txt"
-    scene.model.script(reads_cart(scene, PREAMBLE), Reply(SLOW, stream=1), Reply(PLAN), edits(scene, rates), Reply(REPORT))
+    scene.model.script(
+        reads_cart(scene, PREAMBLE), Reply(SLOW, stream=1), Reply(PLAN), edits(scene, rates), Reply(REPORT)
+    )
     ran = subprocess.run(["bash", "-c", PIPELINE], cwd=scene.home, capture_output=True, text=True, check=False)
     assert (ran.returncode, ran.stdout, ran.stderr) == (0, REPORT + "\n", ""), f"{ran}\n{term.text()}"
     prompts = [
@@ -109,7 +113,10 @@ def last_after_wait(scene: Scene) -> None:
         late += not any(f"Answer {number}.".encode() in path.read_bytes() for path in files)
         began = time.monotonic()
         last = history("last", "me")
-        scene.expect((state, last.stdout, last.stderr) == ("done\n", answer + "\n", ""), f"{state}: {last.stdout[-20:]} {last.stderr}")
+        scene.expect(
+            (state, last.stdout, last.stderr) == ("done\n", answer + "\n", ""),
+            f"{state}: {last.stdout[-20:]} {last.stderr}",
+        )
         scene.expect(time.monotonic() - began < 2.5, "last did not find the end of the turn")
     scene.figures.append(f"the file lacked the answer after {late} of {rounds} waits")
 
@@ -187,7 +194,7 @@ def other_endings(scene: Scene) -> None:
 
 
 def own_words(scene: Scene) -> None:
-    """The reason for a refusal and a long paste are the user's words in the transcript, without the agent's wrapping."""
+    """The reason for a refusal and a long paste show as the user's words, without the agent's wrapping."""
     term = launch(scene)
     scene.model.script(asks_to_run(scene, "touch ran"), Reply("I will not."))
     send(scene, "Make the file")
@@ -212,7 +219,9 @@ def first_prompt_as_argument(scene: Scene) -> None:
     launch(scene, "Make the tests fast")
     state, _ = waiting.communicate(timeout=60)
     explained = status("explain", "me").stdout
-    scene.expect((state, history("last", "me").stdout) == ("done\n", REPORT + "\n"), f"it returned at {state}{explained}")
+    scene.expect(
+        (state, history("last", "me").stdout) == ("done\n", REPORT + "\n"), f"it returned at {state}{explained}"
+    )
 
 
 def on_old(script: Script) -> Script:
