@@ -108,7 +108,7 @@ impl Subjects {
 
     /// Whether two boxes wait that read the same. An agent may go from one to the other without
     /// any signal.
-    pub(super) fn has_twins(&self) -> bool {
+    pub fn has_twins(&self) -> bool {
         let mut pending = self.pending.iter().enumerate();
         pending.any(|(index, one)| {
             let mut earlier = self.pending[..index].iter();

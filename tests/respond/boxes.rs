@@ -377,3 +377,19 @@ fn questions_are_all_read_and_are_answered_only_from_the_first() {
         "{late}"
     );
 }
+
+#[test]
+fn one_of_two_boxes_that_cannot_be_told_apart_is_answered_to_the_end() {
+    let mut run = claude_asks(&["make"]);
+    let mut other = request("make", "another");
+    other["tool_input"]["run_in_background"] = true.into();
+    run.hook("PermissionRequest", other);
+    assert!(!read(&run).complete);
+    let mut typing = Typing::new(&run, &[Choice::No], Some("Later"));
+    for selected in [2, 3] {
+        assert_eq!(typing.next(&run), DOWN);
+        run.press(DOWN.as_bytes());
+        run.show(&command_box("make", selected, "tab to amend · "));
+    }
+    assert_eq!(typing.next(&run), "\t");
+}

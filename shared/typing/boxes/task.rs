@@ -58,6 +58,10 @@ impl Task for AnswerTask {
                 self.moves.pop_front();
             }
             self.pressed = Some(key);
+            // Any key gives one of two identical boxes the next number, and so has this one.
+            if sight.subjects.has_twins() {
+                self.serial = self.serial.map(|serial| serial + 1);
+            }
         }
         let shown = self.shown(sight);
         if sight.writes == 0

@@ -124,7 +124,8 @@ def permission(scene: Scene, **options: object) -> None:
     reaches_model(scene, ARRIVED_REASON)
 
     provoke(scene, asks_to_run(scene, "touch numbered"))
-    answer(scene, number_of(open_box(scene, "permission", "touch numbered"), "Approve" if scene.agent is kimi else "Yes"))
+    box = open_box(scene, "permission", "touch numbered")
+    answer(scene, number_of(box, "Approve" if scene.agent is kimi else "Yes"))
     until("it has run", lambda: ran(scene, "numbered"))
     scene.expect(not any(ran(scene, name) for name in ("once", "reasoned", "ran")), "a refused command ran")
     scene.expect(not peek()["draft"], "a key went to the composer")

@@ -4,11 +4,23 @@ import json
 import statistics
 import time
 
-from agents import claude, codex, kimi
+from agents import claude, codex
 from helpers import until
 from model import Reply
 from scene import Scene
-from sending import REFUSED, asks_to_run, launch, on_each, peek, received, send, session, status, use_old, wait_for_state
+from sending import (
+    REFUSED,
+    asks_to_run,
+    launch,
+    on_each,
+    peek,
+    received,
+    send,
+    session,
+    status,
+    use_old,
+    wait_for_state,
+)
 
 # What is sent, and what must arrive. Each holds a word of its own, from MARK1 on.
 AWKWARD = [
