@@ -1,6 +1,7 @@
 //! The sessions that the history commands work on.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use vord::clock::Moment;
@@ -25,10 +26,16 @@ pub fn all(store: &Store, filter: &Filter) -> Result<Vec<Session>> {
     let listing = store.everything(Moment::now());
     store.repair(&listing.damaged).or_log("repair a record");
     let mut sessions = vord::cli::sessions(PROGRAM, listing);
-    if let Some(directory) = &filter.project {
-        let directory = std::path::absolute(directory).context("cannot find that project")?;
+    if let Some(query) = &filter.project {
+        // The directory of an ended session may be gone.
+        let directory = std::path::absolute(query).context("cannot find that project")?;
         let project = Place::of(&directory).project;
-        sessions.retain(|session| session.record.place.project == project);
+        let is_named = |session: &Session| *query == Path::new(session.record.place.project_name());
+        if !directory.is_dir() && sessions.iter().any(is_named) {
+            sessions.retain(is_named);
+        } else {
+            sessions.retain(|session| session.record.place.project == project);
+        }
     }
     sort_newest_first(&mut sessions);
     Ok(sessions)

@@ -81,8 +81,8 @@ pub enum Action {
 // Which sessions are listed, and how.
 #[derive(Args, Default)]
 pub struct Filter {
-    /// Only this directory's project, with all its worktrees
-    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    /// Only this project, with all its worktrees: a directory or a name
+    #[arg(long, value_name = "DIR|NAME", num_args = 0..=1, default_missing_value = ".")]
     pub project: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]

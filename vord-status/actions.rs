@@ -1,7 +1,8 @@
 //! The commands that change a session, or go to one.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum};
+use vord::clock::Moment;
 use vord::control::Request;
 use vord::status::Declaration;
 use vord::store::{Session, Store};
@@ -78,6 +79,21 @@ pub fn send(store: &Store, targets: &Targets, request: &Request) -> Result<()> {
     for session in &sessions {
         request.clone().send(store, session)?;
     }
+    Ok(())
+}
+
+/// A session that cannot be reached does not keep the others unread.
+pub fn see_all(store: &Store) -> Result<()> {
+    let listing = store.live(Moment::now());
+    let mut missed = 0;
+    for session in vord::cli::sessions(crate::PROGRAM, listing) {
+        let has_news = session.status.unread || session.record.facts.flag.is_some();
+        if has_news && let Err(error) = Request::Seen.send(store, &session) {
+            crate::warn(&format!("{error:#}"));
+            missed += 1;
+        }
+    }
+    ensure!(missed == 0, "{missed} session(s) could not be marked");
     Ok(())
 }
 

@@ -80,7 +80,8 @@ fn act(store: &Store, action: Action) -> Result<ExitCode> {
         }
         Action::Explain(options) => explain::run(store, &options)?,
         Action::Set(options) => actions::declare(store, options)?,
-        Action::Seen(targets) => actions::send(store, &targets, &Request::Seen)?,
+        Action::Seen { all: true, .. } => actions::see_all(store)?,
+        Action::Seen { targets, .. } => actions::send(store, &targets, &Request::Seen)?,
         Action::Park(targets) => actions::send(store, &targets, &Request::Park(true))?,
         Action::Unpark(targets) => actions::send(store, &targets, &Request::Park(false))?,
         Action::Dismiss(targets) => actions::send(store, &targets, &Request::Dismiss)?,

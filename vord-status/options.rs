@@ -71,7 +71,13 @@ pub enum Action {
     /// Declare what a session is doing; meant for the agent itself
     Set(actions::Declare),
     /// Mark a session's result and flag as seen
-    Seen(Targets),
+    Seen {
+        #[command(flatten)]
+        targets: Targets,
+        /// Every live session
+        #[arg(long, conflicts_with = "sessions")]
+        all: bool,
+    },
     /// Set a session aside: it turns grey and silent
     Park(Targets),
     /// Bring a parked session back

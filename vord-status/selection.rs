@@ -1,16 +1,19 @@
 //! Which sessions are shown, and in what order.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
+use vord::agents;
 use vord::clock::Moment;
+use vord::config::Config;
 use vord::git::Place;
+use vord::status::State;
 use vord::store::{Session, Store};
 use vord::summary::Summary;
-use vord::text::show_path;
+use vord::text::{show_path, spell_out};
 
 use crate::marks::Marks;
 use crate::overview::{Group, Overview};
@@ -22,12 +25,15 @@ pub struct Scope {
     /// Add the sessions that ended in the last 24 hours
     #[arg(short, long)]
     all: bool,
-    /// Only this project, with all its worktrees [default: the current one]
-    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    /// Only this project, with all its worktrees: a directory or a name [default: the current one]
+    #[arg(long, value_name = "DIR|NAME", num_args = 0..=1, default_missing_value = ".")]
     project: Option<PathBuf>,
     /// Only this agent
     #[arg(long)]
     agent: Option<String>,
+    /// Only the sessions in these states; commas part them
+    #[arg(long, value_enum, value_delimiter = ',')]
+    state: Vec<State>,
     /// Only this session
     #[arg(long)]
     session: Option<String>,
@@ -57,11 +63,17 @@ enum Grouping {
     Branch,
 }
 
+/// The project that `--project` names.
+enum Project {
+    Path(String),
+    Name(String),
+}
+
 /// A scope whose project and session have been looked up. The default takes every listed session.
 #[derive(Default)]
 pub struct Selection {
     scope: Scope,
-    project: Option<String>,
+    project: Option<Project>,
     session_id: Option<String>,
     /// Every tmux server has a pane %0, so inside tmux a pane's id means one of this server's.
     tmux_server: Option<String>,
@@ -79,15 +91,13 @@ impl Scope {
 }
 
 impl Selection {
-    pub fn new(scope: Scope, store: &Store) -> Result<Self> {
+    pub fn new(mut scope: Scope, store: &Store) -> Result<Self> {
         let mut selection = Self::default();
-        if let Some(directory) = &scope.project {
-            ensure!(
-                directory.is_dir(),
-                "--project: {} is not a directory",
-                show_path(directory)
-            );
-            selection.project = Some(Place::of(directory).project);
+        if let Some(query) = &scope.project {
+            selection.project = Some(Project::find(query, store)?);
+        }
+        if let Some(agent) = &scope.agent {
+            warn_if_unknown(agent, store);
         }
         if let Some(query) = &scope.session {
             selection.session_id = Some(store.find(Some(query))?.record.id);
@@ -95,6 +105,9 @@ impl Selection {
         if scope.pane.is_some() {
             selection.tmux_server = vord::jump::tmux_socket();
         }
+        // These states are those of ended sessions.
+        let ended = [State::Archived, State::Interrupted];
+        scope.all |= scope.state.iter().any(|state| ended.contains(state));
         selection.scope = scope;
         Ok(selection)
     }
@@ -148,6 +161,7 @@ impl Selection {
         self.project.is_some()
             || self.session_id.is_some()
             || self.scope.agent.is_some()
+            || !self.scope.state.is_empty()
             || self.scope.pane.is_some()
     }
 
@@ -155,7 +169,9 @@ impl Selection {
         let fits = |wanted: &Option<String>, actual: &str| {
             wanted.as_deref().is_none_or(|wanted| wanted == actual)
         };
-        fits(&self.project, &session.project)
+        let states = &self.scope.state;
+        self.project.as_ref().is_none_or(|it| it.holds(session))
+            && (states.is_empty() || states.iter().any(|&state| session.state == state))
             && fits(&self.scope.agent, &session.agent)
             && fits(&self.session_id, &session.id)
             && self.admits_pane(session)
@@ -169,6 +185,49 @@ impl Selection {
         let is_on_another_server =
             terminal.is_tmux() && self.tmux_server.is_some() && terminal.socket != self.tmux_server;
         !is_on_another_server && terminal.pane.as_ref().is_some_and(|id| panes.contains(id))
+    }
+}
+
+impl Project {
+    /// A directory comes first. A name must be that of a live or recent session's project.
+    fn find(query: &Path, store: &Store) -> Result<Self> {
+        if query.is_dir() {
+            return Ok(Self::Path(Place::of(query).project));
+        }
+        let name = query.to_string_lossy();
+        let recent = store.listed(true, Moment::now()).sessions;
+        let mut places = recent.iter().map(|session| &session.record.place);
+        ensure!(
+            places.any(|place| place.project_name() == name),
+            "--project: {} is not a directory, nor the name of a recent session's project",
+            show_path(query)
+        );
+        Ok(Self::Name(name.into_owned()))
+    }
+
+    fn holds(&self, session: &Summary) -> bool {
+        match self {
+            Self::Path(path) => session.project == *path,
+            Self::Name(name) => session.project_name() == name,
+        }
+    }
+}
+
+/// It is no error, since any command can be wrapped, and may yet be.
+fn warn_if_unknown(agent: &str, store: &Store) {
+    if agents::named(agent).is_some() {
+        return;
+    }
+    let (config, _) = Config::load();
+    let recent = store.listed(true, Moment::now()).sessions;
+    let mut known: BTreeSet<&str> = agents::ALL.iter().map(|agent| agent.name).collect();
+    known.extend(config.agents.keys().map(String::as_str));
+    known.extend(recent.iter().map(|session| session.record.agent()));
+    if !known.contains(agent) {
+        let known = Vec::from_iter(known).join(", ");
+        crate::warn(&spell_out(&format!(
+            "--agent: no agent is called {agent}; the known ones are {known}"
+        )));
     }
 }
 

@@ -9,6 +9,7 @@ mod formats;
 mod install;
 mod jump;
 mod restorable;
+mod selection;
 mod snippets;
 mod summary;
 mod table;

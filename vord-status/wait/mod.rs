@@ -44,7 +44,7 @@ pub struct Options {
     #[arg(long)]
     any: bool,
     /// Wait for the sessions of this project [default: the current one]
-    #[arg(long, value_name = "DIR", num_args = 0..=1, default_missing_value = ".")]
+    #[arg(long, value_name = "DIR|NAME", num_args = 0..=1, default_missing_value = ".")]
     #[arg(conflicts_with = "sessions")]
     project: Option<PathBuf>,
     /// If there is no such live session yet, wait for one to start
