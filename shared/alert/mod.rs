@@ -5,25 +5,32 @@ mod channels;
 pub use channels::{Delivery, TIMEOUT};
 
 use crate::clock::{Moment, countdown};
-use crate::config::notify::AlertKind;
-use crate::status::State;
+use crate::config::notify::{AlertKind, Notify};
+use crate::status::{Reason, State};
 use crate::summary::Summary;
-use crate::text::fit;
+use crate::text::{ending, fit};
+
+const MAX_DETAIL: usize = 160;
 
 /// What the user is told of one session. Its title and text are clean.
 pub struct Alert {
     kind: AlertKind,
     /// Who and why. It starts with vord's name, so no program takes it for an option or a code.
     title: String,
-    /// The project, the session's title and the detail.
+    /// The project and branch, the session's title, and the detail or the end of the answer.
     text: String,
     session: Summary,
 }
 
 impl Alert {
-    pub fn new(kind: AlertKind, mut session: Summary, now: Moment) -> Self {
+    pub fn new(kind: AlertKind, mut session: Summary, notify: &Notify, now: Moment) -> Self {
         // An alert may go to a push service.
-        session.last_answer = None;
+        if !notify.answer {
+            session.last_answer = None;
+            if has_finished(&session) {
+                session.detail = None;
+            }
+        }
         Self {
             kind,
             title: format!(
@@ -31,7 +38,7 @@ impl Alert {
                 fit(&session.agent, 32),
                 why(kind, &session, now)
             ),
-            text: text(kind, &session),
+            text: text(&session),
             session,
         }
     }
@@ -60,16 +67,32 @@ fn why(kind: AlertKind, session: &Summary, now: Moment) -> String {
     }
 }
 
-fn text(kind: AlertKind, session: &Summary) -> String {
-    let mut parts = vec![fit(session.project_name(), 30)];
+fn text(session: &Summary) -> String {
+    let mut place = fit(session.project_name(), 30);
+    // A session without a better title has its branch for one.
+    if let Some(branch) = &session.branch
+        && session.title != session.branch
+    {
+        place = format!("{place}:{}", fit(branch, 40));
+    }
+    let mut parts = vec![place];
     if let Some(title) = &session.title {
         parts.push(fit(title, 60));
     }
-    // Once a limit has ended, the detail is still the limit's message.
-    if let Some(detail) = &session.detail
-        && kind != AlertKind::LimitEnded
-    {
-        parts.push(fit(detail, 160));
+    match (&session.detail, &session.last_answer) {
+        // The detail is still the limit's message.
+        _ if session.has_reason(Reason::LimitEnded) => {}
+        (Some(detail), _) => parts.push(fit(detail, MAX_DETAIL)),
+        (None, Some(answer)) if has_finished(session) => parts.extend(ending(answer, MAX_DETAIL)),
+        (None, _) => {}
     }
     parts.join(" · ")
+}
+
+/// Whether the alert is about a finished turn. Its detail is then the question that ends the answer.
+fn has_finished(session: &Summary) -> bool {
+    let is_held_green = session.state == State::HandedOff
+        || session.has_reason(Reason::Background)
+        || session.has_reason(Reason::Subagents);
+    session.state == State::Done || is_held_green
 }

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::document::{self, Fault};
-use super::{Config, control, history};
+use super::{Config, control, history, limits};
 use crate::disk;
 use crate::env::variable;
 use crate::screen::RuleFile;
@@ -40,6 +40,7 @@ impl Config {
         for fault in faults {
             self.history.is_in_doubt |= fault.may_hide(&history::NAMES);
             self.control.is_in_doubt |= fault.may_hide(&control::NAMES);
+            self.limits.is_in_doubt |= fault.may_hide(&limits::NAMES);
             // Hooks are on by default, so whoever sets this key means to turn them off. With
             // hooks, vord may leave an entry in the agent's own files.
             if let [section, agent, _key] = fault.keys()

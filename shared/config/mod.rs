@@ -3,6 +3,7 @@
 pub mod control;
 pub mod document;
 pub mod history;
+pub mod limits;
 mod load;
 pub mod notify;
 pub mod teamwork;
@@ -22,6 +23,7 @@ pub struct Config {
     pub agents: BTreeMap<String, AgentConfig>,
     pub status: StatusConfig,
     pub control: control::Control,
+    pub limits: limits::Limits,
     pub notify: notify::Notify,
     pub teamwork: teamwork::Teamwork,
     pub board: teamwork::Board,

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct Notify {
     pub on: Vec<AlertKind>,
+    /// Alerts carry the end of the agent's answer.
+    pub answer: bool,
     pub desktop: bool,
     pub terminal: Option<TerminalAlert>,
     pub command: Option<Program>,
@@ -66,6 +68,7 @@ impl Default for Notify {
         let on = vec![AlertKind::NeedsYou, AlertKind::Done, AlertKind::Stalled];
         Self {
             on,
+            answer: false,
             desktop: false,
             terminal: None,
             command: None,

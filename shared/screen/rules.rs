@@ -42,6 +42,8 @@ pub enum Meaning {
     Plan,
     Dialog,
     Queued,
+    Continuing,
+    LimitMenu,
     Finished,
     Cancelled,
     Failed,

@@ -43,6 +43,7 @@ impl Facts {
     pub(super) fn open(&mut self, next: Fact<Ask>) {
         self.come_up(next.at);
         if next.what == Ask::Dialog {
+            self.retract_menus_turn(next.at);
             if next.source == Source::Report {
                 // Agents report only the dialogs that they raise themselves.
                 self.own_dialog = false;

@@ -47,6 +47,10 @@ pub enum Event {
     WorkerEnded(String),
     /// A quota reading: when the used-up window resets, or `None` while there is room.
     Quota(Option<UnixTime>),
+    /// Whether the agent shows that it will continue by itself after its limit.
+    Continuing(bool),
+    /// When vord means to give a prompt after the limit, if it does.
+    ContinuationPlanned(Option<UnixTime>),
     /// The agent has written to its terminal.
     Output,
     /// A hook or a record has come, which proves more than a redraw.

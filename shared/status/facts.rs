@@ -91,6 +91,15 @@ pub struct Facts {
     /// When the session was resumed, if its last turn was cut off and no other has followed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cut_off: Option<Moment>,
+    /// The conversation that the limit stopped has been cleared, so no turn is left undone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub cleared_at_limit: bool,
+    /// The agent shows that it will continue by itself after the limit.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub agent_continues: bool,
+    /// When vord means to give a prompt after the limit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub continue_at: Option<UnixTime>,
     pub workers: Vec<Worker>,
     /// A question for the user, while the session stays green.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -133,8 +142,9 @@ pub(super) struct Transient {
     pub active: Moment,
     /// The turn has stalled, and has made no progress since.
     pub has_stalled: bool,
-    /// The user has typed since the agent started.
-    pub has_typed: bool,
+    pub last_key: Option<Moment>,
+    /// Since when the agent no longer shows that it will continue by itself.
+    pub continuing_gone: Option<Moment>,
     /// The user has typed since the last turn, so the next turn is the user's.
     pub typed_at_rest: bool,
     /// The last key, unless it went to a box of the agent's or sent a prompt.

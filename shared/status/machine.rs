@@ -68,6 +68,8 @@ impl Facts {
             Event::WorkerActive(id) => self.touch_worker(&id, now),
             Event::WorkerEnded(id) => self.workers.retain(|worker| worker.id != id),
             Event::Quota(resets_at) => self.read_quota(resets_at, now),
+            Event::Continuing(shows) => self.note_continuing(shows, now),
+            Event::ContinuationPlanned(at) => self.continue_at = at,
             Event::Output => self.note_activity(now),
             Event::Progress => {
                 self.note_activity(now);
@@ -112,7 +114,7 @@ impl Facts {
     }
 
     fn note_key(&mut self, at: Moment) {
-        self.transient.has_typed = true;
+        self.transient.last_key = Some(at);
         self.transient.typed_at_rest = self.turn.is_none();
         self.note_key_for_dialogs(at);
         // A key is noted after it was passed on, so a result that it set off may be known already.

@@ -4,6 +4,7 @@
 mod boxes;
 mod event;
 mod facts;
+mod limit;
 mod machine;
 mod outcome;
 mod question;
@@ -17,6 +18,7 @@ mod workers;
 
 pub use event::{Ask, Declaration, Ending, Event, Failure, Outcome, Source, Work, WorkerKind};
 pub use facts::{Background, Fact, Facts, MAX_DETAIL_CHARS, Worker};
+pub use limit::RESET_ROUNDING;
 pub use reduce::Status;
 pub use state::{Bucket, Light, Reason, State};
 pub use turn_log::LoggedTurn;

@@ -62,6 +62,7 @@ impl Facts {
         self.ended()
             .or_else(|| self.paused())
             .or_else(|| self.limited(now))
+            .or_else(|| self.past_limit(now))
             .or_else(|| self.blocked())
             .or_else(|| self.died(now))
             .or_else(|| self.working())
@@ -101,7 +102,9 @@ impl Facts {
         let Outcome::Failed(Failure::Limit(resets_at)) = outcome.what else {
             return None;
         };
-        if resets_at.is_some_and(|reset| reset <= now.unix_time()) {
+        let has_passed = resets_at.is_some_and(|reset| reset <= now.unix_time());
+        let may_be_corrected = self.exact_reset_due().is_some_and(|due| due.since(now) > 0);
+        if has_passed && !may_be_corrected {
             return None;
         }
         Some(Status {
@@ -109,6 +112,35 @@ impl Facts {
             detail: outcome.detail.clone(),
             ..Status::new(State::Limited, None, outcome.at)
         })
+    }
+
+    /// The limit has ended, and the turn that it stopped is still undone.
+    fn past_limit(&self, now: Moment) -> Option<Status> {
+        let reset = self.reset()?;
+        let has_dialog = self.has_limit_dialog(reset);
+        let mut workers = self.workers.iter();
+        // A subagent's end begins a turn.
+        let has_subagent = workers.any(|it| it.counts && it.kind == WorkerKind::Subagent);
+        if has_subagent || self.agents_box().is_some() && !has_dialog {
+            return None;
+        }
+        let mut status = if self.awaits_continuation(now) {
+            Status {
+                wakes_at: self.continue_at,
+                detail: Some("about to continue after its limit".to_owned()),
+                ..Status::new(State::HandedOff, None, now)
+            }
+        } else if has_dialog || self.seen.is_none() && !self.cleared_at_limit {
+            Status {
+                unread: self.seen.is_none(),
+                detail: self.outcome.as_ref()?.detail.clone(),
+                ..Status::new(State::NeedsYou, Some(Reason::LimitEnded), now)
+            }
+        } else {
+            return None;
+        };
+        status.since = reset.wall();
+        Some(status)
     }
 
     fn blocked(&self) -> Option<Status> {
@@ -191,7 +223,7 @@ impl Facts {
         })
     }
 
-    /// A finish, or the end of a limit, that the user has not seen.
+    /// A finish, or the end of a limit that left no turn undone, that the user has not seen.
     fn unread(&self, now: Moment) -> Option<Status> {
         let outcome = self.outcome.as_ref()?;
         if self.ready.is_none() || self.seen.is_some() || outcome.what == Outcome::Cancelled {

@@ -46,6 +46,8 @@ impl Facts {
             // A server that outlived its turn kept the session green, but no work is lost with it.
             Some(State::Working | State::Stalled) => !had_finished,
             Some(State::NeedsYou) if !self.own_dialog => true,
+            // Its limit has ended in the meantime.
+            Some(State::Limited | State::HandedOff) if self.is_limited() => !self.cleared_at_limit,
             _ => self.cut_off.is_some(),
         }
     }

@@ -3,7 +3,8 @@
 
 use super::event::{Failure, Outcome, WorkerKind};
 use super::facts::{Facts, Worker};
-use crate::clock::{MINUTE, Millis, Moment, SECOND};
+use super::state::{Reason, State};
+use crate::clock::{MINUTE, Millis, Moment, SECOND, UnixTime};
 
 /// A finish shows this late, so that a false one never flashes.
 pub(super) const GRACE: Millis = 5 * SECOND;
@@ -48,6 +49,10 @@ impl Facts {
             self.terminating = None;
             self.last_state = None;
         }
+        if is_due(self.continuing_lapses()) {
+            self.agent_continues = false;
+            self.transient.continuing_gone = None;
+        }
         if is_due(self.wakeup_is_overdue(now)) {
             self.wakeup = None;
             self.settle(now);
@@ -64,6 +69,7 @@ impl Facts {
             self.stalls(),
             self.focus_counts(now),
             self.stop_is_ignored(),
+            self.continuing_lapses(),
             self.wakeup_is_overdue(now),
         ];
         let commands = self.workers.iter().filter_map(stops_counting);
@@ -88,7 +94,15 @@ impl Facts {
             Outcome::Finished => Vec::from([GRACE, DONE_FADES].map(after_settling)),
             Outcome::Failed(Failure::Unexplained) => vec![(outcome.at + CAUSE_WAIT).since(now)],
             Outcome::Failed(Failure::Limit(Some(reset))) => {
-                vec![reset.wall().saturating_sub(now.wall)]
+                let times = [Some(reset), self.continuation_is_overdue()];
+                let until = |at: UnixTime| at.wall().saturating_sub(now.wall);
+                let correction = self.exact_reset_due().map(|due| due.since(now));
+                times
+                    .into_iter()
+                    .flatten()
+                    .map(until)
+                    .chain(correction)
+                    .collect()
             }
             _ => Vec::new(),
         }
@@ -112,9 +126,14 @@ impl Facts {
 
     fn focus_counts(&self, now: Moment) -> Option<Moment> {
         let focused = self.focused?;
+        let status = self.status(now);
+        // A limit may end hours after the user has left a terminal that has focus.
+        if status.state == State::NeedsYou && status.reason == Some(Reason::LimitEnded) {
+            return None;
+        }
         let news = if self.flag.is_some() {
             self.transient.flagged
-        } else if self.status(now).unread {
+        } else if status.unread {
             self.settled
         } else {
             return None;

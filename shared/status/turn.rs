@@ -26,8 +26,9 @@ impl Facts {
             self.cut_off = undo.before.cut_off;
         }
         // An agent also says this as it opens the conversation that it was told to resume.
-        if self.transient.has_typed {
+        if self.transient.last_key.is_some() {
             self.cut_off = None;
+            self.cleared_at_limit = self.is_limited();
         }
         if !self.is_limited() {
             self.outcome = None;
@@ -69,6 +70,7 @@ impl Facts {
             self.declared = None;
         }
         self.turn_count += 1;
+        self.cleared_at_limit = false;
         self.cut_off = None;
         self.outcome = None;
         self.announced = false;
@@ -119,6 +121,7 @@ impl Facts {
         self.wakeup = before.wakeup;
         self.declared = before.declared;
         self.cut_off = before.cut_off;
+        self.cleared_at_limit = before.cleared_at_limit;
         self.transient.answer = before.transient.answer;
     }
 

@@ -188,6 +188,11 @@ impl Store {
         self.cache_file("alerts.lock")
     }
 
+    /// When a session was last continued after a limit. It is its own lock.
+    pub fn continued_file(&self) -> PathBuf {
+        self.cache_file("continued")
+    }
+
     /// What was learned by running an agent. `key` names the build or the account that it holds for.
     pub fn probe_file(&self, agent: &str, key: &str) -> PathBuf {
         self.cache_file(&format!("{agent}-{key}"))

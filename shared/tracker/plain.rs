@@ -86,6 +86,7 @@ fn follow_relayed(relayed: Relayed, detail: Option<String>, context: &mut Contex
         context.emit(RELAYED, Event::BoxClosed);
     }
     match (relayed.state, relayed.reason) {
+        (State::NeedsYou, Some(Reason::LimitEnded)) => relay_ended_limit(detail, context),
         (State::NeedsYou, reason) => relay_box(reason, detail, context),
         (State::Working, Some(Reason::Compacting)) => {
             context.emit(RELAYED, Event::TurnStarted(Work::Compacting));
@@ -108,13 +109,22 @@ fn follow_relayed(relayed: Relayed, detail: Option<String>, context: &mut Contex
             relay_outcome(Outcome::Failed(failure), detail, context);
         }
         // This wrapper's own timers do the same.
-        (State::Idle, Some(Reason::Timeout | Reason::LimitEnded)) => {}
+        (State::Idle, Some(Reason::Timeout)) => {}
+        (State::Idle, Some(Reason::LimitEnded)) => context.emit(RELAYED, Event::Cleared),
         (State::Idle, Some(Reason::Seen)) => {
             context.end_turn(RELAYED, Outcome::Finished);
             context.emit(RELAYED, Event::Seen);
         }
         (State::Ready | State::Starting, _) => context.emit(RELAYED, Event::Cleared),
         _ => relay_outcome(Outcome::Cancelled, detail, context),
+    }
+}
+
+fn relay_ended_limit(detail: Option<String>, context: &mut Context) {
+    let now = context.now.unix_time();
+    // The two clocks may differ, and a hand-off may have come between.
+    if context.facts().reset().is_none_or(|reset| reset > now) {
+        relay_outcome(Outcome::Failed(Failure::Limit(Some(now))), detail, context);
     }
 }
 

@@ -1,12 +1,14 @@
 //! What to type, and when. A [`Task`] looks at the session and names its next step. It does no
 //! I/O: the wrapper's typist holds the user's keys, presses those of the task, and keeps the time.
 
+mod after_limit;
 pub mod boxes;
 mod composer;
 mod keyboard;
 mod send;
 mod stop;
 
+pub use after_limit::{ContinueTask, Streak};
 pub use composer::{Composer, cursor_line, shows, text_before_cursor};
 pub use keyboard::{Keyboard, PasteLimit};
 pub use send::SendTask;

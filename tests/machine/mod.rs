@@ -1,5 +1,6 @@
 //! The tracker and the status machine, on a virtual clock.
 
+mod after_limit;
 mod agents_view;
 mod asides;
 mod background;

@@ -187,7 +187,7 @@ fn sleep_trips_no_watchdog_but_lets_a_limit_run_out() {
     limited.now.wall += 8 * HOUR;
     assert_eq!(
         [working.apply(Event::Tick), limited.apply(Event::Tick)],
-        ["working/turn", "idle/limit_ended"]
+        ["working/turn", "needs_you/limit_ended"]
     );
     assert!(limited.status().unread);
     assert_eq!(working.wait(4 * MINUTE), "working/turn");

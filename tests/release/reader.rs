@@ -147,3 +147,12 @@ fn the_release_reads_a_recording() {
     assert!(String::from_utf8_lossy(&shown).contains("Nine plums"));
     assert_eq!(sizes.last().unwrap(), &[80, 0, 24, 0]);
 }
+
+#[test]
+fn the_release_reads_a_record_whose_limit_has_ended() {
+    let world = World::new();
+    let agent = world.puppet("agent");
+    agent.obey("report state=error:vord=limited:resets=1");
+    let record = record_when(&world, "needs_you/limit_ended");
+    assert!(record.facts.outcome.is_some());
+}

@@ -1,5 +1,6 @@
 //! Reading a session and typing into it, on a stub and on the real agents' recorded screens.
 
+mod after_limit;
 mod answer;
 mod boxes;
 mod composer;

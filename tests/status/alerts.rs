@@ -1,7 +1,12 @@
 //! Alerts on each channel. When they fire is tested on a virtual clock, beside the detector.
 
 use base64::Engine;
-use vord::config::notify::Notify;
+use vord::alert::Alert;
+use vord::clock::MINUTE;
+use vord::config::notify::{AlertKind, Notify, Program};
+use vord::record::Kind;
+use vord::status::WorkerKind;
+use vord::store::Session;
 use vord::summary::Summary;
 
 use super::*;
@@ -117,6 +122,72 @@ fn sessions_that_hit_one_limit_alert_once_and_another_limit_again() {
     });
     until("both alerts", || world.read("alerts").lines().count() >= 2);
     assert_eq!(alerts_so_far(&world, &agents.each_ref()).len(), 2);
+}
+
+#[test]
+fn all_that_shared_a_limit_raise_one_alert_at_its_end() {
+    for (on, expected) in [
+        ("", "needs_you vord: agent needs you (limit_ended)"),
+        (
+            "on = ['needs_you', 'limit_ended']",
+            "limit_ended vord: agent is past its limit",
+        ),
+    ] {
+        let world = World::new();
+        world.config(&format!("[notify]\n{on}\n{LOG}"));
+        let agents = [(); 3].map(|()| world.puppet("agent"));
+        for agent in &agents {
+            hit_limit(agent, "1 second");
+        }
+        until("all are amber", || {
+            let rows = world.sessions();
+            rows.iter().all(|row| row["reason"] == "limit_ended")
+        });
+        until("an alert", || !world.read("alerts").is_empty());
+        assert_eq!(alerts_so_far(&world, &agents.each_ref()), [expected]);
+    }
+}
+
+#[test]
+fn an_alert_names_the_branch_and_has_the_answers_end_only_if_asked() {
+    let sent = |answer: bool, events: &[Event]| {
+        let mut record = Record::new("claude", Kind::Agent, Moment::now());
+        record.place.project = "/src/shop".to_owned();
+        record.place.branch = Some("fix-cart".to_owned());
+        record.name = Some("api".to_owned());
+        let text = "Done. ".repeat(100) + "\nMerge it?";
+        record.about.answered(&text);
+        happen(&mut record, MINUTE, &[START, Event::Answered(text)]);
+        happen(&mut record, MINUTE, events);
+        let session = Summary::of(&Session::new(record, true, Moment::now()));
+        let world = World::new();
+        let path = world.write("alert", "");
+        let script = r#"{ echo "$VORD_ALERT_TEXT"; cat; } >"$0""#;
+        let words = ["sh", "-c", script, path.to_str().unwrap()];
+        let notify = Notify {
+            answer,
+            command: Some(Program(words.map(str::to_owned).to_vec())),
+            ..Notify::default()
+        };
+        let alert = Alert::new(AlertKind::Done, session, &notify, Moment::now());
+        let program = alert.deliveries(&notify).unwrap()[0].start().unwrap();
+        program.finish(vord::alert::TIMEOUT).unwrap();
+        world.read("alert")
+    };
+    let server = Event::WorkerStarted {
+        id: "server".to_owned(),
+        kind: WorkerKind::Command,
+        title: None,
+    };
+    for events in [&[FINISH][..], &[server, FINISH]] {
+        let without = sent(false, events);
+        assert!(without.starts_with("shop:fix-cart · api\n"), "{without}");
+        assert!(!without.contains("Merge"), "{without}");
+        let with = sent(true, events);
+        let (text, json) = with.split_once('\n').unwrap();
+        assert!(text.ends_with("Merge it?"), "{with}");
+        assert!(json.contains(r#"Done. Merge it?""#), "{with}");
+    }
 }
 
 #[test]

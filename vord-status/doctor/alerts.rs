@@ -115,7 +115,12 @@ fn test_alert() -> Result<Alert> {
     let question = "This is a test alert".to_owned();
     Request::Declare(Declaration::Blocked, Some(question)).apply(&mut record, now)?;
     let summary = Summary::of(&Session::new(record, true, now));
-    Ok(Alert::new(AlertKind::NeedsYou, summary, now))
+    Ok(Alert::new(
+        AlertKind::NeedsYou,
+        summary,
+        &Notify::default(),
+        now,
+    ))
 }
 
 /// Not to stdout, which may be a file.

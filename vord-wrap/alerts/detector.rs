@@ -54,12 +54,12 @@ impl Detector {
 fn kind_of(session: &Summary) -> Option<AlertKind> {
     match session.state.known() {
         _ if session.quiet => None,
+        _ if session.has_reason(Reason::LimitEnded) => Some(AlertKind::LimitEnded),
         Some(State::Done) => Some(AlertKind::Done),
         Some(State::Stalled) => Some(AlertKind::Stalled),
         _ if session.is_owed_attention() => Some(AlertKind::NeedsYou),
         Some(State::Error) => Some(AlertKind::Error),
         Some(State::Limited) => Some(AlertKind::Limited),
-        _ if session.has_reason(Reason::LimitEnded) => Some(AlertKind::LimitEnded),
         _ => None,
     }
 }
@@ -68,6 +68,7 @@ fn kind_of(session: &Summary) -> Option<AlertKind> {
 mod tests {
     use vord::alert::Alert;
     use vord::clock::{Moment, SECOND};
+    use vord::config::notify::Notify;
     use vord::record::{Kind, Record};
     use vord::status::{Ask, Event, Failure, Outcome, Source, Work};
     use vord::store::Session;
@@ -91,7 +92,7 @@ mod tests {
             record.facts.apply(Event::Tick, Source::Hook, "", now);
             let session = Summary::of(&Session::new(record.clone(), true, now));
             if let Some(kind) = detector.read(&session) {
-                let alert = Alert::new(kind, session, now);
+                let alert = Alert::new(kind, session, &Notify::default(), now);
                 let why = alert.title().trim_start_matches("vord: agent ");
                 alerts.push(format!("{second} {why}"));
             }

@@ -7,7 +7,7 @@ mod runner;
 
 use vord::alert::Alert;
 use vord::clock::Moment;
-use vord::config::notify::Notify;
+use vord::config::notify::{AlertKind, Notify};
 use vord::logging::OrLog;
 use vord::store::Store;
 use vord::summary::Summary;
@@ -57,21 +57,22 @@ impl Alerts {
         circumstances: &Circumstances,
         now: Moment,
     ) -> Option<String> {
-        let kind = self.detector.read(&session)?;
+        let occasion = self.detector.read(&session)?;
+        let kind = self.kind_for(occasion, &session);
         if circumstances.is_muted || !self.notify.on.contains(&kind) {
             return None;
         }
         if circumstances.may_have_guest && self.has_guest(&session, now) {
             return None;
         }
-        if limits::is_repeat(&self.store, kind, &session, now) {
+        if limits::is_repeat(&self.store, occasion, &session, now) {
             return None;
         }
         // Arguments show in the list of processes, and a desktop keeps its notifications.
         if circumstances.is_private {
             session.redact();
         }
-        let alert = Alert::new(kind, session, now);
+        let alert = Alert::new(kind, session, &self.notify, now);
         if let Some(deliveries) = alert.deliveries(&self.notify).or_log("prepare an alert") {
             self.runner.start(deliveries);
         }
@@ -81,6 +82,16 @@ impl Alerts {
     /// The wrapper is about to exit. A program that has started runs on without it.
     pub fn finish(&mut self) {
         self.runner.wait_until_started();
+    }
+
+    /// A turn that a limit left undone needs the user, unless they have asked for its own alert.
+    fn kind_for(&self, occasion: AlertKind, session: &Summary) -> AlertKind {
+        let is_undone = occasion == AlertKind::LimitEnded && session.is_owed_attention();
+        if is_undone && !self.notify.on.contains(&occasion) {
+            AlertKind::NeedsYou
+        } else {
+            occasion
+        }
     }
 
     /// A wrapped shell mirrors the session that was typed into it, which alerts for itself.

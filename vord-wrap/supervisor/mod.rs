@@ -3,6 +3,7 @@
 //! `events` says what each event changes. After some have come, or when a timer is due, a pass
 //! reads the agent's files and tells the record, the terminal and the alerts.
 
+mod after_limit;
 mod announcement;
 mod boxes;
 mod cwd;
@@ -45,6 +46,7 @@ use crate::relay::{self, Announcement, Handle};
 use crate::server::Server;
 use crate::settings::Settings;
 use crate::warnings::warn;
+use after_limit::AfterLimit;
 use cwd::Cwd;
 use hook_parent::HookParent;
 use hook_queue::HookQueue;
@@ -114,6 +116,7 @@ struct Supervisor {
     route: Route,
     cwd: Cwd,
     typist: Typist,
+    after_limit: AfterLimit,
     /// The serial number of the last order that took keys.
     tickets: u64,
     /// The box that was last read, and the serial number that it had.
@@ -140,6 +143,7 @@ impl Supervisor {
             route: Route::default(),
             cwd: Cwd::default(),
             typist: Typist::default(),
+            after_limit: AfterLimit::default(),
             tickets: 0,
             last_read: None,
             window_name: WindowName::default(),
@@ -195,6 +199,7 @@ impl Supervisor {
 
         let now = Moment::now();
         self.parts.tracker.tick(now);
+        let limit_due = self.continue_after_limit(now);
         let typist_due = self.type_on(now);
         let Parts {
             tracker,
@@ -208,6 +213,7 @@ impl Supervisor {
         let dues = [
             tracker.next_tick(now),
             recorder_due,
+            limit_due,
             typist_due,
             files.due(&tracker.record.facts, now),
             self.cwd.due(&tracker.record.facts, now),

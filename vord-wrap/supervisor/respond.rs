@@ -123,7 +123,7 @@ impl Supervisor {
     }
 
     /// Returns the job's ticket.
-    fn add_job(
+    pub(super) fn add_job(
         &mut self,
         kind: TypedKind,
         task: Box<dyn Task>,
@@ -243,7 +243,7 @@ impl Supervisor {
             .or_log("wait for the record");
     }
 
-    fn keyboard(&self) -> Option<&'static Keyboard> {
+    pub(super) fn keyboard(&self) -> Option<&'static Keyboard> {
         match self.parts.settings.agent {
             Some(agent) => agent.keyboard.as_ref(),
             None => Some(&Keyboard::PLAIN),

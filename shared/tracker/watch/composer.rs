@@ -1,8 +1,9 @@
-//! What can be read around the composer: workers, the mode, the conversation and the queue.
+//! What can be read around the composer: workers, the mode, the conversation, the queue, and a
+//! wait for the end of a limit.
 
 use super::{Activity, Frame};
 use crate::screen::{Meaning, Reading};
-use crate::status::{Event, WorkerKind};
+use crate::status::{Event, Outcome, WorkerKind};
 use crate::tracker::context::Context;
 
 /// A greater count on the screen is taken for this one.
@@ -34,6 +35,7 @@ impl ComposerWatch {
         {
             context.emit(&found.rule, Event::Queued);
         }
+        follow_continuing(reading, context);
         self.follow_clearing(reading, context);
     }
 
@@ -51,6 +53,13 @@ impl ComposerWatch {
         }
         self.was_fresh = fresh.is_some();
     }
+}
+
+/// It asks for any failure, since the cause may come to light after the screen was last drawn.
+fn follow_continuing(reading: &Reading, context: &mut Context) {
+    let has_failed = matches!(context.facts().last_outcome(), Some(Outcome::Failed(_)));
+    let shows = has_failed && reading.find(Meaning::Continuing).is_some();
+    context.emit("continuing", Event::Continuing(shows));
 }
 
 /// The screen gives only a count, so its workers are numbered, and the newest ends first.

@@ -210,8 +210,8 @@ def limit_ends_with_the_task_undone(work: Workspace) -> None:
     time.sleep(25)
     work.shell("vord-status")
     light = work.session("short")["light"]
-    is_called = light == "amber" or "codex is" in work.alerts()
-    work.expect(is_called, f"the limit has ended: {work.state('short')}, {light}, no alert", needs="a limit's end")
+    is_called = light == "amber" and "codex needs you (limit_ended)" in work.alerts()
+    work.expect(is_called, f"the limit has ended: {work.state('short')}, {light}, alerts: {work.alerts()}")
 
 
 @scenario

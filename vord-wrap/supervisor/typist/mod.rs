@@ -11,7 +11,6 @@ use vord::clock::{Millis, Moment, SECOND};
 use vord::record::TypedKind;
 use vord::respond::{MAX_TYPING_TIME, Reply};
 use vord::screen::Reading;
-use vord::status::State;
 use vord::tracker::Tracker;
 use vord::typing::{Keyboard, Sight, Step, cursor_line};
 
@@ -339,10 +338,9 @@ impl Target<'_> {
     /// A first look, by the facts alone. At a limit, a prompt would only be lost.
     fn may_start_queued(&self, now: Moment) -> bool {
         let facts = &self.tracker.record.facts;
-        let is_limited = facts.status(now).raw_state == State::Limited;
         facts.turn.is_none()
             && facts.open_box().is_none()
             && facts.suspended.is_none()
-            && !is_limited
+            && !facts.limit_holds_prompts(now)
     }
 }
