@@ -141,6 +141,7 @@ def popup(scene: Scene) -> None:
     desk = Desk(scene)
     term = desk.attach("set -g @vord_options '--symbols ascii'\nset -g @vord_view_key V")
     desk.declare("two", "blocked", "Which?")
+    term.wait_for(r"\?1 \.2 END")
     term.send("\x02V")
     term.wait_for(r">\? .*question.* two > Which\?")
     term.press("enter")

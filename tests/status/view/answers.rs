@@ -87,8 +87,12 @@ fn a_key_never_reaches_a_box_that_has_not_been_on_show() {
         until("the key is read", || {
             is_refused() || api.answers().len() > given
         });
+        if is_refused() {
+            return true;
+        }
+        selects(&view, "web");
         view.send("g");
-        is_refused()
+        false
     });
     assert!(api.answers().iter().all(|it| it.box_id < Some(id)));
     assert_eq!(web.answers(), []);
@@ -118,7 +122,7 @@ fn words_that_were_written_for_one_box_do_not_go_to_the_next() {
     view.send("tnot there");
     view.wait_for("not there");
     api.show_box(permission(2, "touch second"));
-    read(&view, "touch second");
+    view.wait_for("touch second");
     view.send("\r");
     shows(&view, "the box that this was written for is gone");
     view.wait_for("not there");

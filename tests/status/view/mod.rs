@@ -48,6 +48,11 @@ fn selects(view: &Terminal, name: &str) {
 #[track_caller]
 fn read(view: &Terminal, text: &str) {
     shows(view, text);
+    // The view starts its clock after it has drawn the box, and before it reads another key.
+    view.send("/");
+    view.wait_for("Filter:");
+    view.send("\r");
+    until("the filter closes", || !view.screen().contains("Filter:"));
     std::thread::sleep(Duration::from_millis(550));
 }
 

@@ -9,18 +9,20 @@ fn pasted_text_never_acts_as_keys() {
     let world = World::new();
     let api = Wrapper::new(&world, "api", MINUTE, &[PERMISSION]);
     api.show_box(permission(1, "touch first"));
-    let view = open_view(&world);
-    view.wait_for_bytes("\x1b[?2004h");
-    read(&view, "touch first");
     for paste in [
         "\x1b[200~y\rxq\x1b[201~",
         "\x1b[200~a\x1b[201~y\x1b[201~",
         "yes please",
         "y\ry\r",
     ] {
+        let view = open_view(&world);
+        read(&view, "touch first");
         view.send(paste);
-        read(&view, "pasted text is not taken as keys");
+        shows(&view, "pasted text is not taken as keys");
     }
+    let view = open_view(&world);
+    view.wait_for_bytes("\x1b[?2004h");
+    view.wait_for("touch first");
     view.send("r");
     view.wait_for("Reply to api");
     view.send("\x1b[200~one\r\nq\x1b\r\x1b[201~");
