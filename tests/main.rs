@@ -5,6 +5,7 @@
 mod fuzz;
 mod harness;
 mod history;
+mod layers;
 mod machine;
 mod peers;
 mod release;
