@@ -124,7 +124,7 @@ fn a_box_that_opens_after_the_paste_gets_no_enter_and_held_keys_follow() {
                 &["send", "api", "hello"],
                 1,
                 "may be in the composer",
-            )
+            );
         });
         until("it is pasted", || world.read("shop/pasted") == "hello ");
         terminal.send("abc");

@@ -7,6 +7,7 @@ mod after_limit;
 mod announcement;
 mod boxes;
 mod cwd;
+mod ending;
 mod events;
 mod hook_parent;
 mod hook_queue;
@@ -24,12 +25,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use vord::clock::{Millis, Moment, SECOND};
-use vord::disk;
 use vord::follower::Follower;
 use vord::logging::OrLog;
 use vord::process::spawn_thread;
 use vord::record::{Kind, Record, Recording, Transition};
-use vord::status::{Event, Source};
 use vord::store::Session;
 use vord::summary::Summary;
 use vord::tracker::Tracker;
@@ -39,13 +38,11 @@ pub use inbox::Inbox;
 pub use publisher::Publisher;
 
 use crate::alerts::{Alerts, Circumstances};
-use crate::child::Exit;
 use crate::notes::Notes;
 use crate::recorder::Recorder;
 use crate::relay::{self, Announcement, Handle};
 use crate::server::Server;
 use crate::settings::Settings;
-use crate::warnings::warn;
 use after_limit::AfterLimit;
 use cwd::Cwd;
 use hook_parent::HookParent;
@@ -313,60 +310,6 @@ impl Supervisor {
             && let Some(terminal) = &self.parts.terminal
         {
             terminal.inject(sequence.as_bytes());
-        }
-    }
-
-    fn close(mut self, exit: Exit) {
-        for hook in self.hooks.take_due(Millis::MAX) {
-            self.guarded(|own| own.apply_hook(hook));
-        }
-        self.may_have_new_files = true;
-        self.guarded(Self::read_files);
-        self.route = Route::default();
-        self.abandon_jobs(Moment::now());
-        self.parts.tracker.record.queued = 0;
-        self.parts.server = None;
-        self.parts.terminal = None;
-
-        let now = Moment::now();
-        let tracker = &mut self.parts.tracker;
-        let ended = Event::Exited(exit.ending(&tracker.record), Some(exit.code()));
-        tracker.apply(ended, Source::Process, now);
-        tracker.record.socket = None;
-        tracker.record.output_stalled = false;
-        tracker.record.refreshed = now;
-        note_transition(&mut tracker.record, now);
-        if let Some(recorder) = self.parts.recorder.take() {
-            recorder.finish(tracker.emulator(), now);
-        }
-        self.alert(now);
-        self.parts.alerts.finish();
-        self.advise();
-        let written = self.parts.publisher.close(self.parts.tracker.record);
-        written.recv().or_log("wait for the last record");
-    }
-
-    /// Tells the user why the hooks were of no use, if they were not.
-    fn advise(&self) {
-        let Parts {
-            settings, tracker, ..
-        } = &self.parts;
-        if !settings.hooks || !settings.on_terminal {
-            return;
-        }
-        let command = &tracker.record.command;
-        if self.hook_parent.has_refused_all() {
-            warn(format!(
-                "no hook could be traced to {command}, so all were ignored; \
-                 if a launcher starts it, run vord-wrap inside that launcher"
-            ));
-        }
-        let marker = settings.store.advised_marker(command);
-        if let Some(advice) = tracker.adapter().advice()
-            && !marker.exists()
-        {
-            warn(advice.to_owned());
-            disk::open(&marker).or_log("note that advice was given");
         }
     }
 }
