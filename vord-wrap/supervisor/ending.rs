@@ -5,6 +5,7 @@ use vord::disk;
 use vord::logging::OrLog;
 use vord::status::{Event, Source};
 
+use super::route::Route;
 use super::{Parts, Supervisor, note_transition};
 use crate::child::Exit;
 use crate::warnings::warn;
