@@ -12,6 +12,7 @@ pub(super) const BEFORE_ENTER: Millis = 60;
 /// A prompt that a hook has turned down begins no turn.
 const TURN_BEGINS_WITHIN: Millis = SECOND;
 
+const HAS_BOX: &str = "a box is open";
 const HAS_DRAFT: &str = "the user has a draft";
 
 /// One prompt, from its first check to its confirmation.
@@ -69,8 +70,12 @@ impl SendTask {
     }
 
     fn paste(&mut self, sight: &Sight) -> Step {
+        if sight.facts.open_box().is_some() {
+            return Step::Fail(HAS_BOX.to_owned());
+        }
+        // A box that has been answered is still drawn for a moment after the signal of its end.
         if sight.has_box() {
-            return Step::Fail("a box is open".to_owned());
+            return Step::Wait(HAS_BOX);
         }
         // An agent that is slow to draw counts as ready after a while, with a blank screen.
         if sight.facts.ready.is_none() || sight.screen.contents().trim().is_empty() {

@@ -25,6 +25,7 @@ pub struct AnswerTask {
     /// The box's serial number.
     serial: Option<u64>,
     identity: Option<Identity>,
+    ask: Option<Ask>,
     moves: VecDeque<Move>,
     /// A reason that follows as a prompt.
     prompt: Option<String>,
@@ -82,6 +83,7 @@ impl AnswerTask {
             answer,
             style,
             identity,
+            ask: None,
             moves: VecDeque::new(),
             prompt: None,
             asked: None,
@@ -134,6 +136,7 @@ impl AnswerTask {
         }
         let plan = plan(&self.answer, shown, self.style).map_err(Step::Fail)?;
         self.identity = Some(identity);
+        self.ask = Some(shown.ask);
         self.moves = plan.moves.into();
         self.prompt = plan.prompt;
         Ok(())
@@ -211,8 +214,13 @@ impl AnswerTask {
         let (Some(own), Some(key)) = (&self.identity, &self.pressed) else {
             return false;
         };
-        if sight.facts.open_box().is_none() {
+        let Some(open) = sight.facts.open_box() else {
             return sight.reading.live_box().is_none() || !self.shows(&key.menu, sight);
+        };
+        // A tool that has been allowed may ask something itself, while its call is still pending.
+        let is_other_kind = self.ask == Some(Ask::Permission) && open.what == Ask::Question;
+        if is_other_kind && sight.facts.box_serial() != self.serial {
+            return true;
         }
         let is_over = match own.subject {
             Some(number) => !sight.subjects.is_pending(number),

@@ -77,7 +77,7 @@ def through_tmux(scene: Scene) -> None:
     desk.await_session("api")
     term.wait_for(r"api\*")
     desk.declare("api", "blocked", "Which?")
-    wanted = "\x1b]9;vord: sleep needs you (question): shop · api · Which?\x07"
+    wanted = "\x1b]9;vord: sleep needs you (question): shop:main · api · Which?\x07"
     until("the alert passes tmux", lambda: wanted in term.output())
 
 

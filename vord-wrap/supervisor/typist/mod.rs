@@ -30,6 +30,7 @@ const RECEIPT_TIMEOUT: Millis = 15 * SECOND;
 const TICK: Millis = 10;
 /// How often the first queued prompt is tried.
 const QUEUE_DELAY: Millis = 200;
+const RESTING_QUEUE_DELAY: Millis = 1500;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Keys {
@@ -136,7 +137,14 @@ impl Typist {
         if self.active.is_some() || !self.waiting.is_empty() {
             return Some(TICK);
         }
-        let retry = (self.queue_tried + QUEUE_DELAY).since(now);
+        // A prompt may wait for hours, and at rest only a timer can free it.
+        let is_resting = now.since(self.last_output) > SECOND;
+        let delay = if is_resting {
+            RESTING_QUEUE_DELAY
+        } else {
+            QUEUE_DELAY
+        };
+        let retry = (self.queue_tried + delay).since(now);
         (!self.queue.is_empty()).then_some(retry)
     }
 
