@@ -7,6 +7,7 @@ mod export;
 mod last;
 mod list;
 mod options;
+mod output;
 mod phrase;
 mod pick;
 mod prune;

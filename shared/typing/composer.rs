@@ -125,7 +125,22 @@ pub fn cursor_line(screen: &Screen) -> String {
 pub fn shows(shown: &str, typed: &str) -> bool {
     let shown = shown.trim_matches(is_blank);
     let is_label = shown.starts_with('[') && shown.find(']') == Some(shown.len() - 1);
-    !shown.is_empty() && (is_label || skeleton(typed).ends_with(&skeleton(shown)))
+    if shown.is_empty() {
+        return false;
+    }
+    let shown = skeleton(shown);
+    let typed = skeleton(typed);
+    is_label || typed.ends_with(&shown) || is_abridged(&shown, &typed)
+}
+
+/// Whether `shown` is `typed` with a label such as `[...900 lines...]` in place of its middle.
+fn is_abridged(shown: &str, typed: &str) -> bool {
+    let Some((before, tail)) = shown.split_once("...]") else {
+        return false;
+    };
+    // In a small window the label's start may have scrolled away.
+    let head = before.split_once("[...").map_or("", |(head, _)| head);
+    !tail.is_empty() && typed.ends_with(tail) && typed.contains(head)
 }
 
 /// The characters that every composer shows as they are. It wraps lines, draws a frame, joins

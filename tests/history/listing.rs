@@ -117,7 +117,8 @@ fn the_picker_filters_previews_replays_and_resumes() {
     let terminal = world.terminal(&["vord-history"]);
     for (keys, shown) in [
         ("", "2 of 2"),
-        ("tax", "its last screen"),
+        // Long enough not to be in the random name of the home, which the filter sees.
+        ("taxes", "its last screen"),
         ("\t", "q quit"),
         ("q", "1 of 2"),
         ("\r", "obeying"),

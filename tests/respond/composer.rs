@@ -122,6 +122,8 @@ fn enter_waits_for_just_the_pasted_text() {
     let cases = [
         ("❯ fix the\n  cart ‸", true),
         ("❯ [Pasted 9 chars]‸", true),
+        ("❯ fix[...1...]cart ‸", true),
+        ("❯ x[...1...]the ‸", false),
         ("❯ ‸", false),
         ("❯ fix the‸", false),
         ("❯ x fix the cart ‸", false),

@@ -20,7 +20,7 @@ use crate::entry::{Match, entries};
 use crate::options::Filter;
 use crate::phrase::Phrase;
 use crate::transcripts::Transcripts;
-use crate::{catalog, list};
+use crate::{catalog, output};
 use progress::Progress;
 
 /// A row shows a shorter title whole.
@@ -79,7 +79,7 @@ pub fn run(store: &Store, texts: &[String], filter: &Filter) -> Result<()> {
         .map(|text| format!("'{}'", clean(text)))
         .collect();
     let if_empty = format!("No session mentions {}.", quoted.join(" and "));
-    list::print(&entries, filter, &if_empty)?;
+    output::print(&entries, filter, &if_empty)?;
     if !filter.json
         && io::stdout().is_terminal()
         && let Some(first) = hits.first()
