@@ -7,6 +7,7 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use anyhow::Result;
+use parking_lot::Mutex;
 
 use super::record_file::{self, Damaged};
 use super::{RECORD_SUFFIX, Session, Store, lost};
@@ -132,14 +133,15 @@ impl Store {
         let known: HashSet<&str> = sessions.map(|session| session.record.id.as_str()).collect();
         let ids: Vec<String> = ids.filter(|id| !known.contains(id.as_str())).collect();
         let batches: Vec<&[String]> = ids.chunks(BATCH).collect();
-        let loaded: Vec<Vec<_>> = parallel::map(batches.len(), |index| {
-            let batch = batches[index].iter();
-            batch.map(|id| self.load_archived(id, now)).collect()
-        });
+        // Each goes straight to its place: a session is large, and fresh memory is the main cost.
         listing.sessions.reserve(ids.len());
-        for (id, session) in ids.iter().zip(loaded.into_iter().flatten()) {
-            listing.add(id, session);
-        }
+        let listing = Mutex::new(listing);
+        parallel::map(batches.len(), |index| {
+            for id in batches[index] {
+                let loaded = self.load_archived(id, now);
+                listing.lock().add(id, loaded);
+            }
+        });
     }
 
     pub(super) fn load(&self, id: &str, now: Moment) -> Result<Option<Session>> {
