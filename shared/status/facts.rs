@@ -5,8 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::event::{Ask, Declaration, Ending, Failure, Outcome, Source, Work, WorkerKind};
 use super::state::State;
-use super::turn_log::LoggedTurn;
-use crate::clock::{Moment, UnixTime};
+use crate::clock::{Millis, Moment, UnixTime};
 use crate::text::excerpt;
 
 /// A detail is cut to this length.
@@ -192,6 +191,18 @@ impl PartialEq for Transient {
     fn eq(&self, _: &Self) -> bool {
         true
     }
+}
+
+/// One turn. Its times are on the wall clock, as those in the agents' own files are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoggedTurn {
+    pub serial: u64,
+    pub began: Millis,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ended: Option<Millis>,
+    /// A turn that was cleared away, or whose agent left, has ended without one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<Outcome>,
 }
 
 impl<T> Fact<T> {

@@ -17,8 +17,7 @@ mod turn_log;
 mod workers;
 
 pub use event::{Ask, Declaration, Ending, Event, Failure, Outcome, Source, Work, WorkerKind};
-pub use facts::{Background, Fact, Facts, MAX_DETAIL_CHARS, Worker};
+pub use facts::{Background, Fact, Facts, LoggedTurn, MAX_DETAIL_CHARS, Worker};
 pub use limit::RESET_ROUNDING;
 pub use reduce::Status;
 pub use state::{Bucket, Light, Reason, State};
-pub use turn_log::LoggedTurn;

@@ -1,26 +1,11 @@
 //! The latest turns, so that a command that waits for one still learns its outcome once the next
 //! has begun.
 
-use serde::{Deserialize, Serialize};
-
-use super::event::Outcome;
-use super::facts::Facts;
-use crate::clock::{Millis, Moment};
+use super::facts::{Facts, LoggedTurn};
+use crate::clock::Moment;
 
 /// Every listing parses them, so they are few.
 const MAX_LOGGED_TURNS: usize = 6;
-
-/// One turn. Its times are on the wall clock, as those in the agents' own files are.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LoggedTurn {
-    pub serial: u64,
-    pub began: Millis,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ended: Option<Millis>,
-    /// A turn that was cleared away, or whose agent left, has ended without one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub outcome: Option<Outcome>,
-}
 
 impl Facts {
     /// Runs after every event, since a turn can be retracted and its outcome corrected.
