@@ -55,6 +55,8 @@ impl Summary {
             last_answer: record.about.last_answer.clone(),
             ended_at: session.ended_at().map(WallTime::from),
             exit_code: record.facts.exit_code,
+            wrapped: true,
+            host: None,
             unknown: UnknownFields::new(),
         }
     }

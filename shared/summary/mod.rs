@@ -87,8 +87,17 @@ pub struct Summary {
     pub last_answer: Option<String>,
     pub ended_at: Option<WallTime>,
     pub exit_code: Option<i32>,
+    /// A wrapper speaks for it. The first release listed no others.
+    #[serde(default = "always")]
+    pub wrapped: bool,
+    /// The ssh destination that it runs on, and `None` for this machine.
+    pub host: Option<String>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
+}
+
+fn always() -> bool {
+    true
 }
 
 /// A subagent or a background command of a session.
