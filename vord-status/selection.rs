@@ -128,7 +128,9 @@ impl Selection {
         } else {
             store.listed(self.scope.all, now)
         };
-        let mut sessions = self.select(&listing.sessions);
+        // Each producer adds its summaries here, and all that follows treats them alike.
+        let mut sessions: Vec<Summary> = listing.sessions.iter().map(Summary::of).collect();
+        sessions.retain(|session| self.admits(session));
         sessions.sort_by(|a, b| self.scope.sort.compare(a, b).then_with(|| a.by_urgency(b)));
         let groups = match self.scope.group {
             Some(grouping) => grouping.split(sessions),
@@ -146,15 +148,15 @@ impl Selection {
             groups,
             marks,
             warnings: listing.warnings,
-            restorable: self.select(&listing.restorable).len(),
+            restorable: self.count_admitted(&listing.restorable),
             is_filtered: self.has_filter(),
             now,
         }
     }
 
-    fn select(&self, sessions: &[Session]) -> Vec<Summary> {
+    fn count_admitted(&self, sessions: &[Session]) -> usize {
         let summaries = sessions.iter().map(Summary::of);
-        summaries.filter(|session| self.admits(session)).collect()
+        summaries.filter(|session| self.admits(session)).count()
     }
 
     fn has_filter(&self) -> bool {
