@@ -23,7 +23,7 @@ pub fn others(store: &Store, own: Option<&str>, now: Moment) -> Listing {
 
 /// Whether other agents are told of it: it works, and no agent has started it.
 pub fn is_peer(session: &Session) -> bool {
-    session.record.parent.is_none() && session.status.state == State::Working
+    session.record.starter().is_none() && session.status.state == State::Working
 }
 
 /// Whether it may have more edits to come, blocked or not. A background command alone is no turn.

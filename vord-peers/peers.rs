@@ -71,7 +71,7 @@ pub fn list(args: &ListArgs) -> Result<()> {
 }
 
 fn is_blocked(session: &Session) -> bool {
-    session.record.parent.is_none() && teamwork::is_in_mid_turn(session)
+    session.record.starter().is_none() && teamwork::is_in_mid_turn(session)
 }
 
 fn write_this_project(out: &mut impl Write, peers: &[Peer], elsewhere: usize) -> io::Result<()> {

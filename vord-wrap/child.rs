@@ -132,7 +132,7 @@ impl Exit {
                 Self::Signal(code - 128).ending(record)
             }
             // A child's exit code is its parent's to deal with.
-            Self::Code(_) if record.parent.is_some() => Ending::Quit,
+            Self::Code(_) if record.starter().is_some() => Ending::Quit,
             Self::Code(_) => Ending::Crashed,
         }
     }

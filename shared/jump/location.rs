@@ -12,7 +12,7 @@ use super::identify::{Program, identify, pty_owner};
 use crate::env::SESSION_VARIABLE;
 use crate::os;
 use crate::process::Subprocess;
-use crate::record::Terminal;
+use crate::record::{Record, Terminal};
 use crate::store::{Session, Store};
 
 /// The first time, macOS asks the user whether vord may control the terminal.
@@ -41,8 +41,7 @@ pub(super) struct Location {
 impl Location {
     pub fn of_session(session: &Session) -> Self {
         let record = &session.record;
-        let outer = record.host.as_ref().or(record.parent.as_ref());
-        let outermost = outermost(&record.terminal, outer.cloned());
+        let outermost = outermost(&record.terminal, enclosing(record));
         let record = outermost.as_ref().map_or(record, |outer| &outer.record);
         // The agent may have overwritten its own environment with a title. And seen from another
         // pid namespace, the number is some other process's.
@@ -141,6 +140,12 @@ pub(super) fn output(command: &mut Command) -> Result<String> {
     Subprocess::start(command, b"")?.finish(TIMEOUT)
 }
 
+/// The session inside which this one was started.
+fn enclosing(record: &Record) -> Option<String> {
+    let outer = record.host.as_deref().or(record.starter());
+    outer.map(str::to_owned)
+}
+
 /// The outermost session that shares `terminal`, going out from the session `outer`. What runs
 /// inside a session has a PTY of vord's, and the user's terminal knows only the outermost tty.
 fn outermost(terminal: &Terminal, mut outer: Option<String>) -> Option<Session> {
@@ -156,7 +161,7 @@ fn outermost(terminal: &Terminal, mut outer: Option<String>) -> Option<Session> 
         if !session.alive || !is_same_pane {
             break;
         }
-        outer = record.host.clone().or_else(|| record.parent.clone());
+        outer = enclosing(record);
         found = Some(session);
     }
     found

@@ -47,6 +47,9 @@ pub struct Launch {
     /// It ran without a terminal, or in a print mode.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub piped: bool,
+    /// Its parent was named with `--parent`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub named_parent: bool,
     /// When its wrapper was found to be gone, on the wall clock. It went at some time between the
     /// last record and this.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -91,7 +94,7 @@ impl Loss {
     /// A script's run or an agent's child that is cut short is nothing that the user lost.
     pub fn of(record: &Record) -> Option<Self> {
         let end = record.facts.end.as_ref()?;
-        if end.what != Ending::Interrupted || record.launch.piped || record.parent.is_some() {
+        if end.what != Ending::Interrupted || record.launch.piped || record.starter().is_some() {
             return None;
         }
         Some(Self {

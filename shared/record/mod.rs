@@ -45,7 +45,7 @@ pub struct Record {
     /// The user's name for the session.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    /// The session whose agent started this one.
+    /// The session whose agent started this one, or that `--parent` named.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parent: Option<String>,
     /// The wrapped shell that this session was typed into.
@@ -137,6 +137,15 @@ impl Record {
     /// The agent at work: a shell's guest, else the command.
     pub fn agent(&self) -> &str {
         self.about.guest.as_deref().unwrap_or(&self.command)
+    }
+
+    /// The parent, if that started it. Such a child is a part of its parent's work. One that only
+    /// named its parent stands on its own.
+    pub fn starter(&self) -> Option<&str> {
+        if self.launch.named_parent {
+            return None;
+        }
+        self.parent.as_deref()
     }
 
     /// The user's name for it, else the agent's title, the first prompt or the branch.

@@ -11,6 +11,7 @@ mod job_control;
 mod jobs;
 mod launchers;
 mod nesting;
+mod parent;
 mod process;
 mod reports;
 mod stalls;

@@ -2,6 +2,7 @@
 
 mod env_prefix;
 mod options;
+mod parent;
 mod program;
 mod restart;
 mod resumable;
@@ -14,14 +15,14 @@ use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use vord::agents::flags::Invocation;
 use vord::clock::{Millis, Moment, SECOND};
 use vord::config::Config;
 use vord::env::SESSION_VARIABLE;
 use vord::git::Place;
 use vord::logging::OrLog;
-use vord::record::{Kind, Record};
+use vord::record::Record;
 use vord::store::{Lease, Store};
 use vord::text::{excerpt, show_path};
 
@@ -139,6 +140,8 @@ fn run_session(
     {
         let mut again = options.clone();
         again.no_hooks = true;
+        // The record has it, and the name may mean another session by now.
+        again.parent = None;
         again.continues = Some(id);
         again.restart_as(&target.name)?;
     }
@@ -168,12 +171,17 @@ fn open_record(options: &Options, target: &Target, settings: &Settings) -> Resul
     let store = &settings.store;
     let mut record = Record::new(&target.name, target.kind, Moment::now());
     record.launch = resumable::launch(options, target, &settings.config, settings.on_terminal);
+    let mut named_parent = None;
+    if let Some(query) = &options.parent {
+        named_parent = Some(parent::named(store, query).context("--parent")?);
+    }
     let lease = match &options.continues {
         None => store.lease(&record.id),
         Some(id) => {
             let (lease, before) = store
                 .reclaim(id)
                 .inspect_err(|_| yield_to_winner(store, id))?;
+            named_parent = named_parent.or_else(|| parent::kept(store, &before));
             resumable::carry_over(&mut record, before, target);
             lease
         }
@@ -183,24 +191,8 @@ fn open_record(options: &Options, target: &Target, settings: &Settings) -> Resul
     }
     record.place = Place::of(&std::env::current_dir().unwrap_or_default());
     record.terminal = vord::jump::current_terminal();
-    note_outer_session(&mut record, store);
+    parent::note(&mut record, store, named_parent);
     Ok((lease, record))
-}
-
-/// A session that an agent starts is its child. One that is typed into a wrapped shell has that
-/// shell as its host.
-fn note_outer_session(record: &mut Record, store: &Store) {
-    let outer = vord::env::own_session().and_then(|id| store.session(&id));
-    let Some(outer) = outer.filter(|outer| outer.alive) else {
-        return;
-    };
-    let outer = outer.record;
-    if outer.kind == Kind::Agent || outer.about.guest.is_some() {
-        record.parent = Some(outer.id);
-    } else {
-        record.parent = outer.parent;
-        record.host = Some(outer.id);
-    }
 }
 
 /// Of two resumes at once, the loser goes to the session that the winner has started.

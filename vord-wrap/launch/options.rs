@@ -15,6 +15,7 @@ const OPTIONS_VARIABLE: &str = "VORD_OPTIONS";
 const EXAMPLES: &str = "Examples:
   vord-wrap claude                        run Claude Code with a light
   vord-wrap --name api codex resume --last
+  vord-wrap --parent api claude           a child of the session api, in this window
   vord-wrap --as claude claude-work       your own script that starts Claude Code
   vord-wrap ssh build-host                agents on the far side get a light too
   alias claude='vord-wrap claude'";
@@ -26,6 +27,9 @@ pub struct Options {
     /// Name the session
     #[arg(long)]
     pub name: Option<String>,
+    /// Make it a child of this running session, to which it then reports
+    #[arg(long, value_name = "SESSION")]
+    pub parent: Option<String>,
     /// The command is a launcher that starts this agent
     #[arg(long = "as", value_name = "AGENT")]
     pub agent: Option<String>,

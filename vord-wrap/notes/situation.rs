@@ -79,8 +79,8 @@ impl Situation {
     ) -> Self {
         let sections = Sections::read();
         let path = working_rules::path();
-        let is_child = record.parent.is_some();
-        // A child hears of no peers: its parent coordinates with them.
+        let is_child = record.starter().is_some();
+        // A child that an agent has started hears of no peers: that agent coordinates with them.
         let others = if is_child {
             Vec::new()
         } else {
