@@ -42,6 +42,8 @@ pub mod parallel;
 #[doc(hidden)]
 pub mod process;
 #[doc(hidden)]
+pub mod quota;
+#[doc(hidden)]
 pub mod record;
 #[doc(hidden)]
 pub mod recording;

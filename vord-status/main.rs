@@ -13,6 +13,8 @@ mod labels;
 mod marks;
 mod options;
 mod overview;
+mod quota;
+mod readings;
 mod respond;
 mod selection;
 mod style;
@@ -56,6 +58,9 @@ fn run(options: Options) -> Result<ExitCode> {
     if options.output.allows_table() {
         selection = selection.for_table();
     }
+    if options.output.shows_quota() {
+        selection = selection.with_quota();
+    }
     if options.watch {
         watch::run(&store, &selection, &options.output)?;
     } else {
@@ -79,6 +84,7 @@ fn act(store: &Store, action: Action) -> Result<ExitCode> {
             }
         }
         Action::Explain(options) => explain::run(store, &options)?,
+        Action::Quota(options) => quota::command::run(store, &options)?,
         Action::Set(options) => actions::declare(store, options)?,
         Action::Seen { all: true, .. } => actions::see_all(store)?,
         Action::Seen { targets, .. } => actions::send(store, &targets, &Request::Seen)?,
@@ -94,7 +100,8 @@ fn act(store: &Store, action: Action) -> Result<ExitCode> {
 
 fn show(store: &Store, selection: &Selection, output: &Output) -> Result<()> {
     let overview = selection.read(store);
-    for warning in &overview.warnings {
+    let quota_warnings = &overview.readings.quotas.warnings;
+    for warning in overview.warnings.iter().chain(quota_warnings) {
         warn(warning);
     }
     let format = output.format().unwrap_or(Format::Table);

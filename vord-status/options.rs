@@ -5,7 +5,7 @@ use clap::{Parser, Subcommand};
 use crate::actions::Targets;
 use crate::formats::Output;
 use crate::selection::Scope;
-use crate::{actions, explain, init, respond, tmux, wait};
+use crate::{actions, explain, init, quota, respond, tmux, wait};
 
 const EXAMPLES: &str = "Examples:
   vord-status                             who needs me?
@@ -14,6 +14,7 @@ const EXAMPLES: &str = "Examples:
   vord-status --format line --template '{counts} {title:20}'
   vord-status jump                        go to the agent that has waited longest
   vord-status wait api --until done,needs_you --timeout 10m
+  vord-status quota                       how much of each plan is used
   vord-status init tmux                   the lines for tmux.conf
 
 SESSION is an id, the start of one, or a name. Inside a wrapped session it defaults to that session.";
@@ -68,6 +69,8 @@ pub enum Action {
     },
     /// Show why a session has its state, or how an error text is read
     Explain(explain::Options),
+    /// Show how much of each account's quota is used
+    Quota(quota::command::Options),
     /// Declare what a session is doing; meant for the agent itself
     Set(actions::Declare),
     /// Mark a session's result and flag as seen

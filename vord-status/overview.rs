@@ -6,6 +6,7 @@ use vord::clock::Moment;
 use vord::summary::Summary;
 
 use crate::marks::Marks;
+use crate::readings::Readings;
 
 /// The selected sessions at one moment.
 #[derive(Clone, Default)]
@@ -14,6 +15,8 @@ pub struct Overview {
     pub groups: Vec<Group>,
     /// Only a table asks.
     pub marks: Marks,
+    /// Only a table asks, and a template that has `{quota}`.
+    pub readings: Readings,
     /// What could not be read. Sessions may be missing unless this is empty.
     pub warnings: Vec<String>,
     /// How many sessions `vord-history restore` would bring back. Only a table asks.

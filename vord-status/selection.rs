@@ -17,6 +17,7 @@ use vord::text::{show_path, spell_out};
 
 use crate::marks::Marks;
 use crate::overview::{Group, Overview};
+use crate::readings::Readings;
 
 /// The options that choose, order and group the sessions.
 #[derive(Default, Args)]
@@ -78,6 +79,7 @@ pub struct Selection {
     /// Every tmux server has a pane %0, so inside tmux a pane's id means one of this server's.
     tmux_server: Option<String>,
     is_for_table: bool,
+    reads_quota: bool,
 }
 
 impl Scope {
@@ -116,6 +118,13 @@ impl Selection {
     pub fn for_table(self) -> Self {
         Self {
             is_for_table: true,
+            ..self.with_quota()
+        }
+    }
+
+    pub fn with_quota(self) -> Self {
+        Self {
+            reads_quota: true,
             ..self
         }
     }
@@ -144,9 +153,15 @@ impl Selection {
         } else {
             Marks::default()
         };
+        let readings = if self.reads_quota {
+            Readings::read(store, &listing.sessions, now)
+        } else {
+            Readings::default()
+        };
         Overview {
             groups,
             marks,
+            readings,
             warnings: listing.warnings,
             restorable: self.count_admitted(&listing.restorable),
             is_filtered: self.has_filter(),

@@ -7,6 +7,7 @@ use vord::summary::{Counts, Summary, most_urgent};
 use vord::text::fit;
 
 use crate::labels;
+use crate::readings::Readings;
 use crate::style::{Span, Symbols, Tint};
 
 /// For a field that has no width of its own.
@@ -22,6 +23,7 @@ pub struct Subject<'a> {
     pub sessions: &'a [Summary],
     pub group: Option<&'a str>,
     pub symbols: Symbols,
+    pub readings: &'a Readings,
     pub now: Moment,
 }
 
@@ -56,6 +58,9 @@ enum Field {
     Project,
     Branch,
     Cwd,
+    Model,
+    Context,
+    Quota,
 }
 
 impl Template {
@@ -100,9 +105,16 @@ impl Template {
     }
 
     pub fn has_counts(&self) -> bool {
-        let is_counts =
-            |piece: &Piece| matches!(piece, Piece::Field { field, .. } if *field == Field::Counts);
-        self.0.iter().any(is_counts)
+        self.has(Field::Counts)
+    }
+
+    pub fn has_quota(&self) -> bool {
+        self.has(Field::Quota)
+    }
+
+    fn has(&self, wanted: Field) -> bool {
+        let is_it = |piece: &Piece| matches!(piece, Piece::Field { field, .. } if *field == wanted);
+        self.0.iter().any(is_it)
     }
 
     /// Empty without sessions. The user's text may be markup and stays as it is; each field goes
@@ -186,6 +198,15 @@ impl Field {
             Self::Project => first.project_name().to_owned(),
             Self::Branch => first.branch.clone().unwrap_or_default(),
             Self::Cwd => first.cwd.clone(),
+            Self::Model => first.model.clone().unwrap_or_default(),
+            Self::Context => match first.context_percent {
+                Some(percent) => format!("{percent}%"),
+                None => String::new(),
+            },
+            Self::Quota => match subject.readings.fullest(sessions) {
+                Some(usage) => usage.percent(),
+                None => String::new(),
+            },
         };
         vec![Tint::Plain.on(fit(&text, width))]
     }

@@ -11,4 +11,6 @@ pub struct Settings {
     pub agent: Option<&'static Agent>,
     pub hooks: bool,
     pub on_terminal: bool,
+    /// The agent's quota readings are taken.
+    pub quota: bool,
 }

@@ -17,6 +17,8 @@ mod claude;
 mod codex;
 mod kimi;
 
+use std::ffi::OsString;
+
 use anyhow::Result;
 
 pub use account::AccountPlace;
@@ -71,6 +73,16 @@ pub struct Agent {
     pub notes: Option<&'static dyn Notes>,
     /// How its saved conversations are read and continued.
     pub conversations: Option<&'static dyn Conversations>,
+    /// Its adapter passes on how much of the account's quota is used.
+    pub quota: Option<QuotaSource>,
+}
+
+/// The capability to tell quota.
+pub struct QuotaSource {
+    /// What a session must have for it, to follow the words "it needs".
+    pub needs: &'static str,
+    /// What to add to an interactive launch with hooks. The wiring has installed their files.
+    pub arguments: fn(&Store) -> Vec<OsString>,
 }
 
 impl Agent {

@@ -2,13 +2,16 @@
 
 mod channels;
 
+use std::path::Path;
+
 pub use channels::{Delivery, TIMEOUT};
 
 use crate::clock::{Moment, countdown};
 use crate::config::notify::{AlertKind, Notify};
+use crate::quota::Usage;
 use crate::status::{Reason, State};
 use crate::summary::Summary;
-use crate::text::{ending, fit};
+use crate::text::{ending, fit, show_path};
 
 const MAX_DETAIL: usize = 160;
 
@@ -43,6 +46,23 @@ impl Alert {
         }
     }
 
+    /// The alert of a window that is nearly full. `session` is the one that has read it.
+    pub fn of_quota(
+        usage: &Usage,
+        account: &Path,
+        session: Summary,
+        notify: &Notify,
+        now: Moment,
+    ) -> Self {
+        let mut alert = Self::new(AlertKind::Quota, session, notify, now);
+        alert.text = format!("{} at {}", fit(&usage.name, 40), usage.percent());
+        if let Some(at) = usage.resets_at {
+            alert.text += &format!(", resets {}", countdown(at, now));
+        }
+        alert.text += &format!(" · {}", show_path(account));
+        alert
+    }
+
     pub fn title(&self) -> &str {
         &self.title
     }
@@ -64,6 +84,7 @@ fn why(kind: AlertKind, session: &Summary, now: Moment) -> String {
             None => "hit a limit".to_owned(),
         },
         AlertKind::LimitEnded => "is past its limit".to_owned(),
+        AlertKind::Quota => "is low on quota".to_owned(),
     }
 }
 

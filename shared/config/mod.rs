@@ -46,6 +46,7 @@ pub struct AgentConfig {
     pub launches: Option<String>,
     pub hooks: Option<bool>,
     pub rules: Vec<Rule>,
+    pub quota: Option<bool>,
     /// Finds the conversation id on the screen: the first group, else the whole match.
     pub conversation: Option<Pattern>,
     /// The command that continues a conversation; `{id}` stands for its id.

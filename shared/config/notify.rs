@@ -24,6 +24,8 @@ pub enum AlertKind {
     Error,
     Limited,
     LimitEnded,
+    /// A window of the account's quota is nearly full.
+    Quota,
 }
 
 /// The sequence that makes a session's terminal alert the user.

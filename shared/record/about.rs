@@ -8,6 +8,7 @@ const MAX_EARLIER: usize = 200;
 const MAX_TITLE_CHARS: usize = 120;
 const MAX_ANSWER_CHARS: usize = 300;
 const MAX_MODE_CHARS: usize = 80;
+const MAX_MODEL_CHARS: usize = 80;
 
 /// What the agent's signals tell beyond its state.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +30,14 @@ pub struct About {
     /// The permission mode, in the agent's own words.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mode: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<String>,
+    /// How full the model's context window is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub context_percent: Option<u8>,
+    /// The signal that carries quota readings has come, with or without any.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_quota_source: bool,
 }
 
 impl About {
@@ -49,6 +58,7 @@ impl About {
         self.title = None;
         self.first_prompt = None;
         self.last_answer = None;
+        self.context_percent = None;
     }
 
     pub fn titled(&mut self, title: &str) {
@@ -71,6 +81,21 @@ impl About {
 
     pub fn in_mode(&mut self, mode: &str) {
         set_unless_blank(&mut self.mode, mode, MAX_MODE_CHARS);
+    }
+
+    pub fn uses_model(&mut self, model: &str) {
+        set_unless_blank(&mut self.model, model, MAX_MODEL_CHARS);
+    }
+
+    /// The context holds `tokens`, and has room for `window`. Either may be unknown.
+    pub fn fills_context(&mut self, tokens: Option<u64>, window: Option<u64>) {
+        self.context_percent = match (tokens, window) {
+            (Some(tokens), Some(window @ 1..)) => {
+                let share = tokens.min(window) as f64 / window as f64;
+                Some((share * 100.0).round() as u8)
+            }
+            _ => None,
+        };
     }
 }
 

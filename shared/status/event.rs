@@ -47,6 +47,8 @@ pub enum Event {
     WorkerEnded(String),
     /// A quota reading: when the used-up window resets, or `None` while there is room.
     Quota(Option<UnixTime>),
+    /// The account has room again, before the limit's reset.
+    LimitLifted,
     /// Whether the agent shows that it will continue by itself after its limit.
     Continuing(bool),
     /// When vord means to give a prompt after the limit, if it does.

@@ -159,6 +159,8 @@ pub(super) struct Transient {
     /// A cause that has come before the end of its turn.
     pub cause: Option<Fact<Failure>>,
     pub quota_resets_at: Option<UnixTime>,
+    /// When the limit was hit that was last lifted before its reset.
+    pub lifted_limit: Option<Moment>,
     pub answer: Answer,
     /// Kept until something proves that the latest turn is a real one.
     pub undo: Option<Undo>,

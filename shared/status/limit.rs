@@ -92,7 +92,32 @@ impl Facts {
         }
     }
 
+    /// When the limit was hit that still holds, if one does.
+    pub fn limited_since(&self, now: Moment) -> Option<Moment> {
+        let has_passed = self.reset().is_some_and(|reset| reset <= now.unix_time());
+        if !self.is_limited() || has_passed {
+            return None;
+        }
+        Some(self.outcome.as_ref()?.at)
+    }
+
+    pub(super) fn lift_limit(&mut self, now: Moment) {
+        if let Some(hit) = self.limited_since(now)
+            && let Some(outcome) = &mut self.outcome
+        {
+            outcome.what = Outcome::Failed(Failure::Limit(Some(now.unix_time())));
+            self.transient.lifted_limit = Some(hit);
+            self.agent_continues = false;
+            self.continue_at = None;
+        }
+    }
+
     pub(super) fn note_continuing(&mut self, shows: bool, now: Moment) {
+        // The agent knows nothing of a lifted limit, and would wait for the old reset.
+        let hit = self.outcome.as_ref().map(|outcome| outcome.at);
+        if hit.is_some() && hit == self.transient.lifted_limit {
+            return;
+        }
         if shows {
             self.agent_continues = true;
             self.transient.continuing_gone = None;

@@ -2,10 +2,7 @@
 
 use super::event::{Failure, Outcome, Source};
 use super::facts::{Fact, Facts};
-use crate::clock::{Millis, Moment, SECOND, UnixTime};
-
-/// A quota reading this soon after a refusal came with it, and is not a later one.
-const READ_WITH_REFUSAL: Millis = 2 * SECOND;
+use crate::clock::UnixTime;
 
 impl Facts {
     /// Whether the last turn ended at a limit, which may have been reset since.
@@ -48,18 +45,11 @@ impl Facts {
         self.outcome = Some(next);
     }
 
-    pub(super) fn read_quota(&mut self, resets_at: Option<UnixTime>, now: Moment) {
+    pub(super) fn read_quota(&mut self, resets_at: Option<UnixTime>) {
         self.transient.quota_resets_at = resets_at;
-        let Some(outcome) = &mut self.outcome else {
-            return;
-        };
-        let Outcome::Failed(Failure::Limit(reset)) = &mut outcome.what else {
-            return;
-        };
-        let has_room = resets_at.is_none() && now.since(outcome.at) > READ_WITH_REFUSAL;
-        if has_room {
-            *reset = Some(now.unix_time());
-        } else if reset.is_none() {
+        if let Some(outcome) = &mut self.outcome
+            && let Outcome::Failed(Failure::Limit(reset @ None)) = &mut outcome.what
+        {
             *reset = resets_at;
         }
     }

@@ -9,6 +9,7 @@ mod lease;
 mod listing;
 mod lookup;
 mod lost;
+mod quota;
 mod record_file;
 mod removal;
 mod session;
@@ -22,6 +23,7 @@ use fs2::FileExt;
 pub use lease::Lease;
 pub use listing::Listing;
 pub use lookup::choose;
+pub use quota::Quotas;
 pub use session::Session;
 
 use crate::disk;
@@ -167,6 +169,17 @@ impl Store {
 
     fn board_lock_file(&self, project: &str) -> PathBuf {
         self.board_file(project).with_extension("lock")
+    }
+
+    fn quota_directory(&self) -> PathBuf {
+        self.root.join("quota")
+    }
+
+    /// Named after the agent, with a checksum of the account's directory.
+    fn quota_file(&self, agent: &str, account: &str) -> PathBuf {
+        let checksum = fingerprint(account);
+        self.quota_directory()
+            .join(format!("{agent}-{checksum:08x}.json"))
     }
 
     /// Its time tells when history was last pruned.

@@ -32,6 +32,8 @@ impl Summary {
             pid: record.pid,
             conversation: record.about.conversation.clone(),
             mode: record.about.mode.clone(),
+            model: record.about.model.clone(),
+            context_percent: record.about.context_percent,
             parent: record.parent.clone(),
             unread: status.unread,
             flag: record.facts.flag.clone(),

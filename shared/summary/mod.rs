@@ -49,6 +49,10 @@ pub struct Summary {
     pub conversation: Option<String>,
     /// The permission mode, in the agent's own words.
     pub mode: Option<String>,
+    /// In the agent's own words.
+    pub model: Option<String>,
+    /// How full the model's context window is.
+    pub context_percent: Option<u8>,
     /// The id of the session whose agent started this one.
     pub parent: Option<String>,
     #[serde(default)]

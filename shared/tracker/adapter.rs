@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::context::{Context, Line};
 use crate::report::Report;
+use crate::screen::View;
 use crate::status::{Ask, WorkerKind};
 
 /// Turns one agent's signals into events. It does no I/O.
@@ -23,6 +24,9 @@ pub trait Adapter: Send {
 
     /// The new content of a file that the agent rewrites whole.
     fn document(&mut self, _path: &Path, _content: &Value, _context: &mut Context) {}
+
+    /// The screen, once it has settled. The state is for the rules to read there.
+    fn screen(&mut self, _view: &View, _context: &mut Context) {}
 
     /// What the signals that have come so far leave to the screen.
     fn screen_role(&self) -> ScreenRole;

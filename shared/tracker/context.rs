@@ -6,8 +6,10 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 use serde_json::Value;
 
+use super::meter::Meter;
 use super::subjects::Subjects;
 use crate::clock::{Millis, Moment, SECOND, UnixTime};
+use crate::quota::Usage;
 use crate::record::{About, Record};
 use crate::screen::Rules;
 use crate::status::{Event, Facts, Failure, Outcome, Source, Work, Worker, WorkerKind};
@@ -28,6 +30,7 @@ pub struct Line<'a> {
 /// The session, at the moment of one signal. A `rule` names that signal for `vord-status explain`.
 pub struct Context<'a> {
     facts: &'a mut Facts,
+    meter: &'a mut Meter,
     zone: &'a TimeZone,
     /// What the events are put down to.
     pub source: Source,
@@ -41,6 +44,7 @@ impl<'a> Context<'a> {
     pub(super) fn new(
         record: &'a mut Record,
         subjects: &'a mut Subjects,
+        meter: &'a mut Meter,
         zone: &'a TimeZone,
         rules: &'a Rules,
         source: Source,
@@ -50,6 +54,7 @@ impl<'a> Context<'a> {
             facts: &mut record.facts,
             about: &mut record.about,
             subjects,
+            meter,
             zone,
             rules,
             source,
@@ -92,6 +97,16 @@ impl<'a> Context<'a> {
     /// A failure that is known to be a limit, with the reset time that its message states.
     pub fn limit(&self, message: &str) -> Failure {
         Failure::Limit(self.rules.reset_time(message, &self.local_time()))
+    }
+
+    /// A new response has told how much of the quota is used. A refusal is not `is_answered`.
+    pub fn read_quota(&mut self, usages: Vec<Usage>, is_answered: bool) {
+        self.meter.read(usages, is_answered, self.facts, self.now);
+    }
+
+    /// Names the limit behind a failure as [`Usage::limit`] would, if a window could stand for it.
+    pub fn name_limit(&mut self, limit: Option<&str>) {
+        self.meter.hit_limit = limit.map(str::to_owned);
     }
 
     /// The model has said this to the user.

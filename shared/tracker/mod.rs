@@ -4,6 +4,7 @@
 mod adapter;
 mod context;
 mod guests;
+mod meter;
 mod plain;
 mod profile;
 mod subjects;
@@ -18,6 +19,7 @@ use serde_json::Value;
 pub use adapter::{Adapter, Job, ScreenRole, TurnRole};
 pub use context::{Context, Line};
 pub use guests::Guests;
+pub use meter::Meter;
 pub(crate) use plain::follow_report;
 pub use profile::Profile;
 pub use subjects::{Mark, Pending, Question, Subject, Subjects};
@@ -34,6 +36,7 @@ use watch::Watch;
 pub struct Tracker {
     /// The session's record. The tracker keeps its `facts` and `about`.
     pub record: Record,
+    pub meter: Meter,
     zone: TimeZone,
     emulator: Emulator,
     terminal_reads_reports: bool,
@@ -62,6 +65,7 @@ impl Tracker {
         }
         Self {
             record,
+            meter: Meter::default(),
             zone,
             emulator: Emulator::new(size, 0),
             terminal_reads_reports: false,
@@ -210,7 +214,16 @@ impl Tracker {
         let had_turn = self.record.facts.turn.is_some();
         let rules = &self.profile.rules;
         let subjects = &mut self.subjects;
-        let mut context = Context::new(&mut self.record, subjects, &self.zone, rules, source, now);
+        let meter = &mut self.meter;
+        let mut context = Context::new(
+            &mut self.record,
+            subjects,
+            meter,
+            &self.zone,
+            rules,
+            source,
+            now,
+        );
         handle(self.adapter.as_mut(), &mut context);
         self.subjects.follow(&self.record.facts, now);
         // The last frame of a turn can come before the signal that ends it.
@@ -233,11 +246,13 @@ impl Tracker {
         let mut context = Context::new(
             &mut self.record,
             subjects,
+            &mut self.meter,
             &self.zone,
             rules,
             Source::Screen,
             now,
         );
+        self.adapter.screen(&view, &mut context);
         self.watch.judge(&view, role, &mut context);
         self.subjects.follow(&self.record.facts, now);
     }

@@ -287,3 +287,19 @@ fn a_session_that_was_down_at_the_reset_comes_back_cut_off() {
     facts.apply(Event::Ready, Source::Hook, "test", now);
     assert_eq!(brief(&facts.status(now)), "needs_you/cut_off");
 }
+
+#[test]
+fn a_lifted_limit_calls_the_user_although_claude_waits_for_the_old_reset() {
+    let mut session = limited();
+    show_own_wait(&mut session);
+    apply(&mut session, Event::LimitLifted);
+    assert_eq!(session.wait(SECOND), AMBER);
+    show_composer(&mut session);
+    show_own_wait(&mut session);
+    assert_eq!(session.wait(SECOND), AMBER);
+
+    hit_limit(&mut session, MINUTE);
+    show_composer(&mut session);
+    show_own_wait(&mut session);
+    assert_eq!(session.wait(MINUTE), "handed_off");
+}

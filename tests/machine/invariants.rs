@@ -77,6 +77,7 @@ fn events() -> Vec<Event> {
     );
     all.extend([
         Quota(None),
+        LimitLifted,
         Quota(Some(NOON.unix_time() + 15 * MINUTE)),
         Question(Some("?".into())),
         Question(None),

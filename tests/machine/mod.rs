@@ -8,6 +8,7 @@ pub mod clocked;
 mod invariants;
 pub mod judge;
 mod limits;
+mod quota;
 pub mod recording;
 mod replay;
 mod signals;

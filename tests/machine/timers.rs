@@ -235,7 +235,7 @@ fn a_limit_ends_with_a_turn_or_with_room_but_not_with_keys_or_a_cleared_conversa
         machine.apply(event);
     }
     assert_eq!(
-        [machine.wait(MINUTE), machine.apply(Event::Quota(None))],
+        [machine.wait(MINUTE), machine.apply(Event::LimitLifted)],
         ["limited", "idle/limit_ended"]
     );
     assert_eq!(limited().apply(START), "working/turn");

@@ -8,6 +8,7 @@ mod doubt;
 mod formats;
 mod install;
 mod jump;
+mod quota;
 mod restorable;
 mod selection;
 mod snippets;

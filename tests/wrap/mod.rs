@@ -13,6 +13,7 @@ mod launchers;
 mod nesting;
 mod parent;
 mod process;
+mod quota;
 mod reports;
 mod stalls;
 

@@ -10,7 +10,7 @@ use vord::text::{Target, escape};
 use crate::overview::{Group, Overview};
 use crate::style::{Colour, Span, Symbols, Tint, paint};
 use crate::template::{Subject, Template};
-use crate::{labels, table};
+use crate::{labels, quota, table};
 
 /// The options that shape the output.
 #[derive(Default, Args)]
@@ -50,6 +50,11 @@ impl Output {
     /// Whether nothing but a table has been asked for.
     pub fn allows_table(&self) -> bool {
         matches!(self.format(), None | Some(Format::Table)) && self.template.is_none()
+    }
+
+    /// Whether the template has a field for the quota.
+    pub fn shows_quota(&self) -> bool {
+        self.template.as_ref().is_some_and(Template::has_quota)
     }
 
     /// The one that the user has asked for.
@@ -118,6 +123,7 @@ impl Format {
             sessions,
             group: group.name.as_deref(),
             symbols: output.symbols,
+            readings: &overview.readings,
             now: overview.now,
         };
         let default = Template::default_for(subject.group);
@@ -158,6 +164,9 @@ fn plain_table(overview: &Overview, symbols: Symbols) -> String {
     let mut text = String::new();
     for row in rows {
         text += &paint(&row.spans, has_colour);
+    }
+    for notice in quota::notices(overview) {
+        text += &paint(&[Tint::Bold.on(notice)], has_colour);
     }
     if let Some(hint) = labels::restore_hint(overview) {
         text += &paint(&[Tint::Bold.on(hint)], has_colour);

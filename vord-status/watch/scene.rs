@@ -17,6 +17,7 @@ use super::picture::{Picture, line};
 use super::wrap::wrap;
 use crate::labels;
 use crate::overview::Overview;
+use crate::quota;
 use crate::style::{Symbols, Tint};
 use crate::table::{self, MIN_ID_LENGTH, Row};
 
@@ -213,7 +214,7 @@ impl Scene {
         line(spans)
     }
 
-    /// The results, what could not be read, what can be restored, and the editor.
+    /// The results, what could not be read, what can be restored, the quota, and the editor.
     fn footer(&self, columns: usize, height: usize, busy: &[&str]) -> Vec<Line<'static>> {
         let mut lines: Vec<Line> = Vec::new();
         if !busy.is_empty() {
@@ -231,6 +232,10 @@ impl Scene {
             let total = self.overview.sessions().count();
             lines.push(format!("/{}: {shown} of {total}", fit(&self.filter, 20)).into());
         }
+        let notices = quota::notices(&self.overview).into_iter();
+        lines.extend(notices.map(|notice| Line::from(notice).bold()));
+        let damaged = self.overview.readings.quotas.warnings.first();
+        lines.extend(damaged.map(|warning| Line::from(clean(warning))));
         let mut rows = wrap(lines, columns);
         rows.truncate(height / 3);
         if let Mode::Editing(editor) = &self.mode {

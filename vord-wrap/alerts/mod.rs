@@ -5,10 +5,13 @@ mod detector;
 mod limits;
 mod runner;
 
+use std::path::Path;
+
 use vord::alert::Alert;
 use vord::clock::Moment;
 use vord::config::notify::{AlertKind, Notify};
 use vord::logging::OrLog;
+use vord::quota::Usage;
 use vord::store::Store;
 use vord::summary::Summary;
 
@@ -72,7 +75,26 @@ impl Alerts {
         if circumstances.is_private {
             session.redact();
         }
-        let alert = Alert::new(kind, session, &self.notify, now);
+        self.raise(&Alert::new(kind, session, &self.notify, now))
+    }
+
+    pub fn wants_quota(&self) -> bool {
+        self.are_on() && self.notify.on.contains(&AlertKind::Quota)
+    }
+
+    /// It concerns every session of the account, so it is raised even if this one is muted.
+    pub fn of_quota(
+        &mut self,
+        usage: &Usage,
+        account: &Path,
+        mut session: Summary,
+        now: Moment,
+    ) -> Option<String> {
+        session.redact();
+        self.raise(&Alert::of_quota(usage, account, session, &self.notify, now))
+    }
+
+    fn raise(&mut self, alert: &Alert) -> Option<String> {
         if let Some(deliveries) = alert.deliveries(&self.notify).or_log("prepare an alert") {
             self.runner.start(deliveries);
         }

@@ -86,12 +86,14 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         && !options.no_hooks
         && target.allows_hooks(&config)
         && !wiring::is_still_refused(&child, &target, &store);
+    let quota = target.allows_quota(&config);
     let settings = Arc::new(Settings {
         config,
         store,
         agent: target.agent,
         hooks,
         on_terminal,
+        quota,
     });
     run_session(options, &target, &settings, child).map(ExitCode::from)
 }

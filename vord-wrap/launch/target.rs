@@ -91,6 +91,13 @@ impl Target {
         Some(place.resolve(&cwd, |name| self.env.variable(name)))
     }
 
+    /// Whether the config allows quota readings.
+    pub fn allows_quota(&self, config: &Config) -> bool {
+        let setting = |name: &str| config.agents.get(name)?.quota;
+        let own = setting(&self.program_name());
+        own.or_else(|| setting(&self.name)).unwrap_or(true)
+    }
+
     /// Whether the config allows hooks. A launcher's own setting comes before its agent's.
     pub fn allows_hooks(&self, config: &Config) -> bool {
         let setting = |name: &str| config.agents.get(name)?.hooks;

@@ -53,6 +53,16 @@ pub fn wire(
     let hooks = settings.hooks && connected.is_ok();
     let additions = agent.ask(child, hooks, |start| agent.wiring.wire(start));
     let at = target.command.len();
+    // A print run would take longer with them.
+    let source = target.agent.and_then(|agent| agent.quota.as_ref());
+    if let Some(source) = source
+        && hooks
+        && settings.quota
+        && settings.on_terminal
+    {
+        let arguments = (source.arguments)(&settings.store);
+        child.words.splice(at..at, arguments);
+    }
     child.words.splice(at..at, additions.arguments);
     for (name, value) in additions.variables {
         child.set(name, value);

@@ -24,6 +24,7 @@ impl Supervisor {
         self.parts.terminal = None;
 
         let now = Moment::now();
+        self.follow_quota(now);
         let tracker = &mut self.parts.tracker;
         let ended = Event::Exited(exit.ending(&tracker.record), Some(exit.code()));
         tracker.apply(ended, Source::Process, now);

@@ -13,6 +13,7 @@ mod hook_parent;
 mod hook_queue;
 mod inbox;
 mod publisher;
+mod quota;
 mod respond;
 mod route;
 mod typist;
@@ -114,6 +115,8 @@ struct Supervisor {
     cwd: Cwd,
     typist: Typist,
     after_limit: AfterLimit,
+    /// When a quota reading last could not be stored.
+    quota_failed: Option<Moment>,
     /// The serial number of the last order that took keys.
     tickets: u64,
     /// The box that was last read, and the serial number that it had.
@@ -141,6 +144,7 @@ impl Supervisor {
             cwd: Cwd::default(),
             typist: Typist::default(),
             after_limit: AfterLimit::default(),
+            quota_failed: None,
             tickets: 0,
             last_read: None,
             window_name: WindowName::default(),
@@ -196,6 +200,7 @@ impl Supervisor {
 
         let now = Moment::now();
         self.parts.tracker.tick(now);
+        let quota_due = self.follow_quota(now);
         let limit_due = self.continue_after_limit(now);
         let typist_due = self.type_on(now);
         let Parts {
@@ -210,6 +215,7 @@ impl Supervisor {
         let dues = [
             tracker.next_tick(now),
             recorder_due,
+            quota_due,
             limit_due,
             typist_due,
             files.due(&tracker.record.facts, now),

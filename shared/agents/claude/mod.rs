@@ -6,10 +6,11 @@ mod dialogue;
 mod files;
 mod flags;
 mod notes;
+mod quota_plugin;
 mod signals;
 mod wiring;
 
-use super::{AccountPlace, Agent};
+use super::{AccountPlace, Agent, QuotaSource};
 use crate::typing::{Keyboard, PasteLimit};
 
 pub static CLAUDE: Agent = Agent {
@@ -44,4 +45,8 @@ pub static CLAUDE: Agent = Agent {
     wiring: Some(&wiring::ClaudeWiring),
     notes: Some(&notes::ClaudeNotes),
     conversations: Some(&conversations::ClaudeConversations),
+    quota: Some(QuotaSource {
+        needs: "Claude Code 2.1.287 or later on a terminal, with vord's hooks and mod allowed",
+        arguments: |store| vec![wiring::plugin_flag(&quota_plugin::directory(store))],
+    }),
 };

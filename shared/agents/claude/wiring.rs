@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::quota_plugin;
 use crate::agents::wiring::{Additions, HOOK_SCRIPT, Start, Wiring};
 use crate::disk;
 use crate::logging::OrLog;
@@ -41,6 +42,7 @@ impl Wiring for ClaudeWiring {
             let path = plugin_directory(store).join(name);
             disk::ensure(&path, content.to_string().as_bytes())?;
         }
+        quota_plugin::install(store, &hook_command())?;
         let route = plugin_directory(store).join("route.sh");
         disk::ensure(&route, include_bytes!("route.sh"))
     }
@@ -48,7 +50,9 @@ impl Wiring for ClaudeWiring {
     fn wire(&self, start: &Start) -> Additions {
         let mut additions = Additions::default();
         if start.hooks {
-            additions.arguments.push(plugin_flag(start.store));
+            additions
+                .arguments
+                .push(plugin_flag(&plugin_directory(start.store)));
             if let Some(job) = start.variable("CLAUDE_JOB_DIR") {
                 additions.variables.push((OUTER_JOB_VARIABLE, job));
             }
@@ -61,7 +65,7 @@ impl Wiring for ClaudeWiring {
     fn refusal(&self, start: &Start) -> Option<&'static str> {
         let mut command = (start.command)();
         command
-            .arg(plugin_flag(start.store))
+            .arg(plugin_flag(&plugin_directory(start.store)))
             .args(["plugin", "list"]);
         let probe = Subprocess::start(&mut command, b"").or_log("probe Claude")?;
         let failure = probe.finish(PROBE_TIMEOUT).err()?;
@@ -80,9 +84,9 @@ impl Wiring for ClaudeWiring {
 }
 
 /// One word, since older releases take a list and would swallow a subcommand or a prompt.
-fn plugin_flag(store: &Store) -> OsString {
+pub fn plugin_flag(directory: &Path) -> OsString {
     let mut flag = OsString::from("--plugin-dir=");
-    flag.push(plugin_directory(store));
+    flag.push(directory);
     flag
 }
 
@@ -90,8 +94,12 @@ fn plugin_directory(store: &Store) -> PathBuf {
     store.plugin_folder("claude")
 }
 
+fn hook_command() -> String {
+    format!("{ROUTE_SCRIPT}; {HOOK_SCRIPT}")
+}
+
 fn hooks_file(events: &str) -> Value {
-    let script = format!("{ROUTE_SCRIPT}; {HOOK_SCRIPT}");
+    let script = hook_command();
     let hook =
         json!({"type": "command", "command": "/bin/sh", "args": ["-c", script], "timeout": 5});
     let handlers: Value = events

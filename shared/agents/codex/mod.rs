@@ -11,7 +11,7 @@ mod wiring;
 use std::path::PathBuf;
 
 use super::files::{Clues, SessionFile, file_name};
-use super::{AccountPlace, Agent};
+use super::{AccountPlace, Agent, QuotaSource};
 use crate::os;
 use crate::typing::Keyboard;
 
@@ -41,6 +41,10 @@ pub static CODEX: Agent = Agent {
     wiring: Some(&wiring::CodexWiring),
     notes: Some(&notes::CodexNotes),
     conversations: Some(&conversations::CodexConversations),
+    quota: Some(QuotaSource {
+        needs: "a session whose rollout file vord can follow",
+        arguments: |_| Vec::new(),
+    }),
 };
 
 /// Codex holds its rollouts open, which is exact even with two sessions in one folder and no hooks.

@@ -40,6 +40,7 @@ pub static KIMI: Agent = Agent {
     wiring: Some(&wiring::KimiWiring),
     notes: Some(&notes::KimiNotes),
     conversations: Some(&conversations::KimiConversations),
+    quota: None,
 };
 
 /// A wire file for the main agent and for each subagent, and the file that holds the title.

@@ -76,6 +76,7 @@ impl ClaudeAdapter {
         if let Some(mode) = hook["permission_mode"].as_str() {
             context.about.in_mode(mode);
         }
+        self.gauges.follow_hook(event, hook, context);
         let speaker = self.turn_speaker();
         let has_turn = context.facts().turn.is_some();
         match event {

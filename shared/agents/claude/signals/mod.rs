@@ -1,6 +1,7 @@
 //! Claude's adapter. OSC 7501 speaks for its turns and boxes. Without that the status file does,
 //! with hooks for how a turn ended. Without that too, hooks and the screen do.
 
+mod gauges;
 mod hooks;
 mod jobs;
 mod reports;
@@ -17,6 +18,7 @@ use crate::clock::Millis;
 use crate::report::Report;
 use crate::status::{Ask, Source};
 use crate::tracker::{Adapter, Context, Job, Line, ScreenRole};
+use gauges::Gauges;
 use jobs::Jobs;
 use reports::Reported;
 use schedule::Schedule;
@@ -39,6 +41,7 @@ pub struct ClaudeAdapter {
     asker: Option<String>,
     /// The user has named the conversation, so a generated title does not count.
     has_own_title: bool,
+    gauges: Gauges,
     jobs: Jobs,
     team: Team,
     schedule: Schedule,
@@ -101,7 +104,10 @@ impl Adapter for ClaudeAdapter {
     }
 
     fn hook(&mut self, payload: &Value, context: &mut Context) {
-        self.follow_hook(payload, context);
+        match payload.get("vord_measure") {
+            Some(measure) => self.gauges.follow_measure(measure, context),
+            None => self.follow_hook(payload, context),
+        }
     }
 
     fn line(&mut self, line: &Line, context: &mut Context) {

@@ -52,6 +52,7 @@ impl ClaudeAdapter {
         }
         if record["type"] == "assistant" && !is_error(record) {
             context.about.answered(&content(record));
+            self.gauges.follow_message(&record["message"], context);
         }
     }
 
@@ -87,6 +88,7 @@ impl ClaudeAdapter {
             Some(reset) => Failure::Limit(Some(UnixTime(reset))),
             None => context.limit(&message),
         };
+        context.name_limit(record["quotaLimits"]["rateLimitType"].as_str());
         // In these two cases no report tells that the turn has failed.
         let event = if self.jobs.is_out_of_sight() || self.team.has_panes() {
             Event::TurnEnded(Outcome::Failed(failure), Some(message))

@@ -1,6 +1,7 @@
 //! Codex's adapter. OSC 7501 speaks for its turns, else the rollout, else hooks and the screen.
 
 mod hooks;
+mod quota;
 mod rollout;
 mod side;
 

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::{CodexAdapter, Speaker, follow_prompt};
+use super::{CodexAdapter, Speaker, follow_prompt, quota};
 use crate::agents::codex::boxes;
-use crate::clock::UnixTime;
 use crate::json;
 use crate::status::{Event, Failure, Outcome, WorkerKind};
 use crate::tracker::{Context, Line};
@@ -22,6 +21,8 @@ pub struct Rollouts {
     /// A reviewer decides on approvals in the user's place.
     pub has_reviewer: bool,
     threads: HashMap<PathBuf, Thread>,
+    /// Those of each main thread.
+    counts: HashMap<PathBuf, quota::Counts>,
     /// A fork that a hook has told of, and whose rollout has not been read.
     expected_fork: Option<String>,
     sandbox: Option<String>,
@@ -63,7 +64,13 @@ impl Rollouts {
         if let Some(answer) = payload["last_agent_message"].as_str() {
             context.about.answered(answer);
         }
+        if kind == "turn_context"
+            && let Some(model) = payload["model"].as_str()
+        {
+            context.about.uses_model(model);
+        }
         match kind {
+            "token_count" => return quota::describe(payload, context),
             "task_started" => self.in_plan_mode = payload["collaboration_mode_kind"] == "plan",
             "thread_settings_applied" => {
                 let settings = &payload["thread_settings"];
@@ -121,6 +128,10 @@ impl CodexAdapter {
                 if context.about.conversation == Some(id) {
                     self.rollouts.describe(kind, payload, context);
                 }
+                let counts = self.rollouts.counts.entry(line.path.to_owned());
+                counts
+                    .or_default()
+                    .follow(kind, payload, is_history, context);
                 if !is_history {
                     self.follow_main_thread(kind, payload, context);
                 }
@@ -163,7 +174,6 @@ impl CodexAdapter {
                 }
             }
             "task_complete" | "turn_aborted" => self.end_turn(kind, payload, context),
-            "token_count" => follow_quota(&payload["rate_limits"], kind, context),
             _ => follow_item(&payload["item"], kind, context),
         }
     }
@@ -259,20 +269,5 @@ fn failure(error: &Value, context: &Context) -> Failure {
         _ if code == "unauthorized" => Failure::Auth,
         Failure::Limit(_) if !code.is_null() => Failure::Provider,
         by_wording => by_wording,
-    }
-}
-
-/// A reading tells that there is room, or when the last used-up window resets.
-fn follow_quota(limits: &Value, rule: &str, context: &mut Context) {
-    let mut windows = vec![&limits["primary"], &limits["secondary"]];
-    windows.retain(|window| window.is_object());
-    if windows.is_empty() {
-        return;
-    }
-    windows.retain(|window| window["used_percent"].as_f64() >= Some(100.0));
-    let resets = windows.iter().filter_map(|it| it["resets_at"].as_i64());
-    let last_reset = resets.max().map(UnixTime);
-    if windows.is_empty() || last_reset.is_some() {
-        context.emit(rule, Event::Quota(last_reset));
     }
 }

@@ -10,6 +10,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::screen::View;
 use crate::status::{Ask, Outcome};
 use crate::tracker::{Adapter, Context, Line, ScreenRole, TurnRole};
 use boxes::Boxes;
@@ -69,6 +70,17 @@ impl Adapter for KimiAdapter {
             && let Some(title) = state["title"].as_str()
         {
             context.about.titled(title);
+        }
+    }
+
+    /// Only the footer has the size of the context window: `context: 1% (1.2k/256k)`.
+    fn screen(&mut self, view: &View, context: &mut Context) {
+        let last_row = view.text.rsplit('\n').next().unwrap_or_default();
+        if let Some((_, figures)) = last_row.rsplit_once("context: ")
+            && let Some((percent, _)) = figures.split_once('%')
+            && let Ok(percent @ 0..=100) = percent.parse()
+        {
+            context.about.context_percent = Some(percent);
         }
     }
 

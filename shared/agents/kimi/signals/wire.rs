@@ -44,6 +44,12 @@ impl KimiAdapter {
         if let Some(answer) = answer(kind, record) {
             context.about.answered(answer);
         }
+        if kind == "llm.request"
+            && record["kind"] == "loop"
+            && let Some(model) = record["model"].as_str()
+        {
+            context.about.uses_model(model);
+        }
         match kind {
             "permission.set_mode" => {
                 self.permission_mode = record["mode"].as_str().map(str::to_owned);
