@@ -18,6 +18,8 @@ pub mod config;
 #[doc(hidden)]
 pub mod control;
 #[doc(hidden)]
+pub mod destination;
+#[doc(hidden)]
 pub mod disk;
 #[doc(hidden)]
 pub mod env;
@@ -55,6 +57,8 @@ pub mod respond;
 pub mod screen;
 #[doc(hidden)]
 pub mod socket;
+#[doc(hidden)]
+pub mod sources;
 #[doc(hidden)]
 pub mod status;
 #[doc(hidden)]

@@ -50,17 +50,10 @@ impl Subprocess {
         stdin.rewind()?;
         let stdout = tempfile::tempfile()?;
         let stderr = tempfile::tempfile()?;
-        command
+        in_own_session(command)
             .stdin(stdin)
             .stdout(stdout.try_clone()?)
             .stderr(stderr.try_clone()?);
-        // SAFETY: setsid is safe between fork and exec.
-        unsafe {
-            command.pre_exec(|| {
-                rustix::process::setsid()?;
-                Ok(())
-            })
-        };
         let child = command.spawn()?;
         Ok(Self {
             name,
@@ -106,6 +99,17 @@ impl Subprocess {
             );
         }
         Ok(read_back(self.stdout)?)
+    }
+}
+
+/// Makes the program lead a session and a process group, without a terminal.
+pub fn in_own_session(command: &mut Command) -> &mut Command {
+    // SAFETY: setsid is safe between fork and exec.
+    unsafe {
+        command.pre_exec(|| {
+            rustix::process::setsid()?;
+            Ok(())
+        })
     }
 }
 

@@ -5,6 +5,7 @@ use base64::engine::general_purpose::{STANDARD, STANDARD_NO_PAD};
 
 use crate::clock::UnixTime;
 use crate::status::{Reason, State, Status};
+use crate::text::is_identifier;
 
 pub const INTRODUCER: &str = "\x1b]7501;";
 pub const TERMINATOR: &str = "\x1b\\";
@@ -24,6 +25,8 @@ pub struct Report {
     /// In per cent.
     pub progress: Option<u8>,
     pub relayed: Option<Relayed>,
+    /// The id of the session, from a vord-wrap.
+    pub session: Option<String>,
 }
 
 /// What the standard fields cannot say. A vord-wrap adds it for another one further out.
@@ -58,6 +61,7 @@ impl Report {
                     .map(UnixTime),
             })
         });
+        let session = field("session").filter(|id| is_identifier(id));
         Some(Self {
             state: field("state")?.to_owned(),
             app: field("app").unwrap_or_default().to_owned(),
@@ -67,6 +71,7 @@ impl Report {
             message: text("msg"),
             progress: field("progress").and_then(|percent| percent.parse().ok()),
             relayed,
+            session: session.map(str::to_owned),
         })
     }
 
@@ -77,7 +82,7 @@ impl Report {
 }
 
 /// The body of vord's own report.
-pub fn outward(app: &str, status: &Status) -> String {
+pub fn outward(app: &str, session: &str, status: &Status) -> String {
     let app: String = app
         .chars()
         .filter(|c| c.is_ascii_alphanumeric() || "-_.".contains(*c))
@@ -106,5 +111,5 @@ pub fn outward(app: &str, status: &Status) -> String {
     if let Some(UnixTime(seconds)) = status.resets_at {
         body += &format!(":resets={seconds}");
     }
-    body
+    body + ":session=" + session
 }

@@ -5,6 +5,7 @@
 mod fuzz;
 mod harness;
 mod history;
+mod hosts;
 mod layers;
 mod machine;
 mod peers;

@@ -1,15 +1,17 @@
 //! The commands that change a session, or go to one.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use vord::clock::Moment;
 use vord::control::Request;
+use vord::sources::hosts::Hosts;
 use vord::status::Declaration;
 use vord::store::{Session, Store};
 use vord::summary::Summary;
 
+use crate::hosts::{self, FarQuery};
 use crate::labels;
-use crate::selection::Selection;
+use crate::selection::{Scope, Selection};
 
 const SET_EXAMPLES: &str = "Examples:
   vord-status set blocked 'Which database should I use?'
@@ -21,7 +23,7 @@ const SET_EXAMPLES: &str = "Examples:
 pub struct Targets {
     /// Without one, the session that this runs in
     #[arg(value_name = "SESSION")]
-    sessions: Vec<String>,
+    pub sessions: Vec<String>,
 }
 
 /// The arguments of `set`.
@@ -35,7 +37,7 @@ pub struct Declare {
     text: Vec<String>,
     /// Another session than the one that this runs in
     #[arg(long)]
-    session: Option<String>,
+    pub session: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -103,27 +105,42 @@ pub fn rename(store: &Store, query: Option<&str>, name: String) -> Result<()> {
 
 /// Goes to the session, or without one to the next that is owed attention. Returns what to tell
 /// the user, if anything.
-pub fn jump(store: &Store, query: Option<&str>) -> Result<Option<String>> {
-    if query.is_some() {
-        return focus(&store.find(query)?);
+pub fn jump(store: &Store, query: Option<String>, hosts: hosts::Options) -> Result<Option<String>> {
+    let far_query = query.as_ref().and_then(|it| FarQuery::parse(store, it));
+    if query.is_some() && far_query.is_none() {
+        return focus(&store.find(query.as_deref())?);
     }
-    let overview = Selection::default().read(store);
-    for warning in &overview.warnings {
-        crate::warn(warning);
+    let selection = Selection::new(Scope::of_hosts(hosts, query), store)?;
+    selection.hosts.list();
+    let overview = selection.read(store);
+    if let Some(far_query) = far_query {
+        let sessions: Vec<&Summary> = overview.sessions().collect();
+        if sessions.is_empty()
+            && let Some(problem) = labels::unreachable_hosts(&overview).first()
+        {
+            bail!("{problem}");
+        }
+        return jump_to(store, &selection.hosts, far_query.only(&sessions)?);
+    }
+    for problem in labels::problems(&overview) {
+        crate::warn(&problem);
     }
     let owed: Vec<&Summary> = overview
         .sessions()
         .filter(|session| session.is_owed_attention())
         .collect();
     match (next_in_line(&owed), labels::caveat(&overview)) {
-        (Some(session), _) => jump_to(store, session),
+        (Some(session), _) => jump_to(store, &selection.hosts, session),
         (None, Some(caveat)) => Ok(Some(format!("no session is known to need you {caveat}"))),
         (None, None) => Ok(Some("no session needs you".to_owned())),
     }
 }
 
 /// Goes to a session that a view shows.
-pub fn jump_to(store: &Store, shown: &Summary) -> Result<Option<String>> {
+pub fn jump_to(store: &Store, hosts: &Hosts, shown: &Summary) -> Result<Option<String>> {
+    if shown.host.is_some() {
+        return hosts::jump::jump(store, hosts, shown);
+    }
     let session = store.session(&shown.id);
     focus(&session.with_context(|| format!("session {} is gone", shown.id))?)
 }
@@ -137,8 +154,9 @@ fn focus(session: &Session) -> Result<Option<String>> {
 fn next_in_line<'a>(owed: &[&'a Summary]) -> Option<&'a Summary> {
     let here = vord::jump::current_terminal();
     let is_here = |session: &Summary| {
-        let there = &session.terminal;
-        here.pane.is_some() && here.pane == there.pane && here.socket == there.socket
+        session.local_terminal().is_some_and(|there| {
+            here.pane.is_some() && here.pane == there.pane && here.socket == there.socket
+        })
     };
     let start = owed.iter().position(|session| is_here(session));
     let (before, after) = owed.split_at(start.unwrap_or(0));

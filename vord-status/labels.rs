@@ -1,11 +1,15 @@
 //! A session's state and wait in words, the counts of the lights, and what is in doubt.
 
 use vord::clock::{DAY, Moment, UnixTime, countdown, local_time, span};
+use vord::sources::hosts::{Reach, Standing};
 use vord::status::{Light, Reason, State};
 use vord::summary::{Counts, Open, Summary, WallTime};
+use vord::text::fit;
 
 use crate::overview::Overview;
 use crate::style::{Span, Symbols, Tint};
+
+const HOST_WIDTH: usize = 20;
 
 /// The order in which counts are shown.
 const LIGHTS: [Light; 5] = [
@@ -27,6 +31,7 @@ pub fn state(session: &Summary) -> String {
 /// `permission`: the light beside it says the rest.
 pub fn short_state(session: &Summary) -> String {
     match session.reason {
+        _ if session.unreachable => "unreachable".to_owned(),
         _ if session.stale => "stale".to_owned(),
         Some(Open::Known(Reason::Provider)) => "error".to_owned(),
         Some(Open::Known(Reason::Auth)) => "auth error".to_owned(),
@@ -42,6 +47,9 @@ fn bare_state(session: &Summary) -> String {
 }
 
 fn cause(session: &Summary) -> Option<String> {
+    if session.unreachable {
+        return Some("unreachable".to_owned());
+    }
     if session.stale {
         return Some("stale".to_owned());
     }
@@ -103,6 +111,14 @@ pub fn title(session: &Summary) -> &str {
     }
 }
 
+/// `build:` before `text`, for a session on that host.
+pub fn with_host(session: &Summary, text: &str) -> String {
+    match &session.host {
+        Some(host) => format!("{}:{text}", fit(host, HOST_WIDTH)),
+        None => text.to_owned(),
+    }
+}
+
 /// `🟡2` and `🟢3`: one for each light that is on.
 pub fn counts(counts: &Counts, symbols: Symbols) -> Vec<Span> {
     let lit = LIGHTS.into_iter().filter(|&light| counts.get(light) > 0);
@@ -116,17 +132,44 @@ pub fn counts(counts: &Counts, symbols: Symbols) -> Vec<Span> {
 /// `(1 stale, read error)`: why the counts may be wrong.
 pub fn caveat(overview: &Overview) -> Option<String> {
     let mut doubts: Vec<String> = Vec::new();
-    let stale = overview.sessions().filter(|session| session.stale).count();
+    let stale = overview.sessions().filter(|it| it.stale && !it.unreachable);
+    let stale = stale.count();
     if stale > 0 {
         doubts.push(format!("{stale} stale"));
     }
     if !overview.warnings.is_empty() {
         doubts.push("read error".to_owned());
     }
+    let hosts = overview.hosts.iter();
+    match hosts
+        .filter(|it| matches!(it.reach, Reach::Unreachable(_)))
+        .count()
+    {
+        0 if overview.lacks_hosts() => doubts.push("connecting".to_owned()),
+        0 => {}
+        1 => doubts.push("1 host unreachable".to_owned()),
+        count => doubts.push(format!("{count} hosts unreachable")),
+    }
     if doubts.is_empty() {
         return None;
     }
     Some(format!("({})", doubts.join(", ")))
+}
+
+/// A sentence with the cause for each.
+pub fn unreachable_hosts(overview: &Overview) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for Standing { name, reach } in &overview.hosts {
+        if let Reach::Unreachable(cause) = reach {
+            sentences.push(format!("{name} is unreachable: {cause}"));
+        }
+    }
+    sentences
+}
+
+/// Each reason why sessions may be missing.
+pub fn problems(overview: &Overview) -> Vec<String> {
+    [overview.warnings.clone(), unreachable_hosts(overview)].concat()
 }
 
 /// The line under a table, after an interruption.
@@ -143,6 +186,8 @@ pub fn restore_hint(overview: &Overview) -> Option<String> {
 pub fn why_empty(overview: &Overview) -> &'static str {
     if !overview.warnings.is_empty() {
         "no session could be read; run `vord-status doctor`"
+    } else if overview.lacks_hosts() {
+        "no session is known, and a host has not answered"
     } else if overview.is_filtered {
         "no session fits these filters"
     } else if overview.restorable > 0 {

@@ -8,6 +8,7 @@ mod deadline;
 mod doctor;
 mod explain;
 mod formats;
+mod hosts;
 mod init;
 mod labels;
 mod marks;
@@ -15,6 +16,8 @@ mod options;
 mod overview;
 mod quota;
 mod readings;
+mod relay;
+mod requests;
 mod respond;
 mod selection;
 mod style;
@@ -52,7 +55,7 @@ fn main() -> ExitCode {
 fn run(options: Options) -> Result<ExitCode> {
     let store = Store::locate()?;
     if let Some(action) = options.action {
-        return respond::finish(act(&store, action));
+        return respond::finish(relay::run(&store, action, act));
     }
     let mut selection = Selection::new(options.scope, &store)?;
     if options.output.allows_table() {
@@ -62,6 +65,9 @@ fn run(options: Options) -> Result<ExitCode> {
         selection = selection.with_quota();
     }
     if options.watch {
+        if options.output.format() == Some(Format::Json) && vord::sources::hosts::is_linked() {
+            requests::serve_beside_watcher(&store)?;
+        }
         watch::run(&store, &selection, &options.output)?;
     } else {
         show(&store, &selection, &options.output)?;
@@ -77,8 +83,12 @@ fn act(store: &Store, action: Action) -> Result<ExitCode> {
         Action::Send(options) => return respond::send::run(store, options),
         Action::Stop { session } => return respond::stop(store, &session),
         Action::Doctor { alert } => return doctor::run(store, alert),
-        Action::Jump { session, strict } => {
-            if let Some(message) = actions::jump(store, session.as_deref())? {
+        Action::Jump {
+            session,
+            strict,
+            hosts,
+        } => {
+            if let Some(message) = actions::jump(store, session, hosts)? {
                 ensure!(!strict, message);
                 print(&format!("{message}\n"))?;
             }
@@ -94,14 +104,17 @@ fn act(store: &Store, action: Action) -> Result<ExitCode> {
         Action::Rename { session, name } => actions::rename(store, session.as_deref(), name)?,
         Action::Init { target } => init::run(target)?,
         Action::Tmux(job) => tmux::run(store, job)?,
+        Action::Serve => requests::serve(store)?,
+        Action::Relayed => return act(store, relay::receive()?),
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn show(store: &Store, selection: &Selection, output: &Output) -> Result<()> {
+    selection.hosts.list();
     let overview = selection.read(store);
     let quota_warnings = &overview.readings.quotas.warnings;
-    for warning in overview.warnings.iter().chain(quota_warnings) {
+    for warning in labels::problems(&overview).iter().chain(quota_warnings) {
         warn(warning);
     }
     let format = output.format().unwrap_or(Format::Table);

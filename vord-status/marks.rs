@@ -28,13 +28,13 @@ impl Marks {
     }
 
     pub fn shares_checkout(&self, session: &Summary) -> bool {
-        self.sharing.contains(&session.id)
+        session.host.is_none() && self.sharing.contains(&session.id)
     }
 
     /// What the board of its project asks of the user.
     pub fn questions(&self, session: &Summary) -> &[Item] {
         match self.questions.get(&session.project) {
-            Some(items) if session.is_alive() => items,
+            Some(items) if session.is_alive() && session.host.is_none() => items,
             _ => &[],
         }
     }

@@ -1,11 +1,14 @@
 //! The command line.
 
+use anyhow::{Result, bail};
 use clap::{Parser, Subcommand};
+use vord::sources::hosts::SERVE_COMMAND;
 
 use crate::actions::Targets;
 use crate::formats::Output;
+use crate::requests::RELAYED_COMMAND;
 use crate::selection::Scope;
-use crate::{actions, explain, init, quota, respond, tmux, wait};
+use crate::{actions, explain, hosts, init, quota, respond, tmux, wait};
 
 const EXAMPLES: &str = "Examples:
   vord-status                             who needs me?
@@ -15,9 +18,12 @@ const EXAMPLES: &str = "Examples:
   vord-status jump                        go to the agent that has waited longest
   vord-status wait api --until done,needs_you --timeout 10m
   vord-status quota                       how much of each plan is used
+  vord-status --watch --host build        also the agents on that host, over ssh
+  vord-status answer build:api yes        a session on it
   vord-status init tmux                   the lines for tmux.conf
 
-SESSION is an id, the start of one, or a name. Inside a wrapped session it defaults to that session.";
+SESSION is an id, the start of one, or a name; HOST:SESSION is one on another host. Inside a wrapped
+session it defaults to that session.";
 
 const INIT_EXAMPLES: &str = r#"Examples:
   vord-status init tmux >> ~/.tmux.conf
@@ -66,6 +72,8 @@ pub enum Action {
         /// Exit 1 unless a session has been brought to the front
         #[arg(long)]
         strict: bool,
+        #[command(flatten)]
+        hosts: hosts::Options,
     },
     /// Show why a session has its state, or how an error text is read
     Explain(explain::Options),
@@ -111,4 +119,65 @@ pub enum Action {
     /// The jobs that the tmux snippet runs
     #[command(subcommand, hide = true)]
     Tmux(tmux::Job),
+    /// Answer the requests of a vord-status on another machine
+    #[command(name = SERVE_COMMAND, hide = true)]
+    Serve,
+    /// Carry out one of them
+    #[command(name = RELAYED_COMMAND, hide = true)]
+    Relayed,
+}
+
+/// Where a command keeps its SESSION arguments.
+enum Slot<'a> {
+    One(&'a mut String),
+    Optional(&'a mut Option<String>),
+    Many(&'a mut Vec<String>),
+}
+
+impl Action {
+    /// The sessions that it names, to be relayed if they are on another host. A jump also has
+    /// work to do here, so it sees to that itself.
+    pub fn sessions(&mut self) -> Vec<String> {
+        if matches!(self, Self::Jump { .. }) {
+            return Vec::new();
+        }
+        match self.slot() {
+            Some(Slot::One(session)) => vec![session.clone()],
+            Some(Slot::Optional(session)) => Vec::from_iter(session.clone()),
+            Some(Slot::Many(sessions)) => sessions.clone(),
+            None => Vec::new(),
+        }
+    }
+
+    /// Makes it act on these sessions alone. `is_partial` says that it named others too.
+    pub fn confine(&mut self, sessions: Vec<String>, is_partial: bool) -> Result<()> {
+        if let Self::Wait(options) = self {
+            options.is_partial = is_partial;
+        }
+        match (self.slot(), &sessions[..]) {
+            (Some(Slot::One(slot)), [only]) => slot.clone_from(only),
+            (Some(Slot::Optional(slot)), [only]) => *slot = Some(only.clone()),
+            (Some(Slot::Many(slot)), [_, ..]) => *slot = sessions,
+            _ => bail!("the command does not take these sessions"),
+        }
+        Ok(())
+    }
+
+    fn slot(&mut self) -> Option<Slot<'_>> {
+        Some(match self {
+            Self::Answer(options) => Slot::One(&mut options.session),
+            Self::Send(options) => Slot::One(&mut options.session),
+            Self::Stop { session } => Slot::One(session),
+            Self::Peek(options) => Slot::Optional(&mut options.session),
+            Self::Explain(options) => Slot::Optional(&mut options.session),
+            Self::Set(options) => Slot::Optional(&mut options.session),
+            Self::Jump { session, .. } | Self::Rename { session, .. } => Slot::Optional(session),
+            Self::Wait(options) => Slot::Many(&mut options.sessions),
+            Self::Seen { targets, .. }
+            | Self::Park(targets)
+            | Self::Unpark(targets)
+            | Self::Dismiss(targets) => Slot::Many(&mut targets.sessions),
+            _ => return None,
+        })
+    }
 }

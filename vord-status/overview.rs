@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use vord::clock::Moment;
+use vord::sources::hosts::{Reach, Standing};
 use vord::summary::Summary;
 
 use crate::marks::Marks;
@@ -17,6 +18,8 @@ pub struct Overview {
     pub marks: Marks,
     /// Only a table asks, and a template that has `{quota}`.
     pub readings: Readings,
+    /// The other hosts that are asked.
+    pub hosts: Vec<Standing>,
     /// What could not be read. Sessions may be missing unless this is empty.
     pub warnings: Vec<String>,
     /// How many sessions `vord-history restore` would bring back. Only a table asks.
@@ -51,7 +54,35 @@ impl Overview {
 
     /// Whether a bar can hide: it has no session to show, and none may be missing.
     pub fn is_blank(&self) -> bool {
-        self.is_empty() && self.warnings.is_empty()
+        self.is_empty() && self.warnings.is_empty() && !self.lacks_hosts()
+    }
+
+    pub fn lacks_hosts(&self) -> bool {
+        self.hosts.iter().any(|host| host.reach != Reach::Reachable)
+    }
+}
+
+/// What tells a session from all others: ids are unique only on one host.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Key<'a> {
+    host: Option<&'a str>,
+    id: &'a str,
+}
+
+impl<'a> Key<'a> {
+    fn of(session: &'a Summary) -> Self {
+        Self {
+            host: session.host.as_deref(),
+            id: &session.id,
+        }
+    }
+
+    fn of_parent(session: &'a Summary) -> Option<Self> {
+        let id = session.parent.as_deref()?;
+        Some(Self {
+            id,
+            ..Self::of(session)
+        })
     }
 }
 
@@ -67,35 +98,33 @@ impl Group {
         let mut nodes = Vec::with_capacity(self.sessions.len());
         let mut stack: Vec<Node> = children_of(None, 0).rev().collect();
         while let Some(node) = stack.pop() {
-            stack.extend(children_of(Some(&node.session.id), node.depth + 1).rev());
+            stack.extend(children_of(Some(Key::of(node.session)), node.depth + 1).rev());
             nodes.push(node);
         }
         nodes
     }
 
-    /// The sessions under each parent's id, and the roots under `None`.
-    fn children(&self) -> HashMap<Option<&str>, Vec<&Summary>> {
-        let by_id: HashMap<&str, &Summary> = self
+    /// The sessions under each parent, and the roots under `None`.
+    fn children(&self) -> HashMap<Option<Key<'_>>, Vec<&Summary>> {
+        let by_key: HashMap<Key, &Summary> = self
             .sessions
             .iter()
-            .map(|session| (session.id.as_str(), session))
+            .map(|session| (Key::of(session), session))
             .collect();
-        let mut children: HashMap<Option<&str>, Vec<&Summary>> = HashMap::new();
-        let mut placed: HashSet<&str> = HashSet::new();
+        let mut children: HashMap<Option<Key>, Vec<&Summary>> = HashMap::new();
+        let mut placed: HashSet<Key> = HashSet::new();
         for session in &self.sessions {
             // It is placed together with the ancestors that have no place yet.
-            let mut lineage: Vec<&str> = Vec::new();
+            let mut lineage: Vec<Key> = Vec::new();
             let mut member = session;
-            while placed.insert(&member.id) {
-                lineage.push(&member.id);
+            while placed.insert(Key::of(member)) {
+                lineage.push(Key::of(member));
                 // Resumed sessions can end up as each other's parents. The ring is cut here.
-                let parent_id = member
-                    .parent
-                    .as_deref()
-                    .filter(|id| by_id.contains_key(id) && !lineage.contains(id));
-                children.entry(parent_id).or_default().push(member);
-                match parent_id {
-                    Some(id) => member = by_id[id],
+                let parent = Key::of_parent(member)
+                    .filter(|key| by_key.contains_key(key) && !lineage.contains(key));
+                children.entry(parent).or_default().push(member);
+                match parent {
+                    Some(key) => member = by_key[&key],
                     None => break,
                 }
             }

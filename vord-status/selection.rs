@@ -10,11 +10,14 @@ use vord::agents;
 use vord::clock::Moment;
 use vord::config::Config;
 use vord::git::Place;
+use vord::sources::hosts::Hosts;
 use vord::status::State;
 use vord::store::{Session, Store};
 use vord::summary::Summary;
 use vord::text::{show_path, spell_out};
 
+use crate::hosts::{self, FarQuery};
+use crate::labels;
 use crate::marks::Marks;
 use crate::overview::{Group, Overview};
 use crate::readings::Readings;
@@ -47,6 +50,8 @@ pub struct Scope {
     /// Show a light for each project or branch
     #[arg(long, value_enum)]
     group: Option<Grouping>,
+    #[command(flatten)]
+    pub hosts: hosts::Options,
 }
 
 #[derive(Clone, Copy, Default, ValueEnum)]
@@ -66,7 +71,8 @@ enum Grouping {
 
 /// The project that `--project` names.
 enum Project {
-    Path(String),
+    /// Another host keeps it under another path, so there its name counts.
+    Place(Place),
     Name(String),
 }
 
@@ -76,6 +82,9 @@ pub struct Selection {
     scope: Scope,
     project: Option<Project>,
     session_id: Option<String>,
+    far_query: Option<FarQuery>,
+    /// They add nothing until they are listed or watched.
+    pub hosts: Hosts,
     /// Every tmux server has a pane %0, so inside tmux a pane's id means one of this server's.
     tmux_server: Option<String>,
     is_for_table: bool,
@@ -83,6 +92,15 @@ pub struct Selection {
 }
 
 impl Scope {
+    /// The listed sessions here and on these hosts, or one of them.
+    pub fn of_hosts(hosts: hosts::Options, session: Option<String>) -> Self {
+        Self {
+            session,
+            hosts,
+            ..Self::default()
+        }
+    }
+
     /// The listed sessions of a project, or of all.
     pub fn of_project(project: Option<PathBuf>) -> Self {
         Self {
@@ -95,14 +113,21 @@ impl Scope {
 impl Selection {
     pub fn new(mut scope: Scope, store: &Store) -> Result<Self> {
         let mut selection = Self::default();
-        if let Some(query) = &scope.project {
-            selection.project = Some(Project::find(query, store)?);
-        }
-        if let Some(agent) = &scope.agent {
-            warn_if_unknown(agent, store);
-        }
+        let mut destinations = scope.hosts.destinations();
         if let Some(query) = &scope.session {
-            selection.session_id = Some(store.find(Some(query))?.record.id);
+            selection.far_query = FarQuery::parse(store, query);
+            match &selection.far_query {
+                Some(far_query) => destinations = vec![far_query.host.clone()],
+                None => selection.session_id = Some(store.find(Some(query))?.record.id),
+            }
+        }
+        // What only a host knows cannot be checked here.
+        let is_local = destinations.is_empty();
+        if let Some(query) = &scope.project {
+            selection.project = Some(Project::find(query, store, is_local)?);
+        }
+        if is_local && let Some(agent) = &scope.agent {
+            warn_if_unknown(agent, store);
         }
         if scope.pane.is_some() {
             selection.tmux_server = vord::jump::tmux_socket();
@@ -110,6 +135,7 @@ impl Selection {
         // These states are those of ended sessions.
         let ended = [State::Archived, State::Interrupted];
         scope.all |= scope.state.iter().any(|state| ended.contains(state));
+        selection.hosts = Hosts::new(destinations, scope.all);
         selection.scope = scope;
         Ok(selection)
     }
@@ -132,13 +158,19 @@ impl Selection {
     /// The selected sessions as they are now.
     pub fn read(&self, store: &Store) -> Overview {
         let now = Moment::now();
-        let listing = if self.is_for_table {
+        let mut listing = if self.is_for_table {
             store.listed_with_restorable(self.scope.all, now)
         } else {
             store.listed(self.scope.all, now)
         };
         // Each producer adds its summaries here, and all that follows treats them alike.
         let mut sessions: Vec<Summary> = listing.sessions.iter().map(Summary::of).collect();
+        let hosts = self
+            .hosts
+            .add_to(&mut sessions, &mut listing.warnings, &listing.sessions, now);
+        if let Some(far_query) = &self.far_query {
+            far_query.narrow(&mut sessions);
+        }
         sessions.retain(|session| self.admits(session));
         sessions.sort_by(|a, b| self.scope.sort.compare(a, b).then_with(|| a.by_urgency(b)));
         let groups = match self.scope.group {
@@ -162,6 +194,7 @@ impl Selection {
             groups,
             marks,
             readings,
+            hosts,
             warnings: listing.warnings,
             restorable: self.count_admitted(&listing.restorable),
             is_filtered: self.has_filter(),
@@ -176,21 +209,25 @@ impl Selection {
 
     fn has_filter(&self) -> bool {
         self.project.is_some()
-            || self.session_id.is_some()
+            || self.scope.session.is_some()
             || self.scope.agent.is_some()
             || !self.scope.state.is_empty()
             || self.scope.pane.is_some()
     }
 
     fn admits(&self, session: &Summary) -> bool {
-        let fits = |wanted: &Option<String>, actual: &str| {
-            wanted.as_deref().is_none_or(|wanted| wanted == actual)
-        };
         let states = &self.scope.state;
         self.project.as_ref().is_none_or(|it| it.holds(session))
             && (states.is_empty() || states.iter().any(|&state| session.state == state))
-            && fits(&self.scope.agent, &session.agent)
-            && fits(&self.session_id, &session.id)
+            && self
+                .scope
+                .agent
+                .as_ref()
+                .is_none_or(|it| *it == session.agent)
+            && self
+                .session_id
+                .as_deref()
+                .is_none_or(|id| session.local_id() == Some(id))
             && self.admits_pane(session)
     }
 
@@ -198,7 +235,9 @@ impl Selection {
         let Some(panes) = &self.scope.pane else {
             return true;
         };
-        let terminal = &session.terminal;
+        let Some(terminal) = session.local_terminal() else {
+            return false;
+        };
         let is_on_another_server =
             terminal.is_tmux() && self.tmux_server.is_some() && terminal.socket != self.tmux_server;
         !is_on_another_server && terminal.pane.as_ref().is_some_and(|id| panes.contains(id))
@@ -206,16 +245,16 @@ impl Selection {
 }
 
 impl Project {
-    /// A directory comes first. A name must be that of a live or recent session's project.
-    fn find(query: &Path, store: &Store) -> Result<Self> {
+    /// A directory comes first. Without hosts, a name must be that of a recent session's project.
+    fn find(query: &Path, store: &Store, is_local: bool) -> Result<Self> {
         if query.is_dir() {
-            return Ok(Self::Path(Place::of(query).project));
+            return Ok(Self::Place(Place::of(query)));
         }
         let name = query.to_string_lossy();
         let recent = store.listed(true, Moment::now()).sessions;
         let mut places = recent.iter().map(|session| &session.record.place);
         ensure!(
-            places.any(|place| place.project_name() == name),
+            !is_local || places.any(|place| place.project_name() == name),
             "--project: {} is not a directory, nor the name of a recent session's project",
             show_path(query)
         );
@@ -224,7 +263,8 @@ impl Project {
 
     fn holds(&self, session: &Summary) -> bool {
         match self {
-            Self::Path(path) => session.project == *path,
+            Self::Place(place) if session.host.is_none() => session.project == place.project,
+            Self::Place(place) => session.project_name() == place.project_name(),
             Self::Name(name) => session.project_name() == name,
         }
     }
@@ -281,9 +321,10 @@ impl Grouping {
     }
 
     fn name(self, session: &Summary) -> String {
+        let project = labels::with_host(session, session.project_name());
         match (self, &session.branch) {
-            (Self::Branch, Some(branch)) => format!("{}:{branch}", session.project_name()),
-            _ => session.project_name().to_owned(),
+            (Self::Branch, Some(branch)) => format!("{project}:{branch}"),
+            _ => project,
         }
     }
 }

@@ -49,6 +49,7 @@ enum Field {
     Total,
     Group,
     Id,
+    Host,
     Agent,
     State,
     Reason,
@@ -164,8 +165,9 @@ impl Field {
     fn value(self, subject: &Subject, first: &Summary, width: usize) -> Vec<Span> {
         let sessions = subject.sessions;
         let count = |light: Light| Counts::of(sessions).get(light).to_string();
+        let counted = || sessions.iter().filter(|one| !one.unreachable);
         let count_in = |state: State| {
-            let matching = sessions.iter().filter(|one| one.state == state);
+            let matching = counted().filter(|one| one.state == state);
             matching.count().to_string()
         };
         let text: String = match self {
@@ -182,10 +184,11 @@ impl Field {
             Self::Hourglass => count(Light::Hourglass),
             Self::Green => count(Light::Green),
             Self::Grey => count(Light::Grey),
-            Self::Stale => sessions.iter().filter(|one| one.stale).count().to_string(),
-            Self::Total => sessions.len().to_string(),
+            Self::Stale => counted().filter(|one| one.stale).count().to_string(),
+            Self::Total => counted().count().to_string(),
             Self::Group => subject.group.unwrap_or_default().to_owned(),
             Self::Id => first.id.clone(),
+            Self::Host => first.host.clone().unwrap_or_default(),
             Self::Agent => first.agent.clone(),
             Self::State => first.state.to_string(),
             Self::Reason => match &first.reason {

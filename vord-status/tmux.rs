@@ -12,14 +12,14 @@ use clap::Subcommand;
 use vord::jump::tmux_socket;
 use vord::process::Subprocess;
 use vord::store::Store;
-use vord::summary::Summary;
+use vord::summary::{Summary, Terminal};
 use vord::text::{Target, escape};
 
 use crate::formats::{Format, Output};
 use crate::overview::Overview;
 use crate::selection::{Scope, Selection};
 use crate::style::{Symbols, Tint};
-use crate::{actions, watch};
+use crate::{actions, hosts, watch};
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -40,8 +40,13 @@ pub enum Job {
         #[command(flatten)]
         output: Output,
     },
-    /// Jump, with any message shown in the status line
-    Jump,
+    /// Jump, with any message shown in the status line. Of the options, only the hosts count
+    Jump {
+        #[command(flatten)]
+        scope: Scope,
+        #[command(flatten)]
+        output: Output,
+    },
 }
 
 /// The values of `@vord_counts` and `@vord_lights`.
@@ -58,12 +63,12 @@ pub fn run(store: &Store, job: Job) -> Result<()> {
             let selection = Selection::new(scope, store)?.for_table();
             watch::view::run(store, &selection, output.symbols, watch::view::Host::Popup)
         }
-        Job::Jump => jump(store),
+        Job::Jump { scope, .. } => jump(store, scope.hosts),
     }
 }
 
-fn jump(store: &Store) -> Result<()> {
-    let message = match actions::jump(store, None) {
+fn jump(store: &Store, hosts: hosts::Options) -> Result<()> {
+    let message = match actions::jump(store, None, hosts) {
         Ok(None) => return Ok(()),
         Ok(Some(message)) => message,
         Err(error) => format!("{error:#}"),
@@ -97,9 +102,10 @@ fn feed(store: &Store, scope: Scope, output: &Output) -> Result<()> {
 /// right when one moves to another window.
 fn window_light(overview: &Overview, symbols: Symbols) -> String {
     let server = tmux_socket();
+    let is_here = |terminal: &Terminal| terminal.is_tmux() && terminal.socket == server;
     let mut sessions: Vec<&Summary> = overview
         .sessions()
-        .filter(|session| session.terminal.is_tmux() && session.terminal.socket == server)
+        .filter(|session| session.local_terminal().is_some_and(is_here))
         .collect();
     sessions.sort_by(|a, b| a.by_urgency(b));
     // Each condition wraps those of the less urgent lights, so those are built first.
@@ -115,7 +121,7 @@ fn window_light(overview: &Overview, symbols: Symbols) -> String {
 
 /// The pane's id without its `%`, which strftime would read.
 fn pane_number(session: &Summary) -> Option<&str> {
-    let number = session.terminal.pane.as_ref()?.strip_prefix('%')?;
+    let number = session.local_terminal()?.pane.as_ref()?.strip_prefix('%')?;
     let is_number = !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit());
     is_number.then_some(number)
 }

@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
+use crate::destination::Destination;
 use crate::screen::{Pattern, Rule};
 use crate::status::Background;
 
@@ -35,6 +36,8 @@ pub struct Config {
 #[serde(default)]
 pub struct StatusConfig {
     pub background: Background,
+    /// Those that `--hosts` adds.
+    pub hosts: Vec<Destination>,
 }
 
 /// `[agents.NAME]`, where NAME is the name of a command.

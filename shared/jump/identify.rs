@@ -48,7 +48,7 @@ impl Program {
     fn name(self) -> &'static str {
         match self {
             Self::Tmux => Terminal::TMUX,
-            Self::Zellij => "zellij",
+            Self::Zellij => Terminal::ZELLIJ,
             Self::Kitty => "kitty",
             Self::WezTerm => "WezTerm",
             Self::ITerm => "iTerm.app",

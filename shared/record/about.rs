@@ -17,6 +17,9 @@ pub struct About {
     /// The agent that now runs inside a wrapped shell or `ssh`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guest: Option<String>,
+    /// The id of the guest's own session, if a wrapper further in has named it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mirrored: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub conversation: Option<String>,
     /// Conversations that the session has left, oldest first.

@@ -33,6 +33,9 @@ pub struct Launch {
     /// The arguments with which a shell or `ssh` starts again. Without them it does not.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub restart: Option<Vec<String>>,
+    /// The host that `ssh` or the like was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub destination: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub account: Option<Account>,
     /// The real path of the directory that a flag sent the agent to.

@@ -18,6 +18,7 @@ pub struct Terminal {
 impl Terminal {
     /// The value of `program` under tmux.
     pub const TMUX: &str = "tmux";
+    pub const ZELLIJ: &str = "zellij";
 
     pub fn is_tmux(&self) -> bool {
         self.program.as_deref() == Some(Self::TMUX)

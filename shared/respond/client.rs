@@ -4,6 +4,8 @@ use std::fmt;
 use std::path::Path;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Action, MAX_TYPING_TIME, Order, Peek, Reply};
 use crate::record::Caller;
 use crate::socket::{self, RESPOND_PATH};
@@ -16,7 +18,8 @@ const QUICK_TIMEOUT: Duration = Duration::from_secs(2);
 const REPLY_MARGIN: Duration = Duration::from_secs(2);
 
 /// Why an order was not carried out.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Failure {
     /// Nothing has reached the agent, and nothing will.
     Refused(String),

@@ -31,6 +31,12 @@ impl Store {
         choose(self.everything(now).sessions, query)
     }
 
+    /// Whether any session, live or ended, answers to this.
+    pub fn knows(&self, query: &str) -> bool {
+        let sessions = self.everything(Moment::now()).sessions;
+        sessions.iter().any(|session| answers_to(session, query))
+    }
+
     /// An ended session whose record is damaged is found too, since its recording may be whole.
     fn find_by_id(&self, id: &str, now: Moment) -> Result<Option<Session>> {
         if !is_identifier(id) {

@@ -59,6 +59,8 @@ impl Summary {
             exit_code: record.facts.exit_code,
             wrapped: true,
             host: None,
+            unreachable: false,
+            via: None,
             unknown: UnknownFields::new(),
         }
     }

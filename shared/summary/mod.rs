@@ -5,14 +5,16 @@ mod document;
 mod local;
 mod values;
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 
 use serde::{Deserialize, Serialize};
 
-pub use document::{Counts, Document, GroupLight};
+pub use document::{Counts, Document, GroupLight, HostStatus};
 pub use values::{Open, UnknownFields, WallTime};
 
 use crate::clock::UnixTime;
+use crate::destination;
 use crate::status::{Bucket, Light, Reason, State, WorkerKind};
 
 /// The `version` of every JSON document that the commands print.
@@ -96,12 +98,24 @@ pub struct Summary {
     pub wrapped: bool,
     /// The ssh destination that it runs on, and `None` for this machine.
     pub host: Option<String>,
+    /// Its host does not answer, so this is the last that was known, and is not counted.
+    #[serde(default)]
+    pub unreachable: bool,
+    /// The local session that shows this one from another host, and is not listed itself.
+    pub via: Option<Via>,
     #[serde(flatten)]
     pub unknown: UnknownFields,
 }
 
 fn always() -> bool {
     true
+}
+
+/// A wrapped `ssh` on this machine.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Via {
+    pub id: String,
+    pub terminal: Terminal,
 }
 
 /// A subagent or a background command of a session.
@@ -145,9 +159,35 @@ enum Urgency {
     Resting,
     Paused,
     Ended,
+    Unreachable,
 }
 
 impl Summary {
+    /// What tells it from every other listed session, and names it in a command: its id, or
+    /// `HOST:ID`.
+    pub fn address(&self) -> Cow<'_, str> {
+        match &self.host {
+            Some(host) => Cow::Owned(destination::address(host, &self.id)),
+            None => Cow::Borrowed(&self.id),
+        }
+    }
+
+    /// The id of the session that is it, or shows it, on this machine.
+    pub fn local_id(&self) -> Option<&str> {
+        match &self.host {
+            Some(_) => self.via.as_ref().map(|via| via.id.as_str()),
+            None => Some(&self.id),
+        }
+    }
+
+    /// Where it is shown on this machine.
+    pub fn local_terminal(&self) -> Option<&Terminal> {
+        match &self.host {
+            Some(_) => self.via.as_ref().map(|via| &via.terminal),
+            None => Some(&self.terminal),
+        }
+    }
+
     /// Whether its agent still runs.
     pub fn is_alive(&self) -> bool {
         // The first release printed no `ended_at`, so the state counts too.
@@ -165,14 +205,18 @@ impl Summary {
     /// The one test of who needs the user: counts, `jump` and alerts all go through it.
     pub fn is_owed_attention(&self) -> bool {
         match self.state.known() {
+            _ if self.unreachable => false,
             Some(state) => state.bucket() == Bucket::NeedsYou,
             None => self.light == Light::Amber,
         }
     }
 
-    /// The light to show. One that this release does not know is grey.
+    /// The light to show. One that this release does not know is grey, and so is an old one.
     pub fn light(&self) -> Light {
-        self.light.known().unwrap_or(Light::Grey)
+        match self.light.known() {
+            Some(light) if !self.unreachable => light,
+            _ => Light::Grey,
+        }
     }
 
     pub fn project_name(&self) -> &str {
@@ -193,8 +237,8 @@ impl Summary {
 
     /// The most urgent first, then the longest wait.
     pub fn by_urgency(&self, other: &Self) -> Ordering {
-        let ours = (self.urgency(), self.since, &self.id);
-        let theirs = (other.urgency(), other.since, &other.id);
+        let ours = (self.urgency(), self.since, &self.id, &self.host);
+        let theirs = (other.urgency(), other.since, &other.id, &other.host);
         ours.cmp(&theirs)
     }
 
@@ -209,6 +253,7 @@ impl Summary {
             (None, Light::Grey) => State::Idle,
         };
         match state {
+            _ if self.unreachable => Urgency::Unreachable,
             State::NeedsYou => Urgency::NeedsYou,
             State::Error => Urgency::Error,
             State::Stalled => Urgency::Stalled,
@@ -226,6 +271,10 @@ impl Summary {
 }
 
 impl Terminal {
+    pub fn is_multiplexer(&self) -> bool {
+        self.is_tmux() || self.program.as_deref() == Some(crate::record::Terminal::ZELLIJ)
+    }
+
     pub fn is_tmux(&self) -> bool {
         self.program.as_deref() == Some(crate::record::Terminal::TMUX)
     }

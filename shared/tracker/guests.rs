@@ -76,6 +76,9 @@ impl Tracker {
             return;
         };
         guests.missing_since = None;
+        if report.relayed.is_some() {
+            self.record.about.mirrored.clone_from(&report.session);
+        }
         if std::mem::replace(&mut guests.has_reports, true) {
             return;
         }

@@ -16,7 +16,7 @@ use crossterm::{cursor, execute};
 use ratatui::backend::CrosstermBackend;
 use ratatui::layout::Size;
 use ratatui::{Frame, Terminal};
-use signal_hook::consts::{SIGINT, SIGTERM, SIGTSTP};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGTSTP, SIGWINCH};
 
 pub use line::Line;
 
@@ -75,6 +75,11 @@ pub fn has_terminal_closed() -> bool {
     use rustix::io::Errno;
     let written = rustix::io::write(io::stdout(), b"");
     !matches!(written, Ok(_) | Err(Errno::INTR | Errno::AGAIN))
+}
+
+/// Ends another thread's wait for a key with [`Key::Redraw`], as a resize does.
+pub fn wake() {
+    signal_hook::low_level::raise(SIGWINCH).or_log("wake the view");
 }
 
 impl Screen {

@@ -272,7 +272,10 @@ fn an_outer_wrapper_follows_the_wait_and_its_end() {
     for span in [0, HOUR, 5 * MINUTE] {
         let expected = inner.wait(span);
         outer.advance(inner.now, |_| {});
-        assert_eq!(outer.report(&outward("claude", &inner.status())), expected);
+        assert_eq!(
+            outer.report(&outward("claude", "3fa2", &inner.status())),
+            expected
+        );
     }
     assert_eq!(outer.wait(0), AMBER);
 }

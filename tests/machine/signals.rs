@@ -227,7 +227,10 @@ fn an_outer_wrapper_shows_what_an_inner_one_reports() {
         let mut outer = Clocked::new("bash", &Config::default(), recording.size, recording.start);
         for change in replay(recording, EVERYTHING).timeline.into_iter().skip(1) {
             outer.advance(recording.start + change.at, |_| {});
-            let report = format!("\x1b]7501;{}\x1b\\", outward("agent", &change.status));
+            let report = format!(
+                "\x1b]7501;{}\x1b\\",
+                outward("agent", "3fa2", &change.status)
+            );
             outer.tracker.output(report.as_bytes(), outer.now);
             let place = format!("{} at {}", recording.name, change.at);
             assert_eq!(reported(outer.status()), reported(change.status), "{place}");

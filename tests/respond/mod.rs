@@ -33,7 +33,7 @@ pattern = '^[>!](?: .*)?\z'
 "#;
 
 /// A wrapped stub named `api`, at its composer.
-fn muse(world: &World) -> Terminal {
+pub fn muse(world: &World) -> Terminal {
     world.config(MUSE_RULES);
     world.stub("muse", MUSE);
     let terminal = world.terminal(&["vord-wrap", "--name", "api", "muse"]);

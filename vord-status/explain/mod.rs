@@ -20,7 +20,7 @@ const EXAMPLES: &str = "Examples:
 pub struct Options {
     /// Without one, the session that this runs in
     #[arg(conflicts_with = "message")]
-    session: Option<String>,
+    pub session: Option<String>,
     /// The agent whose rules read the message
     #[arg(long, requires = "message")]
     agent: Option<String>,

@@ -44,8 +44,8 @@ pub fn waybar(overview: &Overview, label: &str, symbols: Symbols) -> Result<Stri
         let entry = entry(session, symbols, overview.now);
         lines.push(escape(&entry, Target::Pango));
     }
-    for warning in &overview.warnings {
-        lines.push(escape(warning, Target::Pango));
+    for problem in labels::problems(overview) {
+        lines.push(escape(&problem, Target::Pango));
     }
     let light = overall_light(overview.sessions());
     crate::json_line(&WaybarUpdate {
@@ -74,9 +74,9 @@ pub fn swiftbar(overview: &Overview, label: &str, symbols: Symbols) -> Result<St
             menu += &swiftbar_line(&entry, &swiftbar_click(&program, session));
         }
     }
-    for warning in &overview.warnings {
+    for problem in labels::problems(overview) {
         menu += "---\n";
-        menu += &swiftbar_line(&escape(warning, Target::SwiftBar), "");
+        menu += &swiftbar_line(&escape(&problem, Target::SwiftBar), "");
     }
     Ok(menu)
 }
@@ -104,7 +104,7 @@ fn swiftbar_click(program: &Path, session: &Summary) -> String {
     format!(
         " shell=\"{}\" param1={command} param2={} terminal=false",
         program.display(),
-        session.id
+        session.address()
     )
 }
 
@@ -118,7 +118,7 @@ fn entry(session: &Summary, symbols: Symbols, now: Moment) -> String {
         "{} {state} · {} · {} · {}",
         symbols.of(Tint::of(session)),
         fit(&session.agent, 12),
-        fit(labels::title(session), 60),
+        fit(&labels::with_host(session, labels::title(session)), 60),
         fit(session.project_name(), 24),
     )
 }

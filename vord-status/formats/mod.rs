@@ -4,6 +4,8 @@ mod bars;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
+use vord::clock::Moment;
+use vord::sources::hosts::Standing;
 use vord::summary::{Document, GroupLight, Summary};
 use vord::text::{Target, escape};
 
@@ -74,7 +76,7 @@ impl Format {
         Ok(match self {
             Self::Table if output.template.is_some() => self.line_for_each(overview, output),
             Self::Table => plain_table(overview, output.symbols),
-            Self::Json => crate::json_line(&document(overview))?,
+            Self::Json => stamped(document(overview))?,
             Self::Sketchybar => bars::sketchybar(overview, &line()),
             Self::Waybar => bars::waybar(overview, &line(), output.symbols)?,
             Self::Swiftbar => bars::swiftbar(overview, &line(), output.symbols)?,
@@ -174,12 +176,20 @@ fn plain_table(overview: &Overview, symbols: Symbols) -> String {
     text
 }
 
-fn document(overview: &Overview) -> Document {
+/// The document's line, with the time.
+pub fn stamped(mut document: Document) -> Result<String> {
+    document.now = Some(Moment::now().unix_time());
+    crate::json_line(&document)
+}
+
+/// It has no time, so two are equal unless something has changed.
+pub fn document(overview: &Overview) -> Document {
     let sessions = overview.sessions().cloned().collect();
     let named = |group: &Group| Some(GroupLight::new(group.name.as_ref()?, &group.sessions));
     Document {
         // `None` without `--group`, where the one group has no name.
         groups: overview.groups.iter().map(named).collect(),
+        hosts: overview.hosts.iter().map(Standing::status).collect(),
         ..Document::new(sessions, overview.warnings.clone())
     }
 }

@@ -22,7 +22,7 @@ const EXAMPLES: &str = "Examples:
 #[group(id = "answer")]
 pub struct Options {
     /// An id, the start of one, or a name
-    session: String,
+    pub session: String,
     /// yes, no, or an option's number: one for each question, with commas for a multiple choice
     #[arg(value_name = "CHOICE", value_parser = parse_choice, required_unless_present = "text")]
     choices: Vec<Choice>,

@@ -16,7 +16,7 @@ use vord::text::clean;
 #[group(id = "peek")]
 pub struct Options {
     /// Without one, the session that this runs in
-    session: Option<String>,
+    pub session: Option<String>,
     /// Print JSON
     #[arg(long)]
     json: bool,

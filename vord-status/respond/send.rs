@@ -35,7 +35,7 @@ With --wait it exits 0 only if the turn finished, and 124 on time-out.";
 #[group(id = "send")]
 pub struct Options {
     /// An id, the start of one, or a name
-    session: String,
+    pub session: String,
     /// The prompt, or - to read it from stdin. Put -- before one that starts with a dash
     #[arg(required_unless_present = "cancel")]
     text: Option<OsString>,
@@ -47,16 +47,29 @@ pub struct Options {
     now: bool,
     /// Drop the queued prompts
     #[arg(long, conflicts_with_all = ["text", "queue", "now", "command"])]
-    cancel: bool,
+    pub cancel: bool,
     /// TEXT is one of the agent's own commands, such as /compact
     #[arg(long, conflicts_with = "now")]
     command: bool,
     /// Wait for the turn that the prompt begins, and print its whole answer
     #[arg(long, conflicts_with = "cancel")]
-    wait: bool,
+    pub wait: bool,
     /// Stop waiting after this long, such as 30s or 10m. The turn goes on
     #[arg(long, requires = "wait", value_parser = parse_duration, value_name = "TIME")]
     timeout: Option<Duration>,
+    /// Stands for stdin, in a command that has come from another machine.
+    #[arg(skip)]
+    pub input: Option<String>,
+}
+
+impl Options {
+    /// The prompt, if it is to be read from stdin.
+    pub fn read_input(&self) -> Result<Option<String>> {
+        match &self.text {
+            Some(text) if text == "-" => read_text(text.clone(), None).map(Some),
+            _ => Ok(None),
+        }
+    }
 }
 
 pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
@@ -75,7 +88,7 @@ pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
         Delivery::AtRest
     };
     let prompt = Prompt {
-        text: read_text(text)?,
+        text: read_text(text, options.input)?,
         delivery,
         is_command: options.command,
     };
@@ -97,12 +110,16 @@ pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
     turn::wait(store, &session.record.id, sent, &deadline)
 }
 
-fn read_text(argument: OsString) -> Result<String> {
+fn read_text(argument: OsString, input: Option<String>) -> Result<String> {
     let mut bytes = argument.into_vec();
-    if bytes == b"-" {
+    if bytes == b"-"
+        && let Some(input) = input
+    {
+        bytes = input.into_bytes();
+    } else if bytes == b"-" {
         bytes.clear();
-        let mut input = io::stdin().take(MAX_PROMPT_BYTES as u64 + 1);
-        input.read_to_end(&mut bytes).context("cannot read stdin")?;
+        let mut stdin = io::stdin().take(MAX_PROMPT_BYTES as u64 + 1);
+        stdin.read_to_end(&mut bytes).context("cannot read stdin")?;
     }
     Prompt::check_length(bytes.len())?;
     String::from_utf8(bytes).context("the prompt is not UTF-8")

@@ -19,7 +19,7 @@ pub struct Cells<'a> {
     pub session: Option<&'a Summary>,
     pub state: String,
     pub time: String,
-    /// The indent and the marks that stand before the title.
+    /// The indent, the marks and the host that stand before the title.
     pub prefix: String,
     pub title: &'a str,
     pub detail: &'a str,
@@ -69,6 +69,7 @@ pub fn write(overview: &Overview, wording: Wording, symbols: Symbols) -> Vec<Vec
 fn id_length(overview: &Overview) -> usize {
     let mut ids: Vec<&str> = overview.sessions().map(|session| &*session.id).collect();
     ids.sort_unstable();
+    ids.dedup();
     let mut length = MIN_ID_LENGTH;
     for pair in ids.windows(2) {
         let bytes = pair[0].bytes().zip(pair[1].bytes());
@@ -135,6 +136,7 @@ impl Writer<'_> {
         if !self.marks.questions(session).is_empty() {
             prefix += self.symbols.or_ascii("⚑ ", "# ");
         }
+        prefix += &labels::with_host(session, "");
         let (state, time) = self.state_and_time(session);
         Cells {
             session: Some(session),

@@ -19,7 +19,7 @@ const MIN_TITLE_WIDTH: usize = 14;
 /// One line of the table.
 #[derive(Clone, Default, PartialEq)]
 pub struct Row {
-    /// The id of the session whose own row this is.
+    /// The address of the session whose own row this is.
     pub session: Option<String>,
     pub spans: Vec<Span>,
 }
@@ -75,7 +75,7 @@ fn cut(cells: &Cells, widths: &Widths, symbols: Symbols) -> Row {
     let project = column(cells.names.project, widths.names.project);
     let branch = column(cells.names.branch, widths.names.branch);
     Row {
-        session: cells.session.map(|session| session.id.clone()),
+        session: cells.session.map(|session| session.address().into()),
         spans: vec![
             light.on(format!("{symbol} {}", status(cells, widths.status))),
             ink.on(format!("{agent}{title_gap}{title}")),

@@ -35,14 +35,14 @@ Exits 0 once it is reached, 124 on time-out, and 1 if a session ends in a state 
 pub struct Options {
     /// Without one, the session that this runs in; with --any, all the others
     #[arg(value_name = "SESSION")]
-    sessions: Vec<String>,
+    pub sessions: Vec<String>,
     /// The states to wait for, parted by commas. `done` counts at once, without its 5 s of grace
     /// [default: any in which the session no longer works]
     #[arg(long, value_enum, value_delimiter = ',', value_name = "STATE")]
     until: Vec<State>,
     /// Return with the first session that gets there, not with the last
     #[arg(long)]
-    any: bool,
+    pub any: bool,
     /// Wait for the sessions of this project [default: the current one]
     #[arg(long, value_name = "DIR|NAME", num_args = 0..=1, default_missing_value = ".")]
     #[arg(conflicts_with = "sessions")]
@@ -53,6 +53,15 @@ pub struct Options {
     /// Give up after this long, such as 30s, 5m or 1h30m
     #[arg(long, value_parser = parse_duration, value_name = "TIME")]
     timeout: Option<Duration>,
+    /// Other machines wait for the rest of the sessions that were named.
+    #[arg(skip)]
+    pub is_partial: bool,
+}
+
+impl Options {
+    pub fn prints_ids(&self) -> bool {
+        self.any || self.project.is_some() || self.sessions.len() > 1 || self.is_partial
+    }
 }
 
 /// What the wait has seen so far.
@@ -115,9 +124,7 @@ impl Watch<'_> {
             crate::warn(&format!("session {id} is stale: its state may be old"));
         }
         if let Some(state) = self.goal.reached_by(session, &summary) {
-            let options = self.options;
-            let names_ids = options.any || options.project.is_some() || options.sessions.len() > 1;
-            self.reached.push(if names_ids {
+            self.reached.push(if self.options.prints_ids() {
                 format!("{id} {state}\n")
             } else {
                 format!("{state}\n")

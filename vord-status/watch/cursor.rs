@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 /// A session's row.
 pub struct Entry {
+    /// The session's address.
     pub id: String,
     pub waits: bool,
 }

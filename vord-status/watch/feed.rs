@@ -26,7 +26,13 @@ pub struct Feed<'a> {
 }
 
 impl<'a> Feed<'a> {
-    pub fn new(store: &'a Store, selection: &'a Selection) -> Self {
+    /// `wake` is to end the rest between two polls. It is called when another host has news.
+    pub fn new(
+        store: &'a Store,
+        selection: &'a Selection,
+        wake: impl Fn() + Clone + Send + 'static,
+    ) -> Self {
+        selection.hosts.watch(wake);
         Self {
             store,
             selection,
@@ -43,7 +49,8 @@ impl<'a> Feed<'a> {
         let modified = self.directories.each_ref().map(modified_at);
         let has_changed = modified != self.modified;
         let is_old = self.read_at.is_none_or(|at| at.elapsed() >= REREAD_AFTER);
-        let is_due = has_changed || self.has_just_changed || is_old;
+        let has_news = self.selection.hosts.take_change();
+        let is_due = has_changed || has_news || self.has_just_changed || is_old;
         self.modified = modified;
         self.has_just_changed = has_changed;
         if !is_due {

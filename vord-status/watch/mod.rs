@@ -20,10 +20,11 @@ use std::io::{self, IsTerminal};
 
 use anyhow::Result;
 use vord::store::Store;
+use vord::summary::Document;
 
 pub use stream::follow;
 
-use crate::formats::{Format, Output};
+use crate::formats::{self, Format, Output};
 use crate::overview::Overview;
 use crate::selection::Selection;
 
@@ -32,6 +33,11 @@ pub fn run(store: &Store, selection: &Selection, output: &Output) -> Result<()> 
         return view::run(store, selection, output.symbols, view::Host::Terminal);
     }
     let format = output.format().unwrap_or(Format::Line);
+    if format == Format::Json {
+        let render = |overview: &Overview| Ok(formats::document(overview));
+        let show = |document: &Document| crate::print(&formats::stamped(document.clone())?);
+        return follow(store, selection, render, show);
+    }
     let mut is_first = true;
     let render = |overview: &Overview| format.render(overview, output);
     let show = |frame: &String| {

@@ -3,30 +3,23 @@
 
 use std::thread::JoinHandle;
 
-use anyhow::{Context, Result, anyhow, ensure};
-use vord::control::Request;
-use vord::record::Caller;
-use vord::respond::{self, Action, Failure, Reply};
-use vord::store::{Session, Store};
+use anyhow::{Result, anyhow, ensure};
+use vord::respond::{Failure, Reply};
 use vord::summary::Summary;
 use vord::text::fit;
 
 use super::cursor::Bookmark;
+use crate::hosts::Wrappers;
 use crate::labels;
+use crate::requests::Work;
 
 const NAME_WIDTH: usize = 20;
 
 /// The session that an order is for, whatever the cursor does meanwhile.
 #[derive(Clone)]
 pub struct Target {
-    pub id: String,
+    pub address: String,
     pub name: String,
-}
-
-/// What is asked of the wrapper.
-pub enum Work {
-    Respond(Action),
-    Change(Request),
 }
 
 /// What the view must know of an order once it is over.
@@ -41,9 +34,8 @@ pub struct Order {
 }
 
 /// The orders that are under way.
-pub struct Orders<'a> {
-    store: &'a Store,
-    caller: Caller,
+pub struct Orders {
+    wrappers: Wrappers,
     running: Vec<(Order, JoinHandle<Result<Option<Reply>>>)>,
 }
 
@@ -56,17 +48,16 @@ pub struct Outcome {
 impl Target {
     pub fn of(session: &Summary) -> Self {
         Self {
-            id: session.id.clone(),
-            name: fit(labels::title(session), NAME_WIDTH),
+            address: session.address().into(),
+            name: labels::with_host(session, &fit(labels::title(session), NAME_WIDTH)),
         }
     }
 }
 
-impl<'a> Orders<'a> {
-    pub fn new(store: &'a Store, caller: Caller) -> Self {
+impl Orders {
+    pub fn new(wrappers: Wrappers) -> Self {
         Self {
-            store,
-            caller,
+            wrappers,
             running: Vec::new(),
         }
     }
@@ -77,15 +68,13 @@ impl<'a> Orders<'a> {
 
     /// A session takes one order at a time, so that a key pressed twice does nothing twice.
     pub fn give(&mut self, order: Order, work: Work) -> Result<()> {
-        let Target { id, name } = &order.target;
-        let is_free = self.targets().all(|target| target.id != *id);
+        let Target { address, name } = &order.target;
+        let is_free = self.targets().all(|target| target.address != *address);
         ensure!(is_free, "{name} is still busy with your last key");
-        let session = self.store.session(id);
-        let session = session.with_context(|| format!("{name} is gone"))?;
-        let store = self.store.clone();
-        let caller = self.caller.clone();
+        let wrappers = self.wrappers.clone();
+        let address = address.clone();
         let thread = std::thread::Builder::new().name("order".to_owned());
-        let handle = thread.spawn(move || work.run(&store, &session, caller))?;
+        let handle = thread.spawn(move || wrappers.ask(&address, work))?;
         self.running.push((order, handle));
         Ok(())
     }
@@ -97,15 +86,6 @@ impl<'a> Orders<'a> {
 
     pub fn wait_for_all(&mut self) -> Vec<Outcome> {
         self.running.drain(..).map(Outcome::wait_for).collect()
-    }
-}
-
-impl Work {
-    fn run(self, store: &Store, session: &Session, caller: Caller) -> Result<Option<Reply>> {
-        match self {
-            Self::Respond(action) => Ok(Some(respond::ask(session, action, caller)?)),
-            Self::Change(request) => request.send(store, session).map(|()| None),
-        }
     }
 }
 

@@ -91,7 +91,10 @@ impl Pane {
         let limit = labels::limit(session, source.overview.now);
         let state = limit.unwrap_or_else(|| labels::short_state(session));
         let mut content = Content {
-            title: format!("{state}: {}", labels::title(session)),
+            title: format!(
+                "{state}: {}",
+                labels::with_host(session, labels::title(session))
+            ),
             rows: Vec::new(),
             anchor: Anchor::Top,
             open_box: None,
@@ -106,7 +109,9 @@ impl Pane {
             }
             Some(Ok(peek)) => match &peek.open_box {
                 Some(open_box) if !self.prefers_screen => {
-                    let form = source.form.filter(|it| it.is_for(&session.id, open_box));
+                    let form = source
+                        .form
+                        .filter(|it| it.is_for(&session.address(), open_box));
                     if let Some(form) = form.filter(|form| form.is_begun()) {
                         content.rows = wrap(form.lines(), columns);
                         content.rows.push(Line::default());
@@ -234,7 +239,7 @@ fn details(source: &Source) -> Vec<Line<'static>> {
         add(&label, Some(&item.title));
         add("Why: ", item.why.as_deref());
     }
-    let place = format!("{}, {} {}", session.cwd, session.agent, session.id);
+    let place = format!("{}, {} {}", session.cwd, session.agent, session.address());
     add("In ", Some(&place));
     add("On branch ", session.branch.as_deref());
     lines

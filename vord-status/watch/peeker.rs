@@ -6,10 +6,11 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
 
 use vord::logging::OrLog;
-use vord::record::Caller;
-use vord::respond::{self, Peek};
-use vord::store::Store;
+use vord::respond::{Action, Peek, Reply};
 use vord::summary::Summary;
+
+use crate::hosts::Wrappers;
+use crate::requests::Work;
 
 /// The pause between two requests doubles from the first to the second while nothing changes.
 const MIN_PAUSE: Duration = Duration::from_millis(150);
@@ -21,9 +22,8 @@ const USUAL_DELAY: Duration = Duration::from_millis(200);
 pub type Peeked = Result<Peek, String>;
 
 /// The latest look at one session.
-pub struct Peeker<'a> {
-    store: &'a Store,
-    caller: Caller,
+pub struct Peeker {
+    wrappers: Wrappers,
     session: Option<Summary>,
     latest: Option<Peeked>,
     /// The sessions whose answer is outstanding. None is asked twice at a time.
@@ -34,12 +34,11 @@ pub struct Peeker<'a> {
     answers: Receiver<(String, Peeked)>,
 }
 
-impl<'a> Peeker<'a> {
-    pub fn new(store: &'a Store, caller: Caller) -> Self {
+impl Peeker {
+    pub fn new(wrappers: Wrappers) -> Self {
         let (sender, answers) = channel();
         Self {
-            store,
-            caller,
+            wrappers,
             session: None,
             latest: None,
             asked: HashSet::new(),
@@ -61,45 +60,46 @@ impl<'a> Peeker<'a> {
 
     /// Takes the answers, and asks again if it is time. Returns whether [`Self::latest`] changed.
     pub fn follow(&mut self, session: Option<&Summary>) -> bool {
+        let address = session.map(Summary::address);
         let mut has_changed = false;
         if self.session.as_ref() != session {
-            if self.session.as_ref().map(|it| &it.id) != session.map(|it| &it.id) {
+            if self.session.as_ref().map(Summary::address) != address {
                 self.latest = None;
                 has_changed = true;
             }
             self.session = session.cloned();
             self.pause = Duration::ZERO;
         }
-        while let Ok((id, peeked)) = self.answers.try_recv() {
-            self.asked.remove(&id);
-            if session.is_some_and(|it| it.id == id) && self.latest.as_ref() != Some(&peeked) {
+        while let Ok((answered, peeked)) = self.answers.try_recv() {
+            self.asked.remove(&answered);
+            if address.as_deref() == Some(&answered) && self.latest.as_ref() != Some(&peeked) {
                 self.latest = Some(peeked);
                 self.pause = self.pause.min(MIN_PAUSE);
                 has_changed = true;
             }
         }
-        if let Some(session) = session
+        if let Some(address) = address
             && self.asked_at.elapsed() >= self.pause
-            && !self.asked.contains(&session.id)
+            && !self.asked.contains(&*address)
         {
-            self.ask(session.id.clone());
+            self.ask(address.into());
         }
         has_changed
     }
 
-    fn ask(&mut self, id: String) {
+    fn ask(&mut self, address: String) {
         self.asked_at = Instant::now();
         self.pause = (self.pause * 2).clamp(MIN_PAUSE, MAX_PAUSE);
-        let session = self.store.session(&id);
-        let caller = self.caller.clone();
+        let wrappers = self.wrappers.clone();
         let sender = self.sender.clone();
-        let asked = id.clone();
+        let asked = address.clone();
         let request = move || {
-            let peeked = match session {
-                Some(session) => respond::peek(&session, caller).map_err(|it| it.to_string()),
-                None => Err(format!("session {id} is gone")),
+            let peeked = match wrappers.ask(&address, Work::Respond(Action::Peek)) {
+                Ok(Some(Reply::Peeked(peek))) => Ok(peek),
+                Ok(_) => Err("the wrapper sent no screen".to_owned()),
+                Err(error) => Err(format!("{error:#}")),
             };
-            sender.send((id, peeked)).or_log("hand over a screen");
+            sender.send((address, peeked)).or_log("hand over a screen");
         };
         let thread = std::thread::Builder::new().name("peek".to_owned());
         if thread.spawn(request).or_log("start a thread").is_some() {

@@ -22,6 +22,7 @@ use crate::style::{Symbols, Tint};
 use crate::table::{self, MIN_ID_LENGTH, Row};
 
 const MAX_EDITOR_ROWS: usize = 6;
+const MAX_HOST_LINES: usize = 3;
 
 /// The sessions, and where the user is among them.
 #[derive(Default)]
@@ -224,6 +225,12 @@ impl Scene {
         if let Some(warning) = self.overview.warnings.first() {
             lines.push(Line::from(clean(warning)).bold());
         }
+        for problem in labels::unreachable_hosts(&self.overview)
+            .iter()
+            .take(MAX_HOST_LINES)
+        {
+            lines.push(Line::from(clean(problem)).bold());
+        }
         if let Some(hint) = labels::restore_hint(&self.overview) {
             lines.push(Line::from(hint).bold());
         }
@@ -253,8 +260,9 @@ impl Scene {
     }
 }
 
-fn find<'a>(overview: &'a Overview, id: &str) -> Option<&'a Summary> {
-    overview.sessions().find(|session| session.id == id)
+fn find<'a>(overview: &'a Overview, address: &str) -> Option<&'a Summary> {
+    let is_it = |it: &&Summary| address.ends_with(&it.id) && it.address() == address;
+    overview.sessions().find(is_it)
 }
 
 /// The sessions that have each word of the filter somewhere in their row, in any case.
@@ -267,6 +275,7 @@ fn filtered(overview: &Overview, filter: &str) -> Overview {
             labels::title(session),
             session.detail.as_deref().unwrap_or_default(),
             &session.agent,
+            session.host.as_deref().unwrap_or_default(),
             session.project_name(),
             session.branch.as_deref().unwrap_or_default(),
         ];

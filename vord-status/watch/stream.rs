@@ -8,6 +8,7 @@ use rustix::fs::{FileType, fstat};
 use vord::store::Store;
 
 use super::feed::{Feed, PERIOD};
+use crate::labels;
 use crate::overview::Overview;
 use crate::selection::Selection;
 
@@ -28,12 +29,14 @@ pub fn follow<Frame: PartialEq>(
     mut show: impl FnMut(&Frame) -> Result<()>,
 ) -> Result<()> {
     let reader = Reader::of_stdout()?;
-    let mut feed = Feed::new(store, selection);
+    let own_thread = std::thread::current();
+    let mut feed = Feed::new(store, selection, move || own_thread.unpark());
     let mut shown: Option<Frame> = None;
     let mut warned: Vec<String> = Vec::new();
     while !reader.is_gone() {
         if let Some(overview) = feed.poll() {
-            for warning in &overview.warnings {
+            let problems = labels::problems(&overview);
+            for warning in &problems {
                 if !warned.contains(warning) {
                     crate::warn(warning);
                 }
@@ -43,9 +46,9 @@ pub fn follow<Frame: PartialEq>(
                 show(&frame)?;
                 shown = Some(frame);
             }
-            warned = overview.warnings;
+            warned = problems;
         }
-        std::thread::sleep(PERIOD);
+        std::thread::park_timeout(PERIOD);
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use vord::store::Store;
 use vord::text::clean_lines;
-use vord::tui::{Screen, Stopped};
+use vord::tui::{Key, Screen, Stopped};
 
 use super::feed::{Feed, PERIOD};
 use super::input;
@@ -14,6 +14,7 @@ use super::orders::Orders;
 use super::peeker::Peeker;
 use super::picture::Picture;
 use super::scene::Scene;
+use crate::hosts::Wrappers;
 use crate::selection::Selection;
 use crate::style::Symbols;
 
@@ -30,19 +31,19 @@ pub enum Host {
 
 struct View<'a> {
     feed: Feed<'a>,
-    peeker: Peeker<'a>,
+    peeker: Peeker,
     controls: Controls<'a>,
     /// `None` after a key or a resize.
     drawn: Option<Picture>,
 }
 
 pub fn run(store: &Store, selection: &Selection, symbols: Symbols, host: Host) -> Result<()> {
-    let caller = vord::caller::current(store);
-    let orders = Orders::new(store, caller.clone());
+    let wrappers = Wrappers::new(store, &selection.hosts);
+    let orders = Orders::new(wrappers.clone());
     let mut view = View {
-        feed: Feed::new(store, selection),
-        peeker: Peeker::new(store, caller),
-        controls: Controls::new(store, Scene::new(symbols), orders),
+        feed: Feed::new(store, selection, vord::tui::wake),
+        peeker: Peeker::new(wrappers),
+        controls: Controls::new(store, &selection.hosts, Scene::new(symbols), orders),
         drawn: None,
     };
     match view.show(host) {
@@ -65,10 +66,11 @@ impl View<'_> {
                 PERIOD
             };
             let burst = input::read_burst(&mut screen, timeout)?;
-            let Some(first) = burst.first() else {
+            if burst.is_empty() {
                 continue;
-            };
-            let takes_text = self.controls.takes_text(first);
+            }
+            let first = burst.iter().find(|key| **key != Key::Redraw);
+            let takes_text = first.is_some_and(|key| self.controls.takes_text(key));
             for key in input::join_paste(burst, takes_text) {
                 match self.controls.press(&key) {
                     Flow::Quit => return Ok(()),

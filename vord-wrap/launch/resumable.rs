@@ -26,6 +26,7 @@ pub fn launch(options: &Options, target: &Target, config: &Config, on_terminal: 
         Kind::Agent => note_flags(&mut launch, target, config),
         Kind::Shell => launch.restart = words.and_then(|words| restart::shell(&words)),
         Kind::Remote => {
+            launch.destination = words.as_deref().and_then(restart::destination);
             launch.restart = words.and_then(|words| restart::connection(&target.name, &words));
         }
         Kind::Command => {}

@@ -22,8 +22,10 @@ pub fn of(tracker: &Tracker, now: Moment) -> Announcement {
         Some([_, resting]) => Some(resting),
         None => None,
     };
+    let record = &tracker.record;
+    let session = record.about.mirrored.as_ref().unwrap_or(&record.id);
     Announcement {
-        report: Some(report::outward(&subject.app, &status)),
+        report: Some(report::outward(&subject.app, session, &status)),
         mark,
     }
 }

@@ -8,14 +8,16 @@ use anyhow::{Context, Result, bail, ensure};
 use crossterm::event::KeyCode;
 use vord::control::Request;
 use vord::respond::{Action, Answer, Choice};
+use vord::sources::hosts::Hosts;
 use vord::status::Reason;
 use vord::store::Store;
 use vord::tui::Key;
 
 use super::form::{Form, Progress, READING_TIME};
-use super::orders::{Order, Orders, Outcome, Target, Work};
+use super::orders::{Order, Orders, Outcome, Target};
 use super::scene::{Mode, Scene};
 use crate::actions;
+use crate::requests::Work;
 use writing::Kept;
 
 const PAGE_ROWS: isize = 10;
@@ -33,8 +35,9 @@ pub enum Flow {
 /// The scene, and the means to act on its sessions.
 pub struct Controls<'a> {
     pub scene: Scene,
-    pub orders: Orders<'a>,
+    pub orders: Orders,
     store: &'a Store,
+    hosts: &'a Hosts,
     /// The texts that were written and not given, the latest last.
     kept: Vec<Kept>,
     last_key: Option<(Key, Instant)>,
@@ -42,11 +45,12 @@ pub struct Controls<'a> {
 }
 
 impl<'a> Controls<'a> {
-    pub fn new(store: &'a Store, scene: Scene, orders: Orders<'a>) -> Self {
+    pub fn new(store: &'a Store, hosts: &'a Hosts, scene: Scene, orders: Orders) -> Self {
         Self {
             scene,
             orders,
             store,
+            hosts,
             kept: Vec::new(),
             last_key: None,
             is_key_held: false,
@@ -81,7 +85,7 @@ impl<'a> Controls<'a> {
     pub fn conclude(&mut self, outcome: Outcome) {
         let Outcome { order, mut result } = outcome;
         let scene = &mut self.scene;
-        let is_still_there = scene.cursor.selected() == Some(&order.target.id)
+        let is_still_there = scene.cursor.selected() == Some(&order.target.address)
             && !matches!(scene.mode, Mode::Editing(_));
         match (&mut result, order.bookmark, order.text) {
             (Ok(_), Some(bookmark), _) if is_still_there => scene.cursor.advance(&bookmark),
@@ -248,7 +252,7 @@ impl<'a> Controls<'a> {
         let Some(session) = self.scene.selected() else {
             return Ok(Flow::Continue);
         };
-        match actions::jump_to(self.store, session)? {
+        match actions::jump_to(self.store, self.hosts, session)? {
             Some(message) => bail!(message),
             None => Ok(Flow::Jumped),
         }

@@ -9,8 +9,9 @@ use vord::status::{Ask, Reason, State};
 use vord::tui::Key;
 
 use super::Controls;
+use crate::requests::Work;
 use crate::watch::editor::{Editor, Purpose};
-use crate::watch::orders::{Target, Work};
+use crate::watch::orders::Target;
 use crate::watch::scene::Mode;
 
 /// A text for an agent that has not reached it.
@@ -117,7 +118,11 @@ impl Controls<'_> {
 
     /// Opens the editor with what was last kept for that session.
     fn write_to_agent(&mut self, purpose: Purpose) {
-        let is_its = |kept: &Kept| purpose.reader().is_some_and(|it| it.id == kept.target.id);
+        let is_its = |kept: &Kept| {
+            purpose
+                .reader()
+                .is_some_and(|it| it.address == kept.target.address)
+        };
         let index = self.kept.iter().rposition(is_its);
         let text = index.map(|index| self.kept.remove(index).text);
         self.scene.cursor.pin();
@@ -138,7 +143,7 @@ impl Controls<'_> {
                 ensure!(!text.trim().is_empty(), "the text is empty");
                 let form = self.form();
                 let is_same =
-                    form.is_some_and(|it| it.session == target.id && it.box_id() == box_id);
+                    form.is_some_and(|it| it.session == target.address && it.box_id() == box_id);
                 ensure!(
                     is_same,
                     "the box that this was written for is gone; Esc keeps the text"

@@ -1,0 +1,3 @@
+//! The producers of summaries, besides the store.
+
+pub mod hosts;
