@@ -1,6 +1,5 @@
 """`peek` and `answer` on each real agent, judged by what the scripted model received and by which commands ran."""
 
-import itertools
 import json
 import re
 import statistics
@@ -8,83 +7,35 @@ import time
 from pathlib import Path
 
 from agents import claude, codex, kimi
-from helpers import Json, until, write
+from answering import (
+    ARRIVED_REASON,
+    NARROW,
+    REASON,
+    TASKS,
+    answer,
+    number_of,
+    open_box,
+    provoke,
+    ran,
+    reaches_model,
+    refused,
+)
+from helpers import until, write
 from model import Reply
 from scene import Scene
 from sending import (
     REFUSED,
     asks_to_run,
-    has_tools,
     launch,
     on_each,
     peek,
-    send,
-    session,
     start,
     status,
     use_old,
     wait_for_state,
 )
 
-LABELS = ["Euro", "Dollar of the United States of America", "Yen"]
-# Each would do something in a composer, or as a key.
-REASON = "!touch ran 1 /clear \x1b[201~\x03合計 use the staging database, which has all the rates \\"
-ARRIVED_REASON = "!touch ran 1 /clear [201~合計 use the staging database, which has all the rates \\"
-PLAN = "# Tax\n\n" + "".join(f"{number}. Step number {number} of the plan.\n" for number in range(1, 50))
 DEPOT = str(Path(__file__).parents[1] / "depot_server.py")
-TASKS = itertools.count()
-NARROW = {"cols": 40, "rows": 24}
-
-
-def answer(scene: Scene, *words: str, code: int = 0, says: str = "") -> None:
-    """Fails the scenario unless the command ends as expected."""
-    done = status("answer", "me", *words)
-    fault = f"answer {str(words)[:80]} exits {done.returncode}: {done.stderr}\n{scene.term.text()}"
-    assert done.returncode == code and says in done.stderr, fault
-
-
-def refused(scene: Scene, *orders: tuple[str, ...]) -> None:
-    """Each order ends with the reason for its refusal, and leaves the box as it was."""
-    before = peek()["box"]
-    for *words, reason in orders:
-        answer(scene, *words, code=REFUSED, says=reason)
-    assert peek()["box"] == before, f"a refused answer changed the box:\n{scene.term.text()}"
-
-
-def open_box(scene: Scene, kind: str, *texts: str) -> Json:
-    """Waits for a box that is known in full."""
-    seen = None
-
-    def has_come() -> bool:
-        nonlocal seen
-        seen = peek()["box"]
-        is_read = seen and seen["kind"] == kind and seen["complete"] and seen["options"]
-        return bool(is_read) and all(text in seen["text"] for text in texts)
-
-    try:
-        until("the box is read", has_come, 30)
-    except AssertionError:
-        raise AssertionError(f"no {kind} box with {str(texts)[:80]}: {seen}\n{scene.term.text()}") from None
-    return seen
-
-
-def provoke(scene: Scene, *replies: Reply) -> None:
-    """Begins a turn with these replies."""
-    wait_for_state("ready", "done", "idle")
-    scene.model.script(*replies)
-    send(scene, "Go on")
-
-
-def number_of(box: Json, start: str) -> str:
-    return str(next(option["number"] for option in box["options"] if option["label"].startswith(start)))
-
-
-def ran(scene: Scene, name: str) -> bool:
-    return (scene.project / name).exists()
-
-
-def reaches_model(scene: Scene, text: str) -> None:
-    until(f"the model has {text[:60]!r}", lambda: scene.model.saw(json.dumps(text, ensure_ascii=False)[1:-1]))
 
 
 def permission(scene: Scene, **options: object) -> None:
@@ -283,135 +234,6 @@ def queued(scene: Scene) -> None:
     scene.expect(not ran(scene, "whole"), "the text that was read was that of the other box")
 
 
-def greet(scene: Scene) -> None:
-    """A first turn. After it Codex goes into Plan mode, in which alone it asks questions."""
-    provoke(scene)
-    wait_for_state("done")
-    if scene.agent is codex:
-        scene.term.press("shift-tab")
-        scene.term.wait_for("Plan mode")
-
-
-def asks(scene: Scene, *questions: tuple[str, bool], about: str = "as the shop has them") -> Json:
-    """Opens a box with these questions, each with whether it is a multiple choice."""
-    options = [{"label": label, "description": f"Prices in {label}, {about}"} for label in LABELS]
-    asked = []
-    for number, (text, is_multiple) in enumerate(questions):
-        own = {claude: {"multiSelect": is_multiple}, codex: {"id": f"q{number}"}, kimi: {"multi_select": is_multiple}}
-        asked.append({"question": text, "header": f"Part {number}", "options": options, **own[scene.agent]})
-    tool = "request_user_input" if scene.agent is codex else "AskUserQuestion"
-    provoke(scene, Reply(tools=[(tool, {"questions": asked})]))
-    return open_box(scene, "question", *(text for text, _ in questions), *LABELS)
-
-
-def answered(scene: Scene, *words: str, gives: list[str]) -> None:
-    """The tool's result must name just these of the labels and the text, in this order."""
-    count = len(scene.model.requests)
-    answer(scene, *words)
-    wait_for_state("done")
-    request = next(request for request in reversed(scene.model.requests[count:]) if has_tools(request))
-    entries = request.get("messages") or request["input"]
-    is_result = re.compile('tool_result|"role": "tool"|function_call_output').search
-    result = [text for text in (json.dumps(entry, ensure_ascii=False) for entry in entries) if is_result(text)][-1]
-    if scene.agent is codex:
-        # Its answers come in any order, under their questions' ids.
-        result = json.dumps(json.loads(json.loads(result)["output"]), sort_keys=True)
-    named = re.findall("|".join([*LABELS, "1 my own words"]), result)
-    scene.expect(named == gives, f"{words} arrived as {result[:400]}")
-
-
-def questions(scene: Scene, **options: object) -> None:
-    """One, several, a multiple choice, and free text."""
-    launch(scene, **options)
-    greet(scene)
-    euro, dollar, yen = LABELS
-    own = "1 my own words"
-    one = ("Which currency should the totals of the cart use?", False)
-    box = asks(scene, one)
-    scene.expect([option["label"] for option in box["options"]][:3] == LABELS, f"the options are {box['options']}")
-    refused(
-        scene,
-        ("5", "no option 5"),
-        ("1,2", "one option"),
-        ("1", "2", "1 question"),
-        ("yes", "no option"),
-        ("4", "needs --text"),
-        ("1", "--text", own, "no question is left"),
-    )
-    answered(scene, "2", gives=[dollar])
-    asks(scene, one)
-    answered(scene, "--text", f"{own}\n/clear \\", gives=[own])
-
-    several = ("Which first?", False), ("Which second?", False), ("Which third?", False)
-    asks(scene, *several)
-    refused(scene, ("1", "2", "3 question"), ("1", "2", "7", "no option 7"))
-    answered(scene, "3", "1", "2", gives=[yen, euro, dollar])
-    asks(scene, *several)
-    answered(scene, "1", "4", "3", "--text", own, gives=[euro, own, yen])
-
-    if scene.agent is not codex:
-        asks(scene, ("Which are taken?", True))
-        answered(scene, "1,3", gives=[euro, yen])
-        asks(scene, ("Which are taken?", True), ("Which is shown?", False))
-        answered(scene, "2,4", "1", "--text", own, gives=[dollar, own, euro])
-    asks(scene, one)
-    answer(scene, "no")
-    wait_for_state("done", "idle")
-    scene.expect(not peek()["draft"], "a key went to the composer")
-
-
-def narrow_questions(scene: Scene) -> None:
-    questions(scene, **NARROW)
-
-
-def tall_question(scene: Scene) -> None:
-    """The options do not all fit on the screen."""
-    launch(scene, **NARROW)
-    greet(scene)
-    about = "as the shop has them today, " * 7
-    box = asks(scene, ("Which currency?", False), about=about)
-    scene.expect([option["label"] for option in box["options"]][:3] == LABELS, f"the options are {box['options']}")
-    answered(scene, "1", gives=LABELS[:1])
-    asks(scene, ("Which currency?", False), about=about)
-    answered(scene, "3", gives=LABELS[2:])
-    asks(scene, ("Which currency?", False), about=about)
-    answered(scene, "--text", "1 my own words", gives=["1 my own words"])
-
-
-def propose(scene: Scene) -> Json:
-    """Opens the box for a plan that is larger than the screen."""
-    if scene.agent is codex:
-        provoke(scene, Reply(f"<proposed_plan>\n{PLAN}</proposed_plan>"))
-    else:
-        paths = re.findall(r"/[\w/.-]+/plans/[\w-]+\.md", json.dumps(scene.model.requests))
-        write(Path(paths[-1]), PLAN)
-        provoke(scene, Reply(tools=[("ExitPlanMode", {})]))
-    return open_box(scene, "plan", PLAN.strip())
-
-
-def plan(scene: Scene, **options: object) -> None:
-    """Refused, sent back with words, and accepted."""
-    flags = {claude: ["--permission-mode", "plan"], codex: [], kimi: ["--plan"]}
-    launch(scene, *flags[scene.agent], **options)
-    greet(scene)
-    propose(scene)
-    answer(scene, "no")
-    propose(scene)
-    answer(scene, "no", "--text", REASON)
-    reaches_model(scene, ARRIVED_REASON)
-    propose(scene)
-    scene.expect(session()["mode"] == "plan", "a refusal left Plan mode")
-    scene.model.script(asks_to_run(scene, "touch built"))
-    answer(scene, "yes")
-    # The mode that follows is no freer, so a command still asks.
-    open_box(scene, "permission", "touch built")
-    scene.expect(session()["mode"] in ("default", "manual", "workspace-write"), f"the mode is {session()['mode']}")
-
-
-def narrow_plan(scene: Scene) -> None:
-    plan(scene, **NARROW)
-
-
 def trust(scene: Scene) -> None:
     """`yes` is not offered there, but a number is."""
     start(scene, **{"trust_folder" if scene.agent is codex else "trusted": False})
@@ -464,7 +286,6 @@ def speed(scene: Scene) -> None:
 
 
 SCENARIOS = {
-    **on_each(permission, narrow, old, tall, tool, stale, subagent, twins, queued),
-    **on_each(questions, narrow_questions, tall_question, plan, narrow_plan, trust, speed),
+    **on_each(permission, narrow, old, tall, tool, stale, subagent, twins, queued, trust, speed),
     **on_each(draft, agents=(claude,)),
 }

@@ -1,22 +1,16 @@
 """A turn with a permission box on the oldest releases that vord is known to work with."""
 
-import os
-import subprocess
 import time
 
 from agents import claude, codex, kimi
 from judge import session
 from model import Reply
 from scene import Scene
-
-
-def use_old(scene: Scene, version: str) -> None:
-    os.environ["PATH"] = f"/mnt/cache/old/node_modules/.bin:{os.environ['PATH']}"
-    assert version in subprocess.check_output([scene.agent.NAME, "--version"], text=True)
+from sending import use_old
 
 
 def old_claude(scene: Scene) -> None:
-    use_old(scene, "2.1.220")
+    use_old(scene)
     term = claude.boot(scene)
     claude.ask(scene, Reply(tools=[claude.asks(5)]), claude.DONE)
     claude.see(scene, claude.PERMISSION, "permission", 3)
@@ -27,7 +21,7 @@ def old_claude(scene: Scene) -> None:
 
 
 def old_codex(scene: Scene) -> None:
-    use_old(scene, "0.145.0")
+    use_old(scene)
     term = scene.start()
     codex.see(scene, "Hooks need review", "dialog")
     term.press("down", "enter")
@@ -43,7 +37,7 @@ def old_codex(scene: Scene) -> None:
 
 
 def old_kimi(scene: Scene) -> None:
-    use_old(scene, "0.38.0")
+    use_old(scene)
     kimi.permission_approved(scene)
     assert session()["conversation"]
 
