@@ -5,39 +5,33 @@ use crate::agents;
 use crate::clock::Moment;
 use crate::env::{own_session, variable};
 use crate::os;
-use crate::record::{Caller, Kind};
-use crate::store::Store;
-
-const MAX_ANCESTORS: usize = 64;
+use crate::record::Caller;
+use crate::store::{Session, Store};
 
 pub fn current(store: &Store) -> Caller {
-    let own_id = own_session();
-    let ancestors: Vec<u32> =
-        std::iter::successors(Some(std::process::id()), |&pid| os::parent(pid))
-            .take(MAX_ANCESTORS)
-            .collect();
-    let sessions = store.live(Moment::now()).sessions;
-    let mut agents = Vec::new();
-    for session in sessions.iter().filter(|session| session.alive) {
-        let record = &session.record;
-        if record.kind == Kind::Agent || record.about.guest.is_some() {
-            agents.push(record);
-        }
-    }
-    let by_variable = agents
-        .iter()
-        .find(|record| own_id.as_ref() == Some(&record.id));
-    // A tool may have cleared its environment. The nearest agent above it is the one that runs it.
-    let by_ancestry = || {
-        let mut pids = ancestors.iter();
-        pids.find_map(|&pid| agents.iter().find(|record| record.pid == Some(pid)))
-    };
-    if let Some(record) = by_variable.or_else(by_ancestry) {
-        return Caller::Agent(Some(record.id.clone()));
+    if let Some(session) = session(store) {
+        return Caller::Agent(Some(session.record.id));
     }
     let mut marks = agents::ALL.iter().flat_map(|agent| agent.tool_variables);
     if marks.any(|name| variable(name).is_some()) {
         return Caller::Agent(None);
     }
     Caller::User
+}
+
+/// The wrapped session whose agent runs this command.
+pub fn session(store: &Store) -> Option<Session> {
+    let has_agent = |session: &Session| session.alive && session.record.has_agent();
+    let named = own_session().and_then(|id| store.session(&id));
+    if let Some(session) = named.filter(has_agent) {
+        return Some(session);
+    }
+    // A tool may have cleared its environment. The nearest agent above it is the one that runs it.
+    let mut sessions = store.live(Moment::now()).sessions;
+    sessions.retain(has_agent);
+    let index = os::ancestry(std::process::id()).find_map(|pid| {
+        let mut records = sessions.iter().map(|session| &session.record);
+        records.position(|record| record.pid == Some(pid))
+    })?;
+    Some(sessions.swap_remove(index))
 }

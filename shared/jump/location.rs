@@ -18,7 +18,6 @@ use crate::store::{Session, Store};
 /// The first time, macOS asks the user whether vord may control the terminal.
 const TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_NESTED_SESSIONS: usize = 16;
-const MAX_ANCESTORS: usize = 64;
 
 /// Remote controls find their servers by these, and a bar's click may lack any of them.
 const SERVER_VARIABLES: [&str; 7] = [
@@ -95,11 +94,8 @@ impl Location {
 
     /// The processes above this one, the nearest first. One of them is the terminal.
     pub fn ancestors(&self) -> Vec<u32> {
-        let chain = std::iter::successors(self.pid, |&pid| os::parent(pid));
-        chain
-            .take_while(|&pid| pid > 1)
-            .take(MAX_ANCESTORS)
-            .collect()
+        let ancestry = self.pid.into_iter().flat_map(os::ancestry);
+        ancestry.take_while(|&pid| pid > 1).collect()
     }
 
     pub fn has_program(&self, name: &str) -> bool {

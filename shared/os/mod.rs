@@ -15,6 +15,14 @@ use std::os::fd::{AsRawFd, BorrowedFd};
 /// Far more than a launcher starts. An agent's tools may start thousands.
 const MAX_DESCENDANTS: usize = 256;
 
+/// No process is nested deeper than this, and a reused pid could make a loop.
+const MAX_ANCESTORS: usize = 64;
+
+/// `pid` and the processes above it, the nearest first.
+pub fn ancestry(pid: u32) -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(pid), |&pid| parent(pid)).take(MAX_ANCESTORS)
+}
+
 /// The processes below `pid`, the nearest first.
 pub fn descendants(pid: u32) -> Vec<u32> {
     let mut found = children(pid);

@@ -148,6 +148,11 @@ impl Record {
         self.parent.as_deref()
     }
 
+    /// Whether an agent runs in it now, be it as a shell's guest.
+    pub fn has_agent(&self) -> bool {
+        self.kind == Kind::Agent || self.about.guest.is_some()
+    }
+
     /// The user's name for it, else the agent's title, the first prompt or the branch.
     pub fn title(&self) -> Option<&str> {
         [

@@ -29,7 +29,7 @@ use vord::text::{excerpt, show_path};
 use crate::child::{Child, Exit, Variables};
 use crate::server::Server;
 use crate::settings::Settings;
-use crate::supervisor::Inbox;
+use crate::supervisor::EventQueue;
 use crate::warnings::{self, warn};
 use crate::{relay, signals};
 pub use options::Options;
@@ -119,8 +119,8 @@ fn run_session(
     let (lease, record) = open_record(options, target, settings)?;
     let id = record.id.clone();
     child.set(SESSION_VARIABLE, &id);
-    let inbox = Inbox::new();
-    let server = Server::start(&settings.store, &id, inbox.for_server());
+    let queue = EventQueue::new();
+    let server = Server::start(&settings.store, &id, queue.for_server());
     let server = server.inspect_err(|error| warn(format!("{error:#}"))).ok();
     let socket = server.as_ref().map(Server::path);
     // Half-wired is better than nothing for a new session, but a resume promises the whole.
@@ -131,7 +131,7 @@ fn run_session(
         let name = &target.name;
         warn(format!("{error:#}; {name} runs without vord's hooks"));
     }
-    let exit = match Session::open(settings, lease, record, server, inbox) {
+    let exit = match Session::open(settings, lease, record, server, queue) {
         Ok(session) => session.run(&child),
         Err(error) => session::run_bare(&child, &format!("{error:#}")),
     };

@@ -4,7 +4,7 @@
 //! agent can give a session no other parent than itself.
 
 use anyhow::{Result, ensure};
-use vord::record::{Caller, Kind, Record};
+use vord::record::{Caller, Record};
 use vord::store::Store;
 
 /// The id of the session that `--parent` means.
@@ -33,7 +33,7 @@ pub fn note(record: &mut Record, store: &Store, named: Option<String>) {
     let outer = vord::env::own_session().and_then(|id| store.session(&id));
     if let Some(outer) = outer.filter(|outer| outer.alive) {
         let outer = outer.record;
-        if outer.kind == Kind::Agent || outer.about.guest.is_some() {
+        if outer.has_agent() {
             record.parent = Some(outer.id);
         } else {
             record.parent = outer.parent;

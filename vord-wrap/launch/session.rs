@@ -20,7 +20,7 @@ use crate::recorder::Recorder;
 use crate::relay::{self, Event, Job, Relay, window};
 use crate::server::Server;
 use crate::settings::Settings;
-use crate::supervisor::{self, Inbox, Parts, Publisher, Running};
+use crate::supervisor::{self, EventQueue, Parts, Publisher, Running};
 use crate::warnings::{self, warn};
 
 /// A session that lacks only its agent.
@@ -38,12 +38,12 @@ impl Session {
         lease: Lease,
         mut record: Record,
         server: Option<Server>,
-        inbox: Inbox,
+        queue: EventQueue,
     ) -> Result<Self> {
         if let Some(server) = &server {
             record.socket = Some(server.path().to_string_lossy().into_owned());
         }
-        let emit = inbox.for_relay();
+        let emit = queue.for_relay();
         // Read before the relay opens, which reports any later size.
         let size = window::size();
         let mut relay = None;
@@ -73,7 +73,7 @@ impl Session {
             terminal,
         };
         Ok(Self {
-            supervisor: supervisor::start(parts, inbox)?,
+            supervisor: supervisor::start(parts, queue)?,
             relay,
             emit,
         })

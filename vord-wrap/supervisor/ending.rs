@@ -39,7 +39,7 @@ impl Supervisor {
         self.parts.alerts.finish();
         self.advise();
         let written = self.parts.publisher.close(self.parts.tracker.record);
-        written.recv().or_log("wait for the last record");
+        written.0.recv().or_log("wait for the last record");
     }
 
     /// Tells the user why the hooks were of no use, if they were not.

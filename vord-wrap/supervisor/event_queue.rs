@@ -5,36 +5,36 @@ use std::sync::{Arc, mpsc};
 use crate::{relay, server};
 
 /// An event of the relay's or the server's.
-pub enum Message {
+pub enum Incoming {
     Relay(relay::Event),
     Server(server::Event),
 }
 
 /// Gives out the ways into the queue, before the supervisor that will read it exists.
-pub struct Inbox {
-    sender: mpsc::Sender<Message>,
-    receiver: mpsc::Receiver<Message>,
+pub struct EventQueue {
+    sender: mpsc::Sender<Incoming>,
+    receiver: mpsc::Receiver<Incoming>,
 }
 
-impl Inbox {
+impl EventQueue {
     pub fn new() -> Self {
         let (sender, receiver) = mpsc::channel();
         Self { sender, receiver }
     }
 
     pub fn for_relay(&self) -> relay::Emit {
-        self.emit(Message::Relay)
+        self.emit(Incoming::Relay)
     }
 
     pub fn for_server(&self) -> server::Emit {
-        self.emit(Message::Server)
+        self.emit(Incoming::Server)
     }
 
-    pub fn into_receiver(self) -> mpsc::Receiver<Message> {
+    pub fn into_receiver(self) -> mpsc::Receiver<Incoming> {
         self.receiver
     }
 
-    fn emit<E: 'static>(&self, wrap: fn(E) -> Message) -> Arc<dyn Fn(E) + Send + Sync> {
+    fn emit<E: 'static>(&self, wrap: fn(E) -> Incoming) -> Arc<dyn Fn(E) + Send + Sync> {
         let sender = self.sender.clone();
         Arc::new(move |event| {
             if sender.send(wrap(event)).is_err() {

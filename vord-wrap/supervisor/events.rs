@@ -58,10 +58,7 @@ impl Supervisor {
             relay::Event::Suspending(waiting) => {
                 tracker.apply(Event::Suspended(true), Source::Process, now);
                 self.publish(now);
-                let written = self.parts.publisher.written();
-                written
-                    .recv_timeout(WRITE_TIMEOUT)
-                    .or_log("wait for the record");
+                self.parts.publisher.written().wait();
                 drop(waiting);
             }
             relay::Event::Resumed => tracker.apply(Event::Suspended(false), Source::Process, now),
@@ -171,7 +168,7 @@ impl Supervisor {
         }
         self.publish(now);
         let left = Duration::from_millis(deadline.abs_diff(now.awake)).min(WRITE_TIMEOUT);
-        let failure = match self.parts.publisher.written().recv_timeout(left) {
+        let failure = match self.parts.publisher.written().0.recv_timeout(left) {
             Ok(Ok(())) if clock::awake() <= deadline => return Reply::Applied,
             Ok(Ok(())) | Err(RecvTimeoutError::Timeout) => Reply::Expired,
             Ok(Err(cause)) => Reply::Refused(format!("{cause}; nothing was changed")),

@@ -6,9 +6,6 @@
 
 use vord::os;
 
-/// No launcher is nested deeper than this.
-const MAX_DEPTH: usize = 16;
-
 /// The process that has been found to be the agent.
 #[derive(Default)]
 pub struct HookParent {
@@ -73,8 +70,7 @@ fn find(parent: u32, launched: Option<u32>) -> Option<u32> {
         Some(launched) => os::process_group(pid) == os::process_group(launched),
         None => true,
     };
-    let ancestors = std::iter::successors(Some(parent), |&pid| os::parent(pid));
-    if ancestors.take(MAX_DEPTH).any(|pid| pid == root) {
+    if os::ancestry(parent).any(|pid| pid == root) {
         return is_in_group(parent).then_some(parent);
     }
     let mut descendants = os::descendants(root).into_iter();

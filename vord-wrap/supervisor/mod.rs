@@ -8,10 +8,10 @@ mod announcement;
 mod boxes;
 mod cwd;
 mod ending;
+mod event_queue;
 mod events;
 mod hook_parent;
 mod hook_queue;
-mod inbox;
 mod publisher;
 mod quota;
 mod respond;
@@ -35,7 +35,7 @@ use vord::summary::Summary;
 use vord::tracker::Tracker;
 use vord::typing::boxes::Identity;
 
-pub use inbox::Inbox;
+pub use event_queue::EventQueue;
 pub use publisher::Publisher;
 
 use crate::alerts::{Alerts, Circumstances};
@@ -46,15 +46,14 @@ use crate::server::Server;
 use crate::settings::Settings;
 use after_limit::AfterLimit;
 use cwd::Cwd;
+use event_queue::Incoming;
 use hook_parent::HookParent;
 use hook_queue::HookQueue;
-use inbox::Message;
+use publisher::WRITE_TIMEOUT;
 use route::Route;
 use typist::Typist;
 use window_name::WindowName;
 
-/// The agent's start and the wrapper's exit each wait this long for the record.
-const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
 /// A working record is written at least this often, or it would read as stale.
 const HEARTBEAT: Millis = 30 * SECOND;
 const MAX_TRANSITIONS: usize = 10;
@@ -88,8 +87,8 @@ impl Running {
 }
 
 /// Returns once the first record is written: the agent's first act may be to ask for its session.
-pub fn start(parts: Parts, inbox: Inbox) -> Result<Running> {
-    let inbox = inbox.into_receiver();
+pub fn start(parts: Parts, queue: EventQueue) -> Result<Running> {
+    let queue = queue.into_receiver();
     let (opened, is_open) = mpsc::channel();
     let (is_running, ended) = mpsc::channel();
     let mut supervisor = Supervisor::new(parts);
@@ -97,13 +96,10 @@ pub fn start(parts: Parts, inbox: Inbox) -> Result<Running> {
         supervisor.publish(Moment::now());
         let written = supervisor.parts.publisher.written();
         opened.send(written).or_log("hand over the first write");
-        supervisor.run(&inbox);
+        supervisor.run(&queue);
         drop(is_running);
     })?;
-    let written = is_open.recv()?;
-    written
-        .recv_timeout(WRITE_TIMEOUT)
-        .or_log("wait for the first record");
+    is_open.recv()?.wait();
     Ok(Running { ended })
 }
 
@@ -157,13 +153,13 @@ impl Supervisor {
         }
     }
 
-    fn run(mut self, inbox: &Receiver<Message>) {
+    fn run(mut self, queue: &Receiver<Incoming>) {
         loop {
             let wait = self.next_pass.since(Moment::now()).max(0);
-            match inbox.recv_timeout(Duration::from_millis(wait.unsigned_abs())) {
-                Ok(Message::Relay(relay::Event::Exited(exit))) => return self.close(exit),
-                Ok(Message::Relay(event)) => self.guarded(|own| own.on_relay(event)),
-                Ok(Message::Server(event)) => self.guarded(|own| own.on_server(event)),
+            match queue.recv_timeout(Duration::from_millis(wait.unsigned_abs())) {
+                Ok(Incoming::Relay(relay::Event::Exited(exit))) => return self.close(exit),
+                Ok(Incoming::Relay(event)) => self.guarded(|own| own.on_relay(event)),
+                Ok(Incoming::Server(event)) => self.guarded(|own| own.on_server(event)),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }

@@ -15,8 +15,19 @@ use crate::warnings::warn;
 
 const RETRY: Duration = Duration::from_secs(1);
 
+/// The agent's start, a reply and the wrapper's exit each wait this long for the record.
+pub const WRITE_TIMEOUT: Duration = Duration::from_secs(5);
+
 /// Tells that a record is on disk, or why not.
-pub type Written = mpsc::Receiver<Result<(), String>>;
+pub struct Written(pub mpsc::Receiver<Result<(), String>>);
+
+impl Written {
+    /// For a caller that goes on in any case. The publisher itself warns of a failure.
+    pub fn wait(self) {
+        let written = self.0.recv_timeout(WRITE_TIMEOUT);
+        written.or_log("wait for the record");
+    }
+}
 
 /// The way to the publisher's thread. No call waits for the disk.
 pub struct Publisher(Arc<Shared>);
@@ -64,7 +75,7 @@ impl Publisher {
     pub fn written(&self) -> Written {
         let (waiter, written) = mpsc::channel();
         self.order(|work| work.waiters.push(waiter));
-        written
+        Written(written)
     }
 
     /// Writes the last record, and moves it to the archive.
@@ -75,7 +86,7 @@ impl Publisher {
             work.is_last = true;
             work.waiters.push(waiter);
         });
-        written
+        Written(written)
     }
 
     fn order(&self, add: impl FnOnce(&mut Work)) {

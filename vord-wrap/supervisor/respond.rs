@@ -1,5 +1,7 @@
 //! Takes the orders of `peek`, `send`, `answer` and `stop`: who may give which, and what comes of them.
 
+use std::sync::mpsc;
+
 use vord::clock::{Millis, Moment};
 use vord::config::Config;
 use vord::keys::Input;
@@ -11,8 +13,8 @@ use vord::screen::Reading;
 use vord::status::{Event, Source};
 use vord::typing::{Composer, Keyboard, SendTask, StopTask, Task};
 
+use super::Supervisor;
 use super::typist::{Finished, Job, Target, Waiter};
-use super::{Supervisor, WRITE_TIMEOUT};
 use crate::relay::InputEvent;
 use crate::server::Respond;
 use crate::warnings::warn;
@@ -37,7 +39,11 @@ impl Supervisor {
             Ok(None) => return,
             Err(reason) => Reply::Refused(reason),
         };
-        reply.send(outcome).or_log("reply to an order");
+        if matches!(outcome, Reply::Queued { .. } | Reply::Cancelled { .. }) {
+            self.reply_once_written(reply, outcome);
+        } else {
+            reply.send(outcome).or_log("reply to an order");
+        }
     }
 
     pub(super) fn on_input_event(&mut self, event: InputEvent, now: Moment) {
@@ -49,7 +55,7 @@ impl Supervisor {
 
     /// Lets the typist take its next step. Returns how soon it has another.
     pub(super) fn type_on(&mut self, now: Moment) -> Option<Millis> {
-        if self.typist.queue_is_due(now) && self.parts.tracker.record.facts.turn.is_none() {
+        if self.typist.is_about_to_type_queued() {
             self.drop_queue_if_forbidden(now);
         }
         let target = Target {
@@ -163,7 +169,6 @@ impl Supervisor {
             caller,
             None,
         )?;
-        self.publish_queue();
         Ok(Reply::Queued { ticket })
     }
 
@@ -183,7 +188,6 @@ impl Supervisor {
             let reply = Reply::Cancelled { count };
             self.note_typed(&Finished { job, reply }, Moment::now());
         }
-        self.publish_queue();
         Reply::Cancelled { count }
     }
 
@@ -200,27 +204,25 @@ impl Supervisor {
             }
             return;
         };
-        if !has_left_trace {
-            waiter
-                .reply
-                .send(finished.reply)
-                .or_log("reply to an order");
-            return;
+        if has_left_trace {
+            self.reply_once_written(waiter.reply, finished.reply);
+        } else {
+            let sent = waiter.reply.send(finished.reply);
+            sent.or_log("reply to an order");
         }
-        // The caller's next read must see what its order did, and a turn has just begun whose hooks
-        // must not wait for the disk.
-        self.publish(now);
+    }
+
+    /// The caller's next read must see what its order did. A thread waits for that, since the
+    /// agent's hooks must not wait for the disk.
+    fn reply_once_written(&mut self, caller: mpsc::Sender<Reply>, reply: Reply) {
+        self.parts.tracker.record.queued = self.typist.queued();
+        self.publish(Moment::now());
         let written = self.parts.publisher.written();
-        let reply = move || {
-            written
-                .recv_timeout(WRITE_TIMEOUT)
-                .or_log("wait for the record");
-            waiter
-                .reply
-                .send(finished.reply)
-                .or_log("reply to an order");
+        let send = move || {
+            written.wait();
+            caller.send(reply).or_log("reply to an order");
         };
-        spawn_thread("reply", reply).or_log("reply to an order");
+        spawn_thread("reply", send).or_log("reply to an order");
     }
 
     fn note_typed(&mut self, finished: &Finished, now: Moment) -> bool {
@@ -231,16 +233,6 @@ impl Supervisor {
         typed.push(entry);
         typed.drain(..typed.len().saturating_sub(MAX_TYPED));
         true
-    }
-
-    /// Waits for the write, so that the caller's next read sees what its order did.
-    fn publish_queue(&mut self) {
-        self.parts.tracker.record.queued = self.typist.queued();
-        self.publish(Moment::now());
-        let written = self.parts.publisher.written();
-        written
-            .recv_timeout(WRITE_TIMEOUT)
-            .or_log("wait for the record");
     }
 
     pub(super) fn keyboard(&self) -> Option<&'static Keyboard> {

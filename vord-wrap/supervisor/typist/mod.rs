@@ -148,11 +148,10 @@ impl Typist {
         (!self.queue.is_empty()).then_some(retry)
     }
 
-    /// Whether `advance` would now try the first queued prompt.
-    pub fn queue_is_due(&self, now: Moment) -> bool {
-        self.active.is_none()
-            && !self.queue.is_empty()
-            && now.since(self.queue_tried) >= QUEUE_DELAY
+    /// Whether `advance` may now press the first key of a queued prompt.
+    pub fn is_about_to_type_queued(&self) -> bool {
+        let is_untouched = |active: &Active| active.job.waiter.is_none() && active.writes == 0;
+        self.keys == Keys::Held && self.active.as_ref().is_some_and(is_untouched)
     }
 
     /// Takes the next step, if there is one to take.
@@ -202,7 +201,7 @@ impl Typist {
         if let Some(job) = self.waiting.pop_front() {
             return Some(job);
         }
-        if !self.queue_is_due(now) {
+        if self.queue.is_empty() || now.since(self.queue_tried) < QUEUE_DELAY {
             return None;
         }
         self.queue_tried = now;
