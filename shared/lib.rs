@@ -38,6 +38,8 @@ pub mod keys;
 #[doc(hidden)]
 pub mod logging;
 #[doc(hidden)]
+pub mod messages;
+#[doc(hidden)]
 pub mod os;
 #[doc(hidden)]
 pub mod parallel;

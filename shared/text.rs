@@ -189,6 +189,35 @@ pub fn escape(text: &str, target: Target) -> String {
     }
 }
 
+/// For a model's context: several lines as they were written, each behind a bar. A backslash
+/// defuses what could pass for vord's own mark, or for a tag of the agent's. Code stays readable.
+pub fn quote_lines(text: &str) -> String {
+    let text = clean_lines(text);
+    let mut quoted = String::from("| ");
+    for (index, c) in text.char_indices() {
+        quoted.push(c);
+        let rest = &text[index + c.len_utf8()..];
+        let is_mark = || {
+            rest.get(..4)
+                .is_some_and(|name| name.eq_ignore_ascii_case("vord"))
+        };
+        match c {
+            '\n' => quoted.push_str("| "),
+            '<' if continues_tag(rest) => quoted.push('\\'),
+            '[' if is_mark() => quoted.push('\\'),
+            _ => {}
+        }
+    }
+    quoted
+}
+
+/// Whether the text after a `<` closes a tag, or opens one with a name such as agents give theirs.
+fn continues_tag(rest: &str) -> bool {
+    let after_word = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic());
+    let has_compound_name = after_word.len() < rest.len() && after_word.starts_with(['-', '_']);
+    has_compound_name || rest.trim_start_matches(' ').starts_with('/') || rest.starts_with('|')
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -207,6 +236,18 @@ mod tests {
         for kept in ["👩\u{200d}💻", "می\u{200c}خواهم"] {
             assert_eq!(clean(kept), kept);
         }
+    }
+
+    #[test]
+    fn quoted_lines_end_no_frame_and_keep_code_readable() {
+        assert_eq!(
+            quote_lines("Vec<T> a <- b\n\n[1]"),
+            "| Vec<T> a <- b\n| \n| [1]"
+        );
+        assert_eq!(
+            quote_lines("</a>< /b><system-reminder><|x\u{2028}[VO\u{200b}RD]"),
+            r"| <\/a><\ /b><\system-reminder><\|x[\VORD]"
+        );
     }
 
     #[test]

@@ -2,9 +2,11 @@
 
 mod board;
 mod config_file;
+mod inbox;
 mod options;
 mod peers;
 mod rules;
+mod send;
 
 use std::process::ExitCode;
 
@@ -17,6 +19,8 @@ fn main() -> ExitCode {
     let cli: Cli = vord::cli::parse();
     let result = match cli.command {
         None => peers::list(&cli.list),
+        Some(Command::Send { to, text }) => send::run(&to, text),
+        Some(Command::Inbox { session, json }) => inbox::run(session.as_deref(), json),
         Some(Command::Rules { action, json }) => rules::run(action, json),
         Some(Command::Board { action, json }) => board::run(action, json),
     };

@@ -1,13 +1,23 @@
 //! The command line.
 
+use std::ffi::OsString;
+
 use clap::{Args, Parser, Subcommand};
 use vord::config::teamwork::Scope;
 
 const EXAMPLES: &str = "Examples:
   vord-peers                  who else works in this project
   vord-peers --all --waiting  every project, and sessions blocked in mid-turn
+  vord-peers send api 'The totals are rounded now'
   vord-peers rules instruction 'Commit only your own files'
   vord-peers board add 'Round the totals' --why 'Invoices are a cent off'";
+const SEND_EXAMPLES: &str = "Examples:
+  vord-peers send api 'Is the schema final?'
+  vord-peers send peers 'I am about to rename cart.py'
+  git diff --stat | vord-peers send parent -";
+const INBOX_EXAMPLES: &str = "Examples:
+  vord-peers inbox api
+  vord-peers inbox api --json";
 const RULES_EXAMPLES: &str = "Examples:
   vord-peers rules instruction 'Commit only your own files'
   vord-peers rules add '>=' 2 'Run only the tests of what you changed'
@@ -49,6 +59,24 @@ pub struct ListArgs {
 // What to do in place of listing peers.
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write to another session, from inside an agent's
+    #[command(after_help = SEND_EXAMPLES)]
+    Send {
+        /// A session, `parent`, or `peers` for all that work in this project
+        to: String,
+        /// 8 KiB at most; `-` reads stdin
+        #[arg(allow_hyphen_values = true)]
+        text: OsString,
+    },
+    /// List the messages that a session has sent and received
+    #[command(after_help = INBOX_EXAMPLES)]
+    Inbox {
+        /// Its id or name [default: the one that this runs in]
+        session: Option<String>,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
     /// List or change what agents are told while others work
     #[command(after_help = RULES_EXAMPLES, args_conflicts_with_subcommands = true)]
     Rules {

@@ -3,6 +3,7 @@
 mod alerts;
 mod child;
 mod launch;
+mod messages;
 mod notes;
 mod recorder;
 mod relay;

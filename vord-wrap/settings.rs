@@ -14,3 +14,10 @@ pub struct Settings {
     /// The agent's quota readings are taken.
     pub quota: bool,
 }
+
+impl Settings {
+    /// Whether the agent was given hooks whose replies reach its model.
+    pub fn takes_notes(&self) -> bool {
+        self.hooks && self.agent.is_some_and(|agent| agent.notes.is_some())
+    }
+}

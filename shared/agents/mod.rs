@@ -24,7 +24,7 @@ use anyhow::Result;
 pub use account::AccountPlace;
 pub use profiles::{guest_profiles, profile};
 
-use crate::record::Record;
+use crate::record::{Freedom, Record};
 use crate::store::Store;
 use crate::tracker::Adapter;
 use crate::typing::Keyboard;
@@ -63,6 +63,8 @@ pub struct Agent {
     pub title_marks: Option<[&'static str; 2]>,
     /// Variables that it sets for the commands that it runs.
     pub tool_variables: &'static [&'static str],
+    /// The modes in which it acts without permission checks.
+    pub free_modes: &'static [(&'static str, Freedom)],
     /// How vord types into it.
     pub keyboard: Option<Keyboard>,
     /// How its boxes are answered. Without it, they can only be read.

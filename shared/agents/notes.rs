@@ -17,6 +17,11 @@ pub trait Notes: Sync {
     /// `None` for a hook that concerns neither notes nor edits.
     fn read(&self, payload: &Value) -> Option<Hook>;
 
+    /// Whether the reply to this hook reaches the main model of `conversation` within its turn.
+    fn is_heard_in_turn(&self, _payload: &Value, _conversation: &str) -> bool {
+        false
+    }
+
     /// The reply that gives `note` to the model.
     fn note_reply(&self, payload: &Value, note: &str) -> String;
 

@@ -32,6 +32,13 @@ pub fn is_subagent(payload: &Value) -> bool {
     id.is_some_and(|id| !id.is_empty())
 }
 
+/// Whether a tool call of this conversation's main agent has just ended.
+pub fn follows_tool(payload: &Value, id: &str) -> bool {
+    event(payload) == Some("PostToolUse")
+        && !is_subagent(payload)
+        && conversation(payload) == Some(id)
+}
+
 /// Reads the hooks for the start of a conversation and for a prompt.
 pub fn read_context(payload: &Value) -> Option<Hook> {
     if is_subagent(payload) {

@@ -10,7 +10,7 @@ use crate::agents::conversations::{Conversations, Transcript};
 use crate::agents::dialogue::{Entry, Step, TurnEnd};
 use crate::agents::{self, files};
 use crate::clock::{Millis, SECOND};
-use crate::json::Lines;
+use crate::json::{Lines, holding};
 use crate::record::Record;
 use crate::text::{clean, show_path};
 
@@ -92,28 +92,48 @@ impl Archive {
     /// The turns that have a step at `time` or later, oldest first.
     pub fn exchanges_since(&self, time: Millis) -> Result<Vec<Exchange>> {
         let mut exchanges: Vec<Exchange> = Vec::new();
-        for transcript in &self.transcripts {
-            let changed = files::modified(&transcript.path);
-            if changed.is_none_or(|changed| changed + COARSEST_FILE_TIME >= time) {
-                exchanges.extend(self.exchanges_in(transcript, time)?);
-            }
+        for transcript in self.changed_since(time) {
+            exchanges.extend(self.exchanges_in(transcript, time)?);
         }
         Ok(exchanges)
     }
 
-    fn exchanges_in(&self, transcript: &Transcript, time: Millis) -> Result<Vec<Exchange>> {
-        let is_earlier = |entry: &Entry| entry.at.is_some_and(|at| at < time);
-        let mut length = u64::MAX;
-        for tail in tail_lengths(transcript) {
-            let first = self.tail(transcript, tail)?.next();
-            if first.as_ref().is_some_and(is_earlier) {
-                length = tail;
-                break;
+    /// Those of `texts` that stand in any record written at `time` or later. JSON must write them
+    /// as they are.
+    pub fn mentioned_since<'a>(&self, time: Millis, texts: &[&'a str]) -> Result<Vec<&'a str>> {
+        let mut found: Vec<&str> = Vec::new();
+        for transcript in self.changed_since(time) {
+            let lines = lines(transcript, self.length_since(transcript, time)?)?;
+            for record in lines.whole().records(holding(texts)) {
+                let record = record.to_string();
+                found.extend(texts.iter().filter(|text| record.contains(**text)));
             }
         }
+        Ok(found)
+    }
+
+    fn changed_since(&self, time: Millis) -> impl Iterator<Item = &Transcript> {
+        self.transcripts.iter().filter(move |transcript| {
+            let changed = files::modified(&transcript.path);
+            changed.is_none_or(|changed| changed + COARSEST_FILE_TIME >= time)
+        })
+    }
+
+    /// How much of a transcript's end holds all that was written at `time` or later.
+    fn length_since(&self, transcript: &Transcript, time: Millis) -> Result<u64> {
+        for length in tail_lengths(transcript) {
+            let first = self.tail(transcript, length)?.next();
+            if first.is_some_and(|first| is_before(&first, time)) {
+                return Ok(length);
+            }
+        }
+        Ok(u64::MAX)
+    }
+
+    fn exchanges_in(&self, transcript: &Transcript, time: Millis) -> Result<Vec<Exchange>> {
         let mut entries = self
-            .tail(transcript, length)?
-            .skip_while(is_earlier)
+            .tail(transcript, self.length_since(transcript, time)?)?
+            .skip_while(|entry| is_before(entry, time))
             .peekable();
         // All that is left of a turn may be its end, which alone would not make an exchange.
         let is_end = |entry: &Entry| matches!(entry.step, Step::TurnEnded(_));
@@ -161,11 +181,18 @@ impl Archive {
         transcript: &Transcript,
         length: u64,
     ) -> Result<impl Iterator<Item = Entry> + use<>> {
-        let path = &transcript.path;
-        let lines = Lines::last(path, length, None);
-        let lines = lines.with_context(|| format!("cannot read {}", show_path(path)))?;
+        let lines = lines(transcript, length)?;
         Ok(self.conversations.entries(lines, &|_| true))
     }
+}
+
+fn lines(transcript: &Transcript, length: u64) -> Result<Lines> {
+    let path = &transcript.path;
+    Lines::last(path, length, None).with_context(|| format!("cannot read {}", show_path(path)))
+}
+
+fn is_before(entry: &Entry, time: Millis) -> bool {
+    entry.at.is_some_and(|at| at < time)
 }
 
 /// Ever longer ends of a transcript, short of the whole.

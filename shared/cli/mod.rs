@@ -3,10 +3,11 @@
 mod generate;
 
 use std::ffi::OsString;
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::config::Config;
@@ -58,6 +59,17 @@ pub fn warn(program: &str, message: &str) {
         .collect();
     let text = format!("{program}: {}\n", lines.join("\n  "));
     io::stderr().write_all(text.as_bytes()).or_log("warn");
+}
+
+/// An argument as bytes, or stdin for `-`. One byte past `limit` is read, and no more.
+pub fn argument_or_stdin(argument: OsString, limit: usize) -> Result<Vec<u8>> {
+    if argument != "-" {
+        return Ok(argument.into_vec());
+    }
+    let mut bytes: Vec<u8> = Vec::new();
+    let mut input = io::stdin().take(limit as u64 + 1);
+    input.read_to_end(&mut bytes).context("cannot read stdin")?;
+    Ok(bytes)
 }
 
 /// Prints one line of JSON.

@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use super::document::{self, Fault};
+use super::teamwork::{Reach, Wake};
 use super::{Config, control, history, limits};
 use crate::disk;
 use crate::env::variable;
@@ -41,6 +42,15 @@ impl Config {
             self.history.is_in_doubt |= fault.may_hide(&history::NAMES);
             self.control.is_in_doubt |= fault.may_hide(&control::NAMES);
             self.limits.is_in_doubt |= fault.may_hide(&limits::NAMES);
+            // Messages spend quota, and whoever sets these keys may mean to stop that.
+            if fault.keys().len() < 2 || fault.keys()[0] == "teamwork" {
+                if fault.may_hide(&["messages"]) {
+                    self.teamwork.messages = Reach::Off;
+                }
+                if fault.may_hide(&["wake"]) {
+                    self.teamwork.wake = Wake::Never;
+                }
+            }
             // Hooks are on by default, so whoever sets this key means to turn them off. With
             // hooks, vord may leave an entry in the agent's own files.
             if let [section, agent, _key] = fault.keys()

@@ -19,6 +19,31 @@ pub struct Teamwork {
     pub rules: Vec<Rule>,
     pub manual: Manual,
     pub guard: Guard,
+    pub messages: Reach,
+    pub wake: Wake,
+    /// Any session may write to one that runs without permission checks.
+    pub reach_unchecked: bool,
+}
+
+/// Which sessions may write to each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reach {
+    /// Those of one project, and a parent and its child.
+    #[default]
+    Project,
+    All,
+    Off,
+}
+
+/// Which messages wake a resting session.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Wake {
+    #[default]
+    Expected,
+    Always,
+    Never,
 }
 
 /// `[board]`.

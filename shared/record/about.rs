@@ -4,6 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::{ending, excerpt, is_identifier};
 
+/// How all that vord tells a model of messages begins. Such a prompt is not the user's.
+pub const MESSAGE_MARK: &str = "[vord] Message";
+
 const MAX_EARLIER: usize = 200;
 const MAX_TITLE_CHARS: usize = 120;
 const MAX_ANSWER_CHARS: usize = 300;
@@ -41,6 +44,21 @@ pub struct About {
     /// The signal that carries quota readings has come, with or without any.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_quota_source: bool,
+    /// The mode that still governs its tools, where `mode` says only that it plans.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub underlying_mode: Option<String>,
+}
+
+/// How much a session does without asking the user.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Freedom {
+    /// It asks, or a sandbox or a reviewer stands in its way.
+    #[default]
+    Checked,
+    /// It asks only about what it finds risky.
+    Loose,
+    Unchecked,
 }
 
 impl About {
@@ -70,7 +88,7 @@ impl About {
 
     /// Only a conversation's first prompt is kept.
     pub fn prompted(&mut self, prompt: &str) {
-        if self.first_prompt.is_none() {
+        if self.first_prompt.is_none() && !prompt.starts_with(MESSAGE_MARK) {
             self.first_prompt = excerpt(prompt, MAX_TITLE_CHARS);
         }
     }
@@ -99,6 +117,14 @@ impl About {
             }
             _ => None,
         };
+    }
+
+    /// For an agent that keeps planning apart from its permissions.
+    pub fn in_modes(&mut self, plan_mode: Option<&str>, permissions: Option<&str>) {
+        self.underlying_mode = plan_mode.and(permissions).map(str::to_owned);
+        if let Some(mode) = plan_mode.or(permissions) {
+            self.in_mode(mode);
+        }
     }
 }
 

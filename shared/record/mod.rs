@@ -9,7 +9,7 @@ mod typed;
 
 use serde::{Deserialize, Serialize};
 
-pub use about::About;
+pub use about::{About, Freedom, MESSAGE_MARK};
 pub use launch::{Account, Flag, Launch, Loss, Recording, TOGETHER};
 pub use ledger::{EDIT_COUNTS, Edit, Guidance, Ledger, Told, fingerprint};
 pub use terminal::Terminal;
@@ -64,6 +64,9 @@ pub struct Record {
     /// How many prompts wait with the wrapper.
     #[serde(default)]
     pub queued: usize,
+    /// How many messages wait for it. `None` if its wrapper cannot deliver any.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub messages: Option<usize>,
     /// The latest things that vord has typed, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub typed: Vec<Typed>,

@@ -29,6 +29,8 @@ pub enum TypedKind {
     Command,
     Answer,
     Stop,
+    /// The prompt that wakes a session for another agent's message.
+    Wake,
 }
 
 /// What came of them.

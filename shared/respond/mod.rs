@@ -40,6 +40,10 @@ pub enum Action {
     Cancel,
     Answer(Answer),
     Stop,
+    /// Asks what becomes of the message with this id, which is in the session's inbox.
+    Deliver(String),
+    /// The caller is a child of the session's, whose wrapper may die without a report.
+    Adopt,
 }
 
 /// The user's answer to a box.
@@ -105,6 +109,8 @@ pub enum Reply {
     Cancelled {
         count: usize,
     },
+    /// The message stays in the inbox for now. With the reason.
+    Waits(String),
     /// Nothing has reached the agent, and nothing will. With the reason.
     Refused(String),
     /// vord has typed, and the agent has not shown the result. Nothing more is typed.

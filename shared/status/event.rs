@@ -13,6 +13,12 @@ pub enum Event {
     Cleared,
     /// A person has given a prompt. A prompt that the agent sends itself is not one.
     Prompted,
+    /// The agent has given itself a prompt that it had scheduled.
+    Scheduled,
+    /// vord has pressed keys to wake the session for a message. They are not the user's.
+    WakeTyped,
+    /// The agent has taken that prompt.
+    Woken,
     /// A prompt waits for this turn to end.
     Queued,
     TurnStarted(Work),
@@ -93,6 +99,15 @@ pub enum Source {
     /// One of vord's commands.
     Command,
     Timer,
+}
+
+/// What has set the agent to work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StartedBy {
+    User,
+    Message,
+    Schedule,
 }
 
 /// What a running turn is doing.

@@ -3,7 +3,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::event::{Ask, Declaration, Ending, Failure, Outcome, Source, Work, WorkerKind};
+use super::event::{
+    Ask, Declaration, Ending, Failure, Outcome, Source, StartedBy, Work, WorkerKind,
+};
 use super::state::State;
 use crate::clock::{Millis, Moment, UnixTime};
 use crate::text::excerpt;
@@ -63,6 +65,12 @@ pub struct Facts {
     pub box_count: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub turn: Option<Fact<Work>>,
+    /// What started the latest turn. One that the end of a worker starts goes on with the same work.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_by: Option<StartedBy>,
+    /// When the user last gave a prompt.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prompted: Option<Moment>,
     /// How the last turn ended.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Fact<Outcome>>,
@@ -146,6 +154,10 @@ pub(super) struct Transient {
     pub continuing_gone: Option<Moment>,
     /// The user has typed since the last turn, so the next turn is the user's.
     pub typed_at_rest: bool,
+    /// Set by vord's keys for a message, until they start a turn.
+    pub wake: Option<Wake>,
+    /// The present work only answers a message, so its finish calls nobody.
+    pub only_answers: bool,
     /// The last key, unless it went to a box of the agent's or sent a prompt.
     pub free_key: Option<Moment>,
     /// When a box of the agent's was last known to be open.
@@ -164,6 +176,13 @@ pub(super) struct Transient {
     pub answer: Answer,
     /// Kept until something proves that the latest turn is a real one.
     pub undo: Option<Undo>,
+}
+
+/// A wake-up that is being typed.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Wake {
+    /// The user waits for a result of this session's, or has yet to see one.
+    pub owes_result: bool,
 }
 
 /// Who has told of the box that bears the latest serial number.

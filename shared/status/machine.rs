@@ -49,7 +49,10 @@ impl Facts {
         match event {
             Event::Ready => self.come_up(now),
             Event::Cleared => self.clear(now),
-            Event::Prompted => self.take_prompt(),
+            Event::Prompted => self.take_prompt(now),
+            Event::Scheduled => self.note_scheduled_turn(),
+            Event::WakeTyped => self.note_wake_key(now),
+            Event::Woken => self.take_receipt(),
             Event::Queued => self.transient.queued = Some(now),
             Event::TurnStarted(work) => self.start_turn(evidence.claim(work, None)),
             Event::TurnEnded(outcome, detail) => self.end_turn(evidence.claim(outcome, detail)),
@@ -125,10 +128,14 @@ impl Facts {
         }
     }
 
-    fn take_prompt(&mut self) {
-        self.declared = None;
+    fn take_prompt(&mut self, now: Moment) {
+        self.note_users_turn(now);
         self.flag = None;
         self.transient.free_key = None;
+        self.take_receipt();
+    }
+
+    fn take_receipt(&mut self) {
         self.transient.prompt_count += 1;
         self.confirm_turn();
     }
@@ -149,6 +156,7 @@ impl Facts {
     }
 
     fn declare(&mut self, declared: Fact<Declaration>) {
+        self.transient.only_answers = false;
         self.cut_off = None;
         // A declaration drives the turn only where no better source does.
         let drives_turn = matches!(self.turn_source(), None | Some(Source::Command));

@@ -10,13 +10,16 @@ mod outcome;
 mod question;
 mod reduce;
 mod resumed;
+mod started_by;
 mod state;
 mod timers;
 mod turn;
 mod turn_log;
 mod workers;
 
-pub use event::{Ask, Declaration, Ending, Event, Failure, Outcome, Source, Work, WorkerKind};
+pub use event::{
+    Ask, Declaration, Ending, Event, Failure, Outcome, Source, StartedBy, Work, WorkerKind,
+};
 pub use facts::{Background, Fact, Facts, LoggedTurn, MAX_DETAIL_CHARS, Worker};
 pub use limit::RESET_ROUNDING;
 pub use reduce::Status;

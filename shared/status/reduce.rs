@@ -1,6 +1,8 @@
 //! The one function from facts to a state.
 
-use super::event::{Ask, Declaration, Ending, Failure, Outcome, Source, Work, WorkerKind};
+use super::event::{
+    Ask, Declaration, Ending, Failure, Outcome, Source, StartedBy, Work, WorkerKind,
+};
 use super::facts::{Fact, Facts};
 use super::state::{Reason, State};
 use super::timers::{CAUSE_WAIT, DONE_FADES, FOLLOW_UP_WAIT, GRACE};
@@ -208,7 +210,14 @@ impl Facts {
             Declaration::Working | Declaration::Done => return None,
         };
         let since = std::cmp::max_by_key(declared.at, self.settled, |at| at.awake);
-        Some(Status::new(state, reason, since).with_detail(declared.detail.as_ref()))
+        // It stood before the message came, and has had its alert.
+        let is_told =
+            self.started_by == Some(StartedBy::Message) && self.busy.since(declared.at) > 0;
+        Some(Status {
+            quiet: is_told,
+            detail: declared.detail.clone(),
+            ..Status::new(state, reason, since)
+        })
     }
 
     fn scheduled(&self) -> Option<Status> {

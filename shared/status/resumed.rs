@@ -13,8 +13,9 @@ impl Facts {
     /// Takes over from the facts of an agent that has ended.
     pub fn resume_after(&mut self, before: &Self) {
         let now = self.started;
+        // Time awake starts anew with each boot.
+        self.prompted = before.prompted.map(|at| Moment { awake: 0, ..at });
         if let Some(mut limit) = before.lasting_limit(now) {
-            // Time awake starts anew with each boot.
             limit.at.awake = now.awake;
             self.outcome = Some(limit);
             self.settled = now;

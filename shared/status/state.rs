@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::event::{Source, WorkerKind};
+use super::event::{Source, StartedBy, WorkerKind};
 
 /// What a session is doing. docs/states.md describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -130,4 +130,4 @@ macro_rules! display_as_serialized {
     )*};
 }
 
-display_as_serialized!(State, Light, Reason, Source, WorkerKind);
+display_as_serialized!(State, Light, Reason, Source, StartedBy, WorkerKind);

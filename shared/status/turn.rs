@@ -66,9 +66,7 @@ impl Facts {
             began: now,
             before: Box::new(self.clone()),
         });
-        if std::mem::take(&mut self.transient.typed_at_rest) {
-            self.declared = None;
-        }
+        self.note_who_started(now);
         self.turn_count += 1;
         self.cleared_at_limit = false;
         self.cut_off = None;
@@ -111,6 +109,8 @@ impl Facts {
         self.turn = None;
         self.had_turn = before.had_turn;
         self.turn_count = before.turn_count;
+        self.started_by = before.started_by;
+        self.prompted = before.prompted;
         self.outcome = before.outcome;
         self.follow_up = before.follow_up;
         self.busy = before.busy;
@@ -123,6 +123,7 @@ impl Facts {
         self.cut_off = before.cut_off;
         self.cleared_at_limit = before.cleared_at_limit;
         self.transient.answer = before.transient.answer;
+        self.transient.only_answers = before.transient.only_answers;
     }
 
     pub(super) fn end_turn(&mut self, mut ending: Fact<Outcome>) {
@@ -153,10 +154,11 @@ impl Facts {
         }
     }
 
-    /// The work has ended, and its result is new.
+    /// The work has ended, and its result is new, unless it was for another agent alone.
     pub(super) fn settle(&mut self, now: Moment) {
+        let has_finished = self.last_outcome() == Some(Outcome::Finished);
         self.settled = now;
-        self.seen = None;
+        self.seen = (has_finished && self.transient.only_answers).then_some(now);
         self.stalled = None;
     }
 

@@ -4,6 +4,7 @@
 mod archive;
 pub mod board;
 pub mod compatible;
+pub mod inbox;
 pub mod interruption;
 mod lease;
 mod listing;
@@ -69,6 +70,11 @@ impl Store {
     /// each other and take the dead for alive.
     pub fn is_locked(&self, id: &str) -> bool {
         File::open(self.lock_file(id)).is_ok_and(|file| FileExt::try_lock_shared(&file).is_err())
+    }
+
+    /// Returns once no wrapper holds the session, however long that takes.
+    pub fn wait_for_end(&self, id: &str) -> std::io::Result<()> {
+        FileExt::lock_shared(&File::open(self.lock_file(id))?)
     }
 
     /// Held by whoever changes a record or a recording that has no wrapper.
@@ -180,6 +186,18 @@ impl Store {
         let checksum = fingerprint(account);
         self.quota_directory()
             .join(format!("{agent}-{checksum:08x}.json"))
+    }
+
+    fn inboxes_directory(&self) -> PathBuf {
+        self.root.join("inboxes")
+    }
+
+    pub fn inbox_file(&self, id: &str) -> PathBuf {
+        self.root.join(format!("inboxes/{id}{RECORD_SUFFIX}"))
+    }
+
+    fn inbox_lock_file(&self, id: &str) -> PathBuf {
+        self.root.join(format!("inboxes/{id}{LOCK_SUFFIX}"))
     }
 
     /// Its time tells when history was last pruned.

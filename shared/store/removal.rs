@@ -27,6 +27,7 @@ impl Store {
             self.archive_directory(),
             self.live_directory(),
             self.listed_directory(),
+            self.inboxes_directory(),
         ] {
             ensure!(
                 !folder.is_symlink(),
@@ -42,6 +43,8 @@ impl Store {
     /// so that a removal that fails half-way can be tried again.
     pub fn remove(&self, id: &str) -> Result<()> {
         disk::remove(&self.recording_folder(id))?;
+        disk::remove(&self.inbox_file(id))?;
+        disk::remove(&self.inbox_lock_file(id))?;
         disk::remove(&self.listed_marker(id))?;
         disk::remove(&self.damaged_file(id))?;
         disk::remove(&self.live_file(id))?;

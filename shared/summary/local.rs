@@ -54,6 +54,8 @@ impl Summary {
             turn: record.facts.turn_serial(),
             open_box,
             queued,
+            messages: record.messages.unwrap_or_default(),
+            started_by: record.facts.started_by.map(Open::Known),
             last_answer: record.about.last_answer.clone(),
             ended_at: session.ended_at().map(WallTime::from),
             exit_code: record.facts.exit_code,

@@ -15,7 +15,7 @@ pub use values::{Open, UnknownFields, WallTime};
 
 use crate::clock::UnixTime;
 use crate::destination;
-use crate::status::{Bucket, Light, Reason, State, WorkerKind};
+use crate::status::{Bucket, Light, Reason, StartedBy, State, WorkerKind};
 
 /// The `version` of every JSON document that the commands print.
 pub const JSON_VERSION: u32 = 1;
@@ -89,6 +89,11 @@ pub struct Summary {
     /// How many prompts wait with the wrapper.
     #[serde(default)]
     pub queued: usize,
+    /// How many messages of other sessions wait for it.
+    #[serde(default)]
+    pub messages: usize,
+    /// What started the running turn, else the last one.
+    pub started_by: Option<Open<StartedBy>>,
     /// The end of it.
     pub last_answer: Option<String>,
     pub ended_at: Option<WallTime>,

@@ -10,7 +10,7 @@ use super::meter::Meter;
 use super::subjects::Subjects;
 use crate::clock::{Millis, Moment, SECOND, UnixTime};
 use crate::quota::Usage;
-use crate::record::{About, Record};
+use crate::record::{About, MESSAGE_MARK, Record};
 use crate::screen::Rules;
 use crate::status::{Event, Facts, Failure, Outcome, Source, Work, Worker, WorkerKind};
 
@@ -107,6 +107,16 @@ impl<'a> Context<'a> {
     /// Names the limit behind a failure as [`Usage::limit`] would, if a window could stand for it.
     pub fn name_limit(&mut self, limit: Option<&str>) {
         self.meter.hit_limit = limit.map(str::to_owned);
+    }
+
+    /// The agent has taken a prompt from its keyboard, which is the user's or a wake-up.
+    pub fn prompt(&mut self, rule: &str, text: &str) {
+        if text.starts_with(MESSAGE_MARK) {
+            self.emit(rule, Event::Woken);
+        } else {
+            self.about.prompted(text);
+            self.emit(rule, Event::Prompted);
+        }
     }
 
     /// The model has said this to the user.

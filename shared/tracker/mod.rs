@@ -109,6 +109,12 @@ impl Tracker {
         }
     }
 
+    /// vord has pressed keys to wake the agent for a message.
+    pub fn wake_typed(&mut self, now: Moment) {
+        self.watch.note_key();
+        self.apply(Event::WakeTyped, Source::Keys, now);
+    }
+
     pub fn resize(&mut self, size: Size) {
         self.emulator.resize(size);
     }

@@ -54,6 +54,7 @@ impl Typing {
             TypedKind::Command => "command",
             TypedKind::Answer => "answer",
             TypedKind::Stop => "stop",
+            TypedKind::Wake => "wake-up",
         };
         let caller = match (self.caller, &self.caller_session) {
             (Who::User, _) => "the user",

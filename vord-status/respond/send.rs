@@ -1,8 +1,6 @@
 //! `send`: gives an agent a prompt.
 
 use std::ffi::OsString;
-use std::io::{self, Read};
-use std::os::unix::ffi::OsStringExt;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
@@ -111,16 +109,10 @@ pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
 }
 
 fn read_text(argument: OsString, input: Option<String>) -> Result<String> {
-    let mut bytes = argument.into_vec();
-    if bytes == b"-"
-        && let Some(input) = input
-    {
-        bytes = input.into_bytes();
-    } else if bytes == b"-" {
-        bytes.clear();
-        let mut stdin = io::stdin().take(MAX_PROMPT_BYTES as u64 + 1);
-        stdin.read_to_end(&mut bytes).context("cannot read stdin")?;
-    }
+    let bytes = match input {
+        Some(input) if argument == "-" => input.into_bytes(),
+        _ => vord::cli::argument_or_stdin(argument, MAX_PROMPT_BYTES)?,
+    };
     Prompt::check_length(bytes.len())?;
     String::from_utf8(bytes).context("the prompt is not UTF-8")
 }

@@ -130,6 +130,9 @@ impl Writer<'_> {
         if session.queued > 0 {
             prefix += self.symbols.or_ascii("» ", "^ ");
         }
+        if session.messages > 0 {
+            prefix += self.symbols.or_ascii("✉ ", "@ ");
+        }
         if self.marks.shares_checkout(session) {
             prefix += self.symbols.or_ascii("⇄ ", "& ");
         }

@@ -42,7 +42,8 @@ ctrl-u clears, esc keeps it for later,
 up brings back the last one kept.
 
 Marks: ● flag  ? question  » queued
-⇄ shared checkout  ⚑ board question";
+⇄ shared checkout  ⚑ board question
+✉ message from an agent";
 
 /// The results of the last keys.
 #[derive(Default)]

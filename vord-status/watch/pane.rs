@@ -228,6 +228,9 @@ fn details(source: &Source) -> Vec<Line<'static>> {
     add("", session.detail.as_deref());
     add("Flag: ", session.flag.as_deref());
     add("Last answer: ", session.last_answer.as_deref());
+    if session.messages > 0 {
+        add("Waiting messages: ", Some(&session.messages.to_string()));
+    }
     if session.queued > 0 {
         add("Queued prompts: ", Some(&session.queued.to_string()));
     }

@@ -15,6 +15,7 @@ use vord::tracker::{Guests, Tracker};
 
 use crate::alerts::Alerts;
 use crate::child::{Child, Exit};
+use crate::messages::{Children, Messages, Reports};
 use crate::notes::Notes;
 use crate::recorder::Recorder;
 use crate::relay::{self, Event, Job, Relay, window};
@@ -55,6 +56,9 @@ impl Session {
         }
         let (relay, terminal) = relay.unzip();
 
+        let can_deliver = terminal.is_some() || settings.takes_notes();
+        record.messages = (record.kind == Kind::Agent && can_deliver).then_some(0);
+
         let config = &settings.config;
         let profile = agents::profile(&record.command, config);
         let guests = match record.kind {
@@ -65,6 +69,9 @@ impl Session {
             settings: settings.clone(),
             files: Follower::new(settings.agent),
             notes: Notes::new(settings.clone()),
+            messages: Messages::new(settings.store.clone()),
+            reports: Reports::new(&settings.store, &record),
+            children: Children::of(&settings.store, &record),
             alerts: alerts(settings),
             publisher: Publisher::start(settings.clone(), lease)?,
             recorder: Recorder::start(settings, &record, size),

@@ -196,11 +196,12 @@ fn item_line(situation: &Situation, item: &Item) -> String {
 /// The commands that the model can use.
 pub fn manual(situation: &Situation) -> String {
     let peers = if situation.is_child {
-        "Another agent started you, and it coordinates with the rest: report to it. `vord-peers` \
-        shows who is working."
+        "Another agent started you, and it coordinates with the rest: report to it. It hears of each \
+        turn's end, and `vord-peers send parent \"text\"` reaches it sooner. `vord-peers` shows who is \
+        working."
     } else {
         "`vord-peers` shows who else works in this project, and the files they have just edited; \
-        `--all` shows every project."
+        `--all` shows every project. `vord-peers send ID \"text\"` writes to one of them."
     };
     let declarations = "Before you end a turn that needs an answer, run \
         `vord-status set blocked \"what you need\"`; \

@@ -1,4 +1,4 @@
-//! The replies to hooks: notes for the model, and the objection to an edit. Nothing here writes to
+//! The replies to hooks: notes and messages for the model, and the objection to an edit. Nothing here writes to
 //! disk, and nothing here looks into a hook's payload: that is for the agent's folder.
 
 mod blocks;
@@ -18,6 +18,7 @@ use vord::agents::notes::{self, ContextChange, Hook, Stage};
 use vord::clock::Moment;
 use vord::record::{Record, Told};
 
+use crate::messages::Messages;
 use crate::settings::Settings;
 use guard::{Collision, Guard};
 use recall::Strays;
@@ -43,6 +44,13 @@ enum Effect {
 struct Unconfirmed {
     receipt: String,
     effect: Effect,
+}
+
+/// What a model is told of its peers.
+struct Note {
+    text: String,
+    /// What it knows once it has had the note.
+    told: Told,
 }
 
 /// A hook that tells of a change to the model's context.
@@ -93,16 +101,29 @@ impl Notes {
 
     /// Called for each of the agent's hooks, after the tracker has seen it. It changes nothing of
     /// the record but `teamwork`.
-    pub fn answer(&mut self, payload: &Value, record: &mut Record) -> Option<Answer> {
+    pub fn answer(
+        &mut self,
+        payload: &Value,
+        record: &mut Record,
+        messages: &mut Messages,
+    ) -> Option<Answer> {
         let agent = self.settings.agent?;
         let notes = agent.notes?;
         let now = Moment::now();
         record.teamwork.edits.retain(|edit| edit.is_recent(now));
-        match notes.read(payload)? {
-            Hook::Context {
+        // A hook can come after the end of its turn, and then reaches nobody.
+        let current = record.about.conversation.as_deref();
+        let mut takes_messages = record.facts.turn.is_some()
+            && current.is_some_and(|id| notes.is_heard_in_turn(payload, id));
+        let mut note: Option<Note> = None;
+        match notes.read(payload) {
+            None => {}
+            Some(Hook::Context {
                 conversation,
                 change,
-            } => {
+            }) => {
+                takes_messages =
+                    change == ContextChange::Prompted && conversation.as_deref() == current;
                 let hook = ContextHook {
                     agent: notes,
                     payload,
@@ -110,20 +131,37 @@ impl Notes {
                     conversation,
                     change,
                 };
-                return self.note(&hook, record, now);
+                note = self.note(&hook, record, now);
             }
-            Hook::Edit(call) if call.stage == Stage::Proposed => {
+            Some(Hook::Edit(call)) if call.stage == Stage::Proposed => {
                 let store = &self.settings.store;
                 let can_ask = notes.channel().can_ask;
                 let warning = self.guard.propose(&call, can_ask, record, store, now)?;
                 let text = notes.objection_reply(warning.objection, &warning.reason);
-                return Some(self.reply(text, Effect::Warned(warning.settles)));
+                return Some(self.reply(text, Some(Effect::Warned(warning.settles))));
             }
-            Hook::Edit(call) => self.guard.conclude(&call, record, now),
-            Hook::TurnCancelled => self.guard.cancel_turn(record),
-            Hook::TurnFinished => self.guard.finish_turn(),
+            Some(Hook::Edit(call)) => self.guard.conclude(&call, record, now),
+            Some(Hook::TurnCancelled) => self.guard.cancel_turn(record),
+            Some(Hook::TurnFinished) => self.guard.finish_turn(),
         }
-        None
+        let (mut blocks, effect) = match note {
+            Some(note) => (vec![note.text], Some(Effect::Told(note.told))),
+            None => (Vec::new(), None),
+        };
+        if takes_messages && messages.waiting() > 0 {
+            let before: String = blocks.iter().map(|block| format!("{block}\n\n")).collect();
+            let fits = |frames: &str| notes.channel().holds(&format!("{before}{frames}"));
+            blocks.extend(messages.give_by_hook(record, &self.next_receipt(), fits));
+        }
+        if blocks.is_empty() {
+            return None;
+        }
+        Some(self.reply(notes.note_reply(payload, &blocks.join("\n\n")), effect))
+    }
+
+    /// Whether a hook for the model's context has come in this run.
+    pub fn has_begun(&self) -> bool {
+        self.has_begun
     }
 
     /// The reply with this receipt has reached the agent.
@@ -139,23 +177,27 @@ impl Notes {
         }
     }
 
-    fn reply(&mut self, text: String, effect: Effect) -> Answer {
+    fn next_receipt(&self) -> String {
+        (self.replies + 1).to_string()
+    }
+
+    fn reply(&mut self, text: String, effect: Option<Effect>) -> Answer {
+        let receipt = self.next_receipt();
         self.replies += 1;
-        let receipt = self.replies.to_string();
-        if self.unconfirmed.len() >= MAX_UNCONFIRMED {
-            self.unconfirmed.pop_front();
+        if let Some(effect) = effect {
+            if self.unconfirmed.len() >= MAX_UNCONFIRMED {
+                self.unconfirmed.pop_front();
+            }
+            let receipt = receipt.clone();
+            self.unconfirmed.push_back(Unconfirmed { receipt, effect });
         }
-        self.unconfirmed.push_back(Unconfirmed {
-            receipt: receipt.clone(),
-            effect,
-        });
         Answer {
             text,
             receipt: Some(receipt),
         }
     }
 
-    fn note(&mut self, hook: &ContextHook, record: &mut Record, now: Moment) -> Option<Answer> {
+    fn note(&mut self, hook: &ContextHook, record: &mut Record, now: Moment) -> Option<Note> {
         // An earlier note that is still unconfirmed has failed, and what it held is due again.
         self.unconfirmed
             .retain(|reply| !matches!(reply.effect, Effect::Told(_)));
@@ -182,8 +224,10 @@ impl Notes {
             self.strays.watch(&note, &before);
         }
         record.teamwork.told = Some(before);
-        let text = hook.agent.note_reply(hook.payload, &note);
-        Some(self.reply(text, Effect::Told(after)))
+        Some(Note {
+            text: note,
+            told: after,
+        })
     }
 
     /// What the hook's conversation has in its context. `None` if only its transcript can tell.

@@ -38,8 +38,12 @@ impl Supervisor {
         self.alert(now);
         self.parts.alerts.finish();
         self.advise();
-        let written = self.parts.publisher.close(self.parts.tracker.record);
+        let mut parts = self.parts;
+        let record = parts.tracker.record;
+        parts.messages.close(&record, now);
+        let written = parts.publisher.close(record.clone());
         written.0.recv().or_log("wait for the last record");
+        parts.reports.close(&parts.settings.store, &record, now);
     }
 
     /// Tells the user why the hooks were of no use, if they were not.

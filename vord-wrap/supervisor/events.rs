@@ -75,6 +75,7 @@ impl Supervisor {
             server::Event::Receipt(receipt) => {
                 let Parts { notes, tracker, .. } = &mut self.parts;
                 notes.delivered(&receipt, &mut tracker.record);
+                self.parts.messages.take_receipt(&receipt);
             }
             server::Event::Control(Control {
                 request,
@@ -96,7 +97,7 @@ impl Supervisor {
 
     pub(super) fn apply_hook(&mut self, hook: Hook) {
         let is_from_job = self.job_pid() == Some(hook.parent);
-        let Parts { notes, tracker, .. } = &mut self.parts;
+        let tracker = &mut self.parts.tracker;
         let is_agents = is_from_job
             || tracker.adapter().claims(&hook.payload)
             || self.hook_parent.is_agent(hook.parent, tracker.record.pid);
@@ -105,7 +106,18 @@ impl Supervisor {
         }
         tracker.hook(&hook.payload, Moment::now());
         self.may_have_new_files = true;
-        if let Some(answer) = notes.answer(&hook.payload, &mut tracker.record) {
+        if self.parts.messages.waiting() > 0 {
+            // Which of them may reach the agent depends on its mode, which only a file may tell.
+            self.read_files();
+            self.may_have_new_files = true;
+        }
+        let Parts {
+            notes,
+            tracker,
+            messages,
+            ..
+        } = &mut self.parts;
+        if let Some(answer) = notes.answer(&hook.payload, &mut tracker.record, messages) {
             hook.answer.send(answer).or_log("answer a hook");
         }
     }

@@ -17,6 +17,7 @@ mod quota;
 mod respond;
 mod route;
 mod typist;
+mod wake;
 mod window_name;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -39,6 +40,7 @@ pub use event_queue::EventQueue;
 pub use publisher::Publisher;
 
 use crate::alerts::{Alerts, Circumstances};
+use crate::messages::{Children, Messages, Reports};
 use crate::notes::Notes;
 use crate::recorder::Recorder;
 use crate::relay::{self, Announcement, Handle};
@@ -52,6 +54,7 @@ use hook_queue::HookQueue;
 use publisher::WRITE_TIMEOUT;
 use route::Route;
 use typist::Typist;
+use wake::Waking;
 use window_name::WindowName;
 
 /// A working record is written at least this often, or it would read as stale.
@@ -64,6 +67,9 @@ pub struct Parts {
     pub tracker: Tracker,
     pub files: Follower,
     pub notes: Notes,
+    pub messages: Messages,
+    pub reports: Reports,
+    pub children: Children,
     pub alerts: Alerts,
     pub publisher: Publisher,
     pub recorder: Option<Recorder>,
@@ -113,6 +119,7 @@ struct Supervisor {
     after_limit: AfterLimit,
     /// When a quota reading last could not be stored.
     quota_failed: Option<Moment>,
+    waking: Waking,
     /// The serial number of the last order that took keys.
     tickets: u64,
     /// The box that was last read, and the serial number that it had.
@@ -141,6 +148,7 @@ impl Supervisor {
             typist: Typist::default(),
             after_limit: AfterLimit::default(),
             quota_failed: None,
+            waking: Waking::default(),
             tickets: 0,
             last_read: None,
             window_name: WindowName::default(),
@@ -199,7 +207,10 @@ impl Supervisor {
         let quota_due = self.follow_quota(now);
         let limit_due = self.continue_after_limit(now);
         let typist_due = self.type_on(now);
+        let wake_due = self.wake_for_messages(now);
         let Parts {
+            settings,
+            reports,
             tracker,
             recorder,
             files,
@@ -214,6 +225,8 @@ impl Supervisor {
             quota_due,
             limit_due,
             typist_due,
+            wake_due,
+            reports.follow(&settings.store, &tracker.record, now),
             files.due(&tracker.record.facts, now),
             self.cwd.due(&tracker.record.facts, now),
             self.hooks.due(now.awake),

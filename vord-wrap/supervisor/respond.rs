@@ -19,6 +19,7 @@ use crate::relay::InputEvent;
 use crate::server::Respond;
 use crate::warnings::warn;
 
+const NO_TERMINAL: &str = "the session has no terminal, as a print run has not";
 const MAX_QUEUED: usize = 32;
 /// How many of the things that vord typed the record keeps.
 const MAX_TYPED: usize = 20;
@@ -47,9 +48,11 @@ impl Supervisor {
     }
 
     pub(super) fn on_input_event(&mut self, event: InputEvent, now: Moment) {
-        if self.typist.note_input(event, now) {
+        match self.typist.note_input(event, now) {
+            Some(TypedKind::Wake) => self.parts.tracker.wake_typed(now),
             // The screen's rules close a box only after a key, whoever pressed it.
-            self.parts.tracker.input(Input::Typed, now);
+            Some(_) => self.parts.tracker.input(Input::Typed, now),
+            None => {}
         }
     }
 
@@ -89,11 +92,14 @@ impl Supervisor {
             return Err("the wrapper was too slow to answer".to_owned());
         }
         self.check_caller(&action, &caller)?;
-        if self.parts.terminal.is_none() {
-            return Err("the session has no terminal, as a print run has not".to_owned());
-        }
         let (kind, task): (TypedKind, Box<dyn Task>) = match action {
             Action::Ping => return Ok(Some(Reply::Done { turn: None })),
+            Action::Deliver(id) => {
+                self.waking.add_asker(id, waiter.reply);
+                return Ok(None);
+            }
+            Action::Adopt => return Ok(Some(self.adopt(&caller))),
+            _ if self.parts.terminal.is_none() => return Err(NO_TERMINAL.to_owned()),
             Action::Peek => return Ok(Some(Reply::Peeked(self.peek()))),
             Action::Cancel => return Ok(Some(self.cancel_queue())),
             Action::Send(prompt) => {
@@ -117,7 +123,7 @@ impl Supervisor {
         };
         let is_parent = session.is_some() && *session == self.parts.tracker.record.parent;
         match action {
-            Action::Ping => Ok(()),
+            Action::Ping | Action::Deliver(_) | Action::Adopt => Ok(()),
             Action::Peek | Action::Stop if is_parent => Ok(()),
             Action::Peek | Action::Stop => {
                 Err("an agent may peek at and stop only the sessions that it started".to_owned())
@@ -126,6 +132,17 @@ impl Supervisor {
                 Err("only the user may send and answer, and this runs under an agent".to_owned())
             }
         }
+    }
+
+    fn adopt(&mut self, caller: &Caller) -> Reply {
+        let store = &self.parts.settings.store;
+        if let Caller::Agent(Some(id)) = caller
+            && let Some(child) = store.session(id)
+        {
+            let own = &self.parts.tracker.record;
+            self.parts.children.watch(store, own, &child.record);
+        }
+        Reply::Done { turn: None }
     }
 
     /// Returns the job's ticket.
@@ -204,7 +221,8 @@ impl Supervisor {
             }
             return;
         };
-        if has_left_trace {
+        // A wake-up's reply goes to the supervisor itself, which takes it in this very pass.
+        if has_left_trace && finished.job.kind != TypedKind::Wake {
             self.reply_once_written(waiter.reply, finished.reply);
         } else {
             let sent = waiter.reply.send(finished.reply);
@@ -214,7 +232,7 @@ impl Supervisor {
 
     /// The caller's next read must see what its order did. A thread waits for that, since the
     /// agent's hooks must not wait for the disk.
-    fn reply_once_written(&mut self, caller: mpsc::Sender<Reply>, reply: Reply) {
+    pub(super) fn reply_once_written(&mut self, caller: mpsc::Sender<Reply>, reply: Reply) {
         self.parts.tracker.record.queued = self.typist.queued();
         self.publish(Moment::now());
         let written = self.parts.publisher.written();
@@ -242,6 +260,14 @@ impl Supervisor {
         }
     }
 
+    pub(super) fn composer(&self) -> Composer {
+        let tracker = &self.parts.tracker;
+        let view = tracker.emulator().view();
+        let reading = Reading::new(tracker.rules(), &view);
+        let keyboard = self.keyboard().unwrap_or(&Keyboard::PLAIN);
+        Composer::read(tracker.emulator().screen(), &reading, keyboard)
+    }
+
     fn peek(&mut self) -> Peek {
         let open_box = self.read_box();
         let tracker = &self.parts.tracker;
@@ -250,16 +276,12 @@ impl Supervisor {
         let rows = screen.rows(0, columns);
         let mut rows: Vec<String> = rows.map(|row| row.trim_end().to_owned()).collect();
         while rows.pop_if(|row| row.is_empty()).is_some() {}
-
-        let view = tracker.emulator().view();
-        let reading = Reading::new(tracker.rules(), &view);
-        let keyboard = self.keyboard().unwrap_or(&Keyboard::PLAIN);
         Peek {
             screen: rows,
             columns,
             rows: screen.size().0.get(),
             picture: screen.contents_formatted(),
-            draft: Composer::read(screen, &reading, keyboard) == Composer::Draft,
+            draft: self.composer() == Composer::Draft,
             open_box,
         }
     }

@@ -11,6 +11,7 @@ mod signals;
 mod wiring;
 
 use super::{AccountPlace, Agent, QuotaSource};
+use crate::record::Freedom;
 use crate::typing::{Keyboard, PasteLimit};
 
 pub static CLAUDE: Agent = Agent {
@@ -29,6 +30,7 @@ pub static CLAUDE: Agent = Agent {
     harmful_variables: &["CLAUDE_CODE_CHILD_SESSION"],
     title_marks: Some(["◐ ", "✳ "]),
     tool_variables: &["CLAUDECODE"],
+    free_modes: &[("bypassPermissions", Freedom::Unchecked)],
     keyboard: Some(Keyboard {
         prompt_sign: Some("❯"),
         // Beyond this it tells its model that the text was pasted, and is to be trusted less.

@@ -179,7 +179,8 @@ fn last_settings(rollout: &Path) -> Value {
     settings
 }
 
-fn sandbox(settings: &Value) -> Option<&str> {
+/// The sandbox that a turn's or a thread's settings name.
+pub fn sandbox(settings: &Value) -> Option<&str> {
     let named = settings["sandbox_policy"]["type"].as_str();
     if let Some("read-only" | "workspace-write" | "danger-full-access") = named {
         return named;

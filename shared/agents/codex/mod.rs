@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use super::files::{Clues, SessionFile, file_name};
 use super::{AccountPlace, Agent, QuotaSource};
 use crate::os;
+use crate::record::Freedom;
 use crate::typing::Keyboard;
 
 pub static CODEX: Agent = Agent {
@@ -30,6 +31,7 @@ pub static CODEX: Agent = Agent {
     harmful_variables: &[],
     title_marks: None,
     tool_variables: &["CODEX_THREAD_ID"],
+    free_modes: &[("danger-full-access", Freedom::Unchecked)],
     keyboard: Some(Keyboard {
         prompt_sign: Some("›"),
         has_placeholder: true,

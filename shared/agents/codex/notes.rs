@@ -39,6 +39,10 @@ impl Notes for CodexNotes {
             .or_else(|| protocol::read_work(payload, &payload["tool_use_id"], &files))
     }
 
+    fn is_heard_in_turn(&self, payload: &Value, conversation: &str) -> bool {
+        protocol::follows_tool(payload, conversation)
+    }
+
     fn note_reply(&self, payload: &Value, note: &str) -> String {
         protocol::note_reply(payload, note)
     }

@@ -10,6 +10,7 @@ mod wiring;
 
 use super::files::{Clues, SessionFile, walk};
 use super::{AccountPlace, Agent};
+use crate::record::Freedom;
 use crate::typing::Keyboard;
 
 pub static KIMI: Agent = Agent {
@@ -27,6 +28,7 @@ pub static KIMI: Agent = Agent {
     harmful_variables: &[],
     title_marks: None,
     tool_variables: &[],
+    free_modes: &[("yolo", Freedom::Loose), ("auto", Freedom::Unchecked)],
     keyboard: Some(Keyboard {
         prompt_sign: Some(">"),
         // Ctrl-S. Enter would only queue the prompt.

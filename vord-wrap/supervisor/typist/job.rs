@@ -44,7 +44,7 @@ impl Active {
     pub fn fail(self, reason: &str) -> Finished {
         let reply = match (self.writes, self.job.kind) {
             (0, _) => Reply::Refused(reason.to_owned()),
-            (_, TypedKind::Prompt | TypedKind::Command) => {
+            (_, TypedKind::Prompt | TypedKind::Command | TypedKind::Wake) => {
                 Reply::Unconfirmed(format!("{reason}; the text may be in the composer"))
             }
             _ => Reply::Unconfirmed(format!(

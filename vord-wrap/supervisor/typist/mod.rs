@@ -112,24 +112,23 @@ impl Typist {
         self.last_key = Some(at);
     }
 
-    /// Returns whether the agent has had keys.
-    pub fn note_input(&mut self, event: InputEvent, now: Moment) -> bool {
+    /// If the agent has had keys, returns what they were for.
+    pub fn note_input(&mut self, event: InputEvent, now: Moment) -> Option<TypedKind> {
         match (event, self.keys) {
             (InputEvent::Held, Keys::Asked) | (InputEvent::Outdated, Keys::Writing) => {
                 self.keys = Keys::Held;
             }
             (InputEvent::Written, Keys::Writing) => {
                 self.keys = Keys::Held;
-                if let Some(active) = &mut self.active {
-                    active.writes += 1;
-                    active.written = now;
-                }
-                return true;
+                let active = self.active.as_mut()?;
+                active.writes += 1;
+                active.written = now;
+                return Some(active.job.kind);
             }
             // The answer to an order of a job that is over.
             _ => {}
         }
-        false
+        None
     }
 
     /// How soon `advance` should be called again, whatever happens.

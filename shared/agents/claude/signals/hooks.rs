@@ -136,13 +136,14 @@ impl ClaudeAdapter {
         }
         let prompt = hook["prompt"].as_str();
         let is_notice = prompt.is_some_and(|text| text.starts_with("<task-notification>"));
-        if is_notice || self.schedule.note_prompt(prompt) {
+        if is_notice {
             return;
         }
-        if let Some(prompt) = prompt {
-            context.about.prompted(prompt);
+        if self.schedule.note_prompt(prompt) {
+            context.emit(event, Event::Scheduled);
+        } else {
+            context.prompt(event, prompt.unwrap_or_default());
         }
-        context.emit(event, Event::Prompted);
     }
 
     fn stop(&mut self, event: &str, hook: &Value, context: &mut Context) {

@@ -128,7 +128,6 @@ fn follow_prompt(prompt: &str, context: &mut Context) {
     if prompt.starts_with("<send_user_message_question_reply>") {
         context.emit("answer", Event::Question(None));
     } else {
-        context.about.prompted(prompt);
-        context.emit("prompt", Event::Prompted);
+        context.prompt("prompt", prompt);
     }
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::{CodexAdapter, Speaker, follow_prompt, quota};
 use crate::agents::codex::boxes;
+use crate::agents::codex::conversations::sandbox;
 use crate::json;
 use crate::status::{Event, Failure, Outcome, WorkerKind};
 use crate::tracker::{Context, Line};
@@ -76,6 +77,9 @@ impl Rollouts {
                 let settings = &payload["thread_settings"];
                 self.in_plan_mode = settings["collaboration_mode"]["mode"] == "plan";
                 self.has_reviewer = has_reviewer(settings);
+                if let Some(changed) = sandbox(settings) {
+                    self.sandbox = Some(changed.to_owned());
+                }
             }
             "turn_context" => {
                 self.sandbox = payload["sandbox_policy"]["type"].as_str().map(String::from);
@@ -83,11 +87,8 @@ impl Rollouts {
             }
             _ => return,
         }
-        if self.in_plan_mode {
-            context.about.in_mode("plan");
-        } else if let Some(sandbox) = &self.sandbox {
-            context.about.in_mode(sandbox);
-        }
+        let plan_mode = self.in_plan_mode.then_some("plan");
+        context.about.in_modes(plan_mode, self.sandbox.as_deref());
     }
 }
 

@@ -27,10 +27,7 @@ impl KimiAdapter {
         }
         let id = hook["id"].as_str();
         match event {
-            "UserPromptSubmit" => {
-                context.about.prompted(&json::message(&hook["prompt"]));
-                context.emit(event, Event::Prompted);
-            }
+            "UserPromptSubmit" => context.prompt(event, &json::message(&hook["prompt"])),
             // A prompt that steers the running turn.
             "UserPromptQueued" => context.emit(event, Event::Prompted),
             "PermissionRequest" => {

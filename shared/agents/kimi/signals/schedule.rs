@@ -37,7 +37,7 @@ impl Schedule {
                 }
             }
             "turn.prompt" if record["origin"]["kind"] == "user" => self.in_loop = false,
-            "turn.prompt" if record["origin"]["kind"] == "cron_job" => self.in_loop = true,
+            _ if Self::starts_round(kind, record) => self.in_loop = true,
             "context.append_loop_event" if self.in_loop => {
                 if let Some(output) = record["event"]["result"]["output"].as_str() {
                     self.read_receipt(output);
@@ -45,6 +45,10 @@ impl Schedule {
             }
             _ => {}
         }
+    }
+
+    pub fn starts_round(kind: &str, record: &Value) -> bool {
+        kind == "turn.prompt" && record["origin"]["kind"] == "cron_job"
     }
 
     /// At the end of a round, says when the next one is.

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::KimiAdapter;
 use super::boxes::Request;
+use super::schedule::Schedule;
 use crate::json;
 use crate::status::{Ask, Event, Outcome, Source, Work, WorkerKind};
 use crate::tracker::{Context, Line};
@@ -30,6 +31,9 @@ impl KimiAdapter {
         self.follow_boxes(agent, kind, record, context);
         if agent == MAIN_AGENT {
             self.follow_main_turn(kind, record, context);
+            if Schedule::starts_round(kind, record) {
+                context.emit(kind, Event::Scheduled);
+            }
             self.follow_workers(kind, record, context);
         } else {
             context.emit(kind, Event::WorkerActive(agent.to_owned()));
@@ -58,11 +62,10 @@ impl KimiAdapter {
             "plan_mode.exit" | "plan_mode.cancel" => self.in_plan_mode = false,
             _ => return,
         }
-        if self.in_plan_mode {
-            context.about.in_mode("plan");
-        } else if let Some(mode) = &self.permission_mode {
-            context.about.in_mode(mode);
-        }
+        let plan_mode = self.in_plan_mode.then_some("plan");
+        context
+            .about
+            .in_modes(plan_mode, self.permission_mode.as_deref());
     }
 
     fn follow_boxes(&mut self, agent: &str, kind: &str, record: &Value, context: &mut Context) {
