@@ -7,7 +7,7 @@ use std::time::Duration;
 use vord::clock::Moment;
 use vord::status::State;
 
-use crate::footprint::threads;
+use crate::footprint::cpu_at_rest;
 use crate::lab::{Lab, Pty, wait};
 use crate::relay::{ask, quit, start};
 use crate::{history, medians, milliseconds, row};
@@ -127,10 +127,7 @@ fn watch(lab: &Lab, pty: &mut Pty, live: usize) {
         })
     };
     let [_, lag] = medians(20, || [change("B"), change("W")]);
-    let running = || threads(watcher.id(), "schedstat", "");
-    let before = running();
-    std::thread::sleep(Duration::from_secs(10));
-    let share = (running() - before) / 1e8;
+    let share = cpu_at_rest(watcher.id());
     let measured = format!("a change in {lag:.0} ms; {share:.2} % CPU at rest");
     row(
         &format!("--watch, {live} live"),

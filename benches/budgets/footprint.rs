@@ -8,13 +8,21 @@ use crate::relay::{ask, quit, start};
 use crate::row;
 
 /// The sum of one number over a process's threads.
-pub fn threads(pid: u32, file: &str, name: &str) -> f64 {
+fn threads(pid: u32, file: &str, name: &str) -> f64 {
     let tasks = std::fs::read_dir(format!("/proc/{pid}/task"))
         .unwrap()
         .flatten();
     tasks
         .map(|task| field(&task.path().join(file).display().to_string(), name))
         .sum()
+}
+
+/// The share of one core that a process takes over 10 s, in per cent.
+pub fn cpu_at_rest(pid: u32) -> f64 {
+    let running = || threads(pid, "schedstat", "");
+    let before = running();
+    std::thread::sleep(Duration::from_secs(10));
+    (running() - before) / 1e8
 }
 
 /// A turn that makes the wrapper compile the rules that real use needs.

@@ -1,6 +1,6 @@
 //! Every budget, side by side with what it is measured against. Linux only; needs tmux and script.
 //!
-//! `cargo bench --bench budgets [-- relay commands footprint history]`
+//! `cargo bench --bench budgets [-- relay commands hosts footprint history]`
 
 #![allow(clippy::unwrap_used, reason = "a panic is how this code fails")]
 
@@ -8,6 +8,7 @@ mod agent;
 mod commands;
 mod footprint;
 mod history;
+mod hosts;
 #[path = "../lab/mod.rs"]
 mod lab;
 mod relay;
@@ -22,9 +23,10 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 4] = [
+    let parts: [(&str, fn()); 5] = [
         ("relay", relay::run),
         ("commands", commands::run),
+        ("hosts", hosts::run),
         ("footprint", footprint::run),
         ("history", history::run),
     ];

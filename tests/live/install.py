@@ -45,6 +45,7 @@ NEEDS = (
         debian=("kitty", "xvfb", "openbox", "xdotool", "libgl1-mesa-dri", "x11-apps", "netpbm", *FONTS),
     ),
     Needs("desktop/xterm*", debian=("xterm", "xvfb", "openbox", "xdotool", "x11-apps", "netpbm", *FONTS)),
+    Needs("hosts/*", debian=("openssh-server", "openssh-client", "tcsh")),
     Needs("layouts/jj*", conda=("jujutsu",)),
 )
 
