@@ -61,7 +61,12 @@ pub fn run(store: &Store, job: Job) -> Result<()> {
         Job::Feed { scope, output } => feed(store, scope, &output),
         Job::Popup { scope, output } => {
             let selection = Selection::new(scope, store)?.for_table();
-            watch::view::run(store, &selection, output.symbols, watch::view::Host::Popup)
+            watch::view::run(
+                store,
+                &selection,
+                output.symbols,
+                watch::view::Container::Popup,
+            )
         }
         Job::Jump { scope, .. } => jump(store, scope.hosts),
     }

@@ -69,6 +69,8 @@ fn working(lab: &Lab) -> (Lease, Record) {
 }
 
 fn publish(lease: &mut Lease, record: &mut Record, event: Event) {
-    record.facts.apply(event, Source::Hook, "bench", Moment::now());
+    record
+        .facts
+        .apply(event, Source::Hook, "bench", Moment::now());
     lease.publish(record).unwrap();
 }

@@ -5,7 +5,7 @@ use std::io::Write;
 use serde_json::json;
 
 use super::*;
-use crate::harness::{signal, until};
+use crate::harness::{signal_group, until};
 
 #[test]
 fn a_watcher_follows_a_host_through_a_cut_link_and_a_hanging_one_delays_nothing() {
@@ -21,10 +21,7 @@ fn a_watcher_follows_a_host_through_a_cut_link_and_a_hanging_one_delays_nothing(
 
     let pid = far.read("pid").trim().parse().unwrap();
     far.write(".rc", "echo 'No route to host' >&2; exit 255");
-    signal(pid, libc::SIGTERM);
-    for child in vord::os::children(pid) {
-        signal(child, libc::SIGTERM);
-    }
+    signal_group(pid, libc::SIGTERM);
     let cut = watcher.wait_for(|it| it["hosts"][0]["error"] == "No route to host");
     assert_eq!(
         (&cut["light"], &cut["counts"]["amber"]),

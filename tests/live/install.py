@@ -46,6 +46,7 @@ NEEDS = (
     ),
     Needs("desktop/xterm*", debian=("xterm", "xvfb", "openbox", "xdotool", "x11-apps", "netpbm", *FONTS)),
     Needs("hosts/*", debian=("openssh-server", "openssh-client", "tcsh")),
+    Needs("hosts/clocks", debian=("libfaketime",)),
     Needs("layouts/jj*", conda=("jujutsu",)),
 )
 

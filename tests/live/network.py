@@ -1,15 +1,18 @@
 """Hosts for a scenario: a real sshd on loopback, throwaway keys, and a home and a link for each host."""
 
+import json
 import os
+import queue
 import shutil
 import socket
 import subprocess
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from helpers import until, write
+from helpers import Json, until, write
 
 SSHD_PORT = 2222
 # sshd runs as this user, so that it needs no other. Every host's account is a name for it.
@@ -99,6 +102,32 @@ class Host:
             argv = ["vord-wrap", "--name", name, "sleep", "1000"]
             subprocess.Popen(argv, env=self.env, cwd=self.project, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
         until("they run", lambda: set(names) <= set(self.status("--template", "{title}").split()), 60)
+
+
+class Watcher:
+    """`vord-status --watch --json` on some hosts."""
+
+    def __init__(self, *hosts: Host, variables: dict[str, str] | None = None) -> None:
+        argv = ["vord-status", "--watch", "--json", *options(*hosts)]
+        env = {**os.environ, **(variables or {})}
+        self.process = subprocess.Popen(argv, env=env, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
+        self.lines: queue.Queue[tuple[float, str]] = queue.Queue()
+        threading.Thread(target=self._read, daemon=True).start()
+
+    def _read(self) -> None:
+        for line in self.process.stdout:
+            self.lines.put((time.time(), line))
+
+    def wait_for(self, fits: Callable[[Json], object]) -> tuple[float, Json]:
+        """The first such listing, and when it came."""
+        while True:
+            at, line = self.lines.get(timeout=60)
+            if fits(listing := json.loads(line)):
+                return at, listing
+
+
+def options(*hosts: Host) -> list[str]:
+    return [f"--host={host.name}" for host in hosts]
 
 
 def serve(*hosts: Host) -> None:

@@ -30,7 +30,7 @@ use crate::selection::Selection;
 
 pub fn run(store: &Store, selection: &Selection, output: &Output) -> Result<()> {
     if output.allows_table() && io::stdout().is_terminal() {
-        return view::run(store, selection, output.symbols, view::Host::Terminal);
+        return view::run(store, selection, output.symbols, view::Container::Terminal);
     }
     let format = output.format().unwrap_or(Format::Line);
     if format == Format::Json {

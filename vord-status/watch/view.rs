@@ -23,7 +23,7 @@ const SHORT_PERIOD: Duration = Duration::from_millis(10);
 
 /// Where the view is shown.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Host {
+pub enum Container {
     Terminal,
     /// It would cover the session that the user jumps to, so a jump ends the view.
     Popup,
@@ -37,7 +37,12 @@ struct View<'a> {
     drawn: Option<Picture>,
 }
 
-pub fn run(store: &Store, selection: &Selection, symbols: Symbols, host: Host) -> Result<()> {
+pub fn run(
+    store: &Store,
+    selection: &Selection,
+    symbols: Symbols,
+    container: Container,
+) -> Result<()> {
     let wrappers = Wrappers::new(store, &selection.hosts);
     let orders = Orders::new(wrappers.clone());
     let mut view = View {
@@ -46,7 +51,7 @@ pub fn run(store: &Store, selection: &Selection, symbols: Symbols, host: Host) -
         controls: Controls::new(store, &selection.hosts, Scene::new(symbols), orders),
         drawn: None,
     };
-    match view.show(host) {
+    match view.show(container) {
         Err(error) if error.is::<Stopped>() => Ok(()),
         Err(error) => Err(error),
         Ok(()) => view.report_leftovers(),
@@ -54,7 +59,7 @@ pub fn run(store: &Store, selection: &Selection, symbols: Symbols, host: Host) -
 }
 
 impl View<'_> {
-    fn show(&mut self, host: Host) -> Result<()> {
+    fn show(&mut self, container: Container) -> Result<()> {
         let screen = Screen::open();
         let mut screen = screen.context("there is no live view here; try --format line")?;
         screen.mark_pastes();
@@ -74,7 +79,7 @@ impl View<'_> {
             for key in input::join_paste(burst, takes_text) {
                 match self.controls.press(&key) {
                     Flow::Quit => return Ok(()),
-                    Flow::Jumped if host == Host::Popup => return Ok(()),
+                    Flow::Jumped if container == Container::Popup => return Ok(()),
                     Flow::Jumped | Flow::Continue => {}
                 }
             }

@@ -34,6 +34,11 @@ const FOLDERS: &str = "$HOME/.local/bin:$HOME/.cargo/bin:/opt/homebrew/bin:/usr/
     /home/linuxbrew/.linuxbrew/bin:$HOME/.linuxbrew/bin";
 /// Ends the process group `$0` once its own stdin closes, as it does however vord ends.
 const GUARD_SCRIPT: &str = r#"read -r line; kill -s KILL -- "-$0""#;
+/// What ssh adds when a proxy has failed, and has said why.
+const PROXY_ENDINGS: [&str; 2] = [
+    "Connection closed by UNKNOWN",
+    "kex_exchange_identification: Connection closed",
+];
 const NOT_FOUND: i32 = 127;
 const USAGE_ERROR: i32 = 2;
 const KEPT_STDERR_BYTES: usize = 4096;
@@ -164,7 +169,9 @@ impl Ssh {
         }
         // A banner and the noise of an rc file come before the cause.
         let stderr = String::from_utf8_lossy(&self.stderr_end);
-        let last_words = stderr.lines().rev().find_map(|line| excerpt(line, 200));
+        let is_cause = |line: &&str| !PROXY_ENDINGS.iter().any(|it| line.starts_with(it));
+        let mut causes = stderr.lines().rev().filter(is_cause);
+        let last_words = causes.find_map(|line| excerpt(line, 200));
         match (code, last_words) {
             (Some(0), _) => anyhow!("it ended without an answer that vord can read"),
             (Some(NOT_FOUND), _) => anyhow!("vord-status is not installed there"),

@@ -2,22 +2,20 @@
 
 import json
 import os
-import queue
 import shlex
 import shutil
 import signal
 import statistics
 import subprocess
-import threading
 import time
-from collections.abc import Callable
+from pathlib import Path
 from types import SimpleNamespace
 
 from agents import claude
 from desk import HOSTILE, Desk
 from helpers import Json, until, write, write_script
 from model import Reply
-from network import Host, cpu_share, link_processes, serve
+from network import Host, Watcher, cpu_share, link_processes, options, serve
 from scene import Scene
 from sending import status
 from terminal import Terminal
@@ -26,31 +24,6 @@ TIMEOUT_SECONDS = 420
 # The view takes an answer once a box has been on show for half a second.
 READING_SECONDS = 0.8
 AWKWARD = "it's $(touch x) `touch x` \"; touch x # 合計"
-
-
-class Watcher:
-    """`vord-status --watch --json` on some hosts."""
-
-    def __init__(self, *hosts: Host) -> None:
-        argv = ["vord-status", "--watch", "--json", *options(*hosts)]
-        self.process = subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-        self.lines: queue.Queue[tuple[float, str]] = queue.Queue()
-        threading.Thread(target=self._read, daemon=True).start()
-
-    def _read(self) -> None:
-        for line in self.process.stdout:
-            self.lines.put((time.time(), line))
-
-    def wait_for(self, fits: Callable[[Json], object]) -> tuple[float, Json]:
-        """The first such listing, and when it came."""
-        while True:
-            at, line = self.lines.get(timeout=60)
-            if fits(listing := json.loads(line)):
-                return at, listing
-
-
-def options(*hosts: Host) -> list[str]:
-    return [f"--host={host.name}" for host in hosts]
 
 
 def all_reachable(listing: Json) -> bool:
@@ -182,7 +155,7 @@ def bad_hosts(scene: Scene) -> None:
         "stuck": "no answer within",
         "password": "Permission denied",
         "stranger": "Host key verification failed",
-        "behind": "",
+        "behind": "Permission denied",
         "lacking": "not installed",
         "garbage": "without an answer",
         "endless": "more than 2 MiB",
@@ -240,35 +213,87 @@ def ssh_config(scene: Scene) -> None:
     expect_nothing_left(scene)
 
 
-def counted_once(scene: Scene, far_prefix: list[str]) -> None:
-    """Claude shows in a wrapped ssh in a window of tmux, and is also listed by its host."""
+def with_clock(path: Path) -> dict[str, str]:
+    """Variables that move a program's wall clock by what the file says, such as `+3h`."""
+    return {
+        "LD_PRELOAD": str(next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"))),
+        "FAKETIME_TIMESTAMP_FILE": str(path),
+        "FAKETIME_NO_CACHE": "1",
+        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+    }
+
+
+def clocks(scene: Scene) -> None:
+    """The host's clock is five hours slow. Then this machine sleeps, which only its wall clock shows."""
+    scene.stop_sampling()
+    box = Host("box")
+    serve(box)
+    slow = with_clock(write(box.home / "clock", "-5h"))
+    box.env |= slow
+    write(box.home / ".bashrc", "".join(f"export {name}={value}\n" for name, value in slow.items()))
+    box.start_sleepers("api")
+    assert time.time() - json.loads(box.status("--json"))["now"] > 17000, "the host's clock is right"
+    clock = write(scene.home / "clock", "+0")
+    watcher = Watcher(box, variables=with_clock(clock))
+    _, listing = watcher.wait_for(all_reachable)
+    age = listing["now"] - listing["sessions"][0]["started_at"]
+    scene.expect(-2 <= age < 60, f"the session is {age} s old")
+
+    box.link.silence()
+    write(clock, "+8h")
+    woken = time.time()
+    doubted, _ = watcher.wait_for(lambda listing: listing["sessions"][0]["unreachable"])
+    scene.expect(doubted - woken < 3, f"the old light was shown for {doubted - woken:.1f} s")
+    box.link.mend()
+    back, _ = watcher.wait_for(all_reachable)
+    scene.figures.append(f"back {back - woken:.1f} s after waking")
+    scene.expect(box.link.opened == 2, f"{box.link.opened} connections")
+    watcher.process.kill()
+    expect_nothing_left(scene)
+
+
+def counted_once(scene: Scene, far_tmux: str | None = None, is_seen: bool = True) -> None:
+    """Claude shows in a wrapped ssh in a window of tmux, and is also listed by its host.
+
+    `far_tmux` is the config of a tmux in between. `is_seen` says that the wrapped ssh recognises the box.
+    """
     desk = Desk(scene)
     box = Host("box")
     serve(box)
     term = desk.attach("set -g @vord_options '--host box --symbols ascii'")
-    far_command = shlex.join([*far_prefix, *claude_on(scene, box)])
+    tmux = ["tmux", "-uS", str(box.home / "tmux.sock")]
+    far_command = shlex.join(claude_on(scene, box))
+    if far_tmux is not None:
+        write(box.home / ".tmux.conf", far_tmux)
+        far_command = f"{shlex.join(tmux)} new-session {far_command}"
     desk.tmux("new-window", "-d", "-n", "far", shlex.join([desk.wrap, "ssh", "-t", "box", far_command]))
     until("Claude is up", lambda: "mode on" in desk.tmux("capture-pane", "-pt", "far"), 60)
     scene.model.script(touches("built", "Build it"))
     sent = status("send", "box:api", "Build it")
     assert sent.returncode == 0, sent
-    until("the wrapped ssh sees the box", lambda: "needs_you" in desk.status("--template", "{state}"))
-    term.wait_for(r"\? 4:far.*\?1 \.3 END")
+    if is_seen:
+        until("the wrapped ssh sees the box", lambda: "needs_you" in desk.status("--template", "{state}"))
+    term.wait_for(r"\? 4:far.*\?1 \.3 END" if is_seen else r"\?1 \.4 END")
     rows = json.loads(desk.status("--json", "--host=box"))["sessions"]
     scene.expect([row["host"] for row in rows if row["agent"] == "claude"] == ["box"], f"{rows}")
-    if far_prefix:
-        subprocess.run(["tmux", "-S", box.home / "tmux.sock", "new-window"], env=box.env, check=True)
+    if far_tmux is not None:
+        subprocess.run([*tmux, "new-window"], env=box.env, check=True)
     term.send("\x02g")
     term.wait_for(r"(?s)touch built.*4:far\*")
 
 
 def wrapped_ssh(scene: Scene) -> None:
-    counted_once(scene, [])
+    counted_once(scene)
 
 
 def wrapped_ssh_and_tmux(scene: Scene) -> None:
     """The far tmux drops the reports. The jump also brings its window back."""
-    counted_once(scene, ["tmux", "-uS", "/home/box/tmux.sock", "new-session"])
+    counted_once(scene, "set -g status off\n")
+
+
+def wrapped_ssh_and_status_line(scene: Scene) -> None:
+    """The far status line hides the box from the screen rules, so only the host knows of it."""
+    counted_once(scene, "", is_seen=False)
 
 
 def twenty_hosts(scene: Scene) -> None:
@@ -311,5 +336,6 @@ def measure(scene: Scene, watcher: Watcher, hosts: list[Host]) -> None:
     scene.expect([host.link.opened for host in hosts] == opened, "a link was opened again")
 
 
-SCRIPTS = box_answered, link_lost, login_shells, bad_hosts, ssh_config, wrapped_ssh, wrapped_ssh_and_tmux, twenty_hosts
+SCRIPTS = box_answered, link_lost, login_shells, bad_hosts, ssh_config, clocks, twenty_hosts
+SCRIPTS += wrapped_ssh, wrapped_ssh_and_tmux, wrapped_ssh_and_status_line
 SCENARIOS = {script.__name__: (claude, script) for script in SCRIPTS}
