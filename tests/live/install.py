@@ -7,12 +7,19 @@ import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fnmatch import fnmatch
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vord-rig"
 AGENTS = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@moonshot-ai/kimi-code@2.1.0")
 OLD_AGENTS = ("@anthropic-ai/claude-code@2.1.220", "@openai/codex@0.145.0", "@moonshot-ai/kimi-code@0.38.0")
+# Installed only for the scenarios that have their names.
+FURTHER_AGENTS = {
+    "gemini": "@google/gemini-cli@0.72.0",
+    "opencode": "opencode-ai@1.19.5",
+    "copilot": "@github/copilot@1.0.102",
+}
 MIN_NODE = (22, 19)  # Kimi's
 
 
@@ -55,6 +62,10 @@ def needs_of(scenario: str) -> list[Needs]:
     return [needs for needs in NEEDS if fnmatch(scenario, needs.pattern)]
 
 
+def further_agents_of(scenario: str) -> list[str]:
+    return [agent for agent in FURTHER_AGENTS if agent in scenario]
+
+
 def install_agents() -> None:
     def install() -> None:
         if node_version() < MIN_NODE and not (CACHE / "node").exists():
@@ -65,7 +76,10 @@ def install_agents() -> None:
     once(CACHE / "installed", AGENTS, install)
 
 
-def install_for(scenarios: Iterable[str]) -> None:
+def install_for(scenarios: list[str]) -> None:
+    for agent in dict.fromkeys(agent for scenario in scenarios for agent in further_agents_of(scenario)):
+        packages = [FURTHER_AGENTS[agent]]
+        once(CACHE / agent / "installed", packages, partial(npm, CACHE / agent, packages))
     for needs in dict.fromkeys(needs for scenario in scenarios for needs in needs_of(scenario)):
         if needs.old_agents:
             once(CACHE / "old/installed", OLD_AGENTS, lambda: npm(CACHE / "old", OLD_AGENTS))
