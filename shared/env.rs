@@ -10,7 +10,8 @@ pub const SOCKET_VARIABLE: &str = "VORD_SOCKET";
 /// The path of vord-hook. Hook commands name this variable and not the path, so they never change.
 pub const HOOK_VARIABLE: &str = "VORD_HOOK";
 
-const PATH_VARIABLES: [&str; 4] = [
+/// The user's variables that say where vord's files are.
+pub const PATH_VARIABLES: [&str; 4] = [
     "VORD_CONFIG",
     "VORD_STATE_DIR",
     "VORD_LOG",

@@ -72,6 +72,8 @@ pub mod teamwork;
 #[doc(hidden)]
 pub mod text;
 #[doc(hidden)]
+pub mod tools;
+#[doc(hidden)]
 pub mod tracker;
 #[doc(hidden)]
 pub mod tui;

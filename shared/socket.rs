@@ -1,6 +1,6 @@
 //! HTTP to a wrapper's Unix socket, and the names that both ends agree on.
 
-use std::io::{ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -17,6 +17,8 @@ use crate::clock::Millis;
 
 /// Takes a hook's payload. The path goes on with the pid of the hook's parent.
 pub const HOOK_PATH: &str = "/hook/";
+/// Takes the pid of a tool server's parent, and gives the session's id if that is its agent.
+pub const TOOLS_PATH: &str = "/tools";
 /// Takes the receipt of a reply that was printed.
 pub const RECEIPT_PATH: &str = "/receipt";
 pub const CONTROL_PATH: &str = "/control";
@@ -84,12 +86,15 @@ pub fn post_by(
 }
 
 /// What a failed post to the wrapper of session `id` means for the user.
-pub fn explain(error: &Error, id: &str) -> String {
+pub fn explain(error: &Error, id: &str) -> io::Error {
     match error {
-        Error::Io(error) if error.kind() == ErrorKind::PermissionDenied => {
-            format!("a sandbox blocks the socket of session {id}; run this command outside it")
-        }
-        _ => format!("the wrapper of session {id} does not answer, and may be suspended: {error}"),
+        Error::Io(error) if error.kind() == ErrorKind::PermissionDenied => io::Error::new(
+            error.kind(),
+            format!("a sandbox blocks the socket of session {id}; run this command outside it"),
+        ),
+        _ => io::Error::other(format!(
+            "the wrapper of session {id} does not answer, and may be suspended: {error}"
+        )),
     }
 }
 

@@ -2,21 +2,25 @@
 
 use std::io::{self, Write};
 
-use anyhow::{Result, ensure};
+use anyhow::{Error, Result, ensure};
 use serde::Serialize;
 use vord::clock::{Moment, UnixTime};
 use vord::config::teamwork::limited;
+use vord::git::Place;
 use vord::record::Recording;
 use vord::store::Store;
 use vord::store::board::{Assignee, Board, Item, MAX_TITLE_CHARS};
 use vord::summary::{JSON_VERSION, Summary};
 use vord::text::{clean, excerpt};
+use vord::tools::Tool;
 
 use crate::options::{BoardAction, NewItem};
 use crate::{PROGRAM, config_file, peers};
 
 const MAX_WHY_CHARS: usize = 1000;
 const MAX_NAME_CHARS: usize = 60;
+const EMPTY: &str =
+    "The board is empty. Add a to-do, or a question that can wait: `vord-peers board add TITLE`.";
 
 /// What `--json` prints.
 #[derive(Serialize)]
@@ -37,39 +41,32 @@ struct Row<'a> {
     created_at: UnixTime,
 }
 
-/// Where the board of the working directory's project is kept.
-struct Location {
+/// One project's board, and who is at it.
+pub struct Location {
     store: Store,
     project: String,
+    /// The caller's session. Without one the caller is the user.
+    own: Option<String>,
 }
 
 pub fn run(action: Option<BoardAction>, as_json: bool) -> Result<()> {
+    let here = || Location::new(&Store::locate()?, &peers::here()?, vord::env::own_session());
     let reply = match action {
-        None => return list(as_json),
+        None if as_json => return here()?.print_json(),
+        None => here()?.list()?,
         Some(BoardAction::On) => set_enabled(true)?,
         Some(BoardAction::Off) => set_enabled(false)?,
-        Some(BoardAction::Add(new)) => add(&new)?,
-        Some(BoardAction::Done { number }) => finish(number)?,
-        Some(BoardAction::Assign { number, who }) => assign(number, &who)?,
+        Some(BoardAction::Add(new)) => here()?.add(&new).map_err(suggest_tool)?,
+        Some(BoardAction::Done { number }) => here()?.finish(number).map_err(suggest_tool)?,
+        Some(BoardAction::Assign { number, who }) => {
+            here()?.assign(number, &who).map_err(suggest_tool)?
+        }
     };
     Ok(writeln!(io::stdout(), "{reply}")?)
 }
 
-impl Location {
-    fn find() -> Result<Self> {
-        ensure!(
-            vord::cli::load_config(PROGRAM).board.enabled,
-            "the board is off; `vord-peers board on` sets board.enabled"
-        );
-        Ok(Self {
-            store: Store::locate()?,
-            project: peers::here()?.project,
-        })
-    }
-
-    fn change<T>(&self, change: impl FnOnce(&mut Board) -> Result<T>) -> Result<T> {
-        Board::change(&self.store, &self.project, change)
-    }
+fn suggest_tool(error: Error) -> Error {
+    Tool::Board.suggest(error)
 }
 
 fn set_enabled(enabled: bool) -> Result<String> {
@@ -81,93 +78,103 @@ fn set_enabled(enabled: bool) -> Result<String> {
     Ok(format!("The board is {state}."))
 }
 
-fn add(new: &NewItem) -> Result<String> {
-    let location = Location::find()?;
-    let title = limited("the title", &new.title, MAX_TITLE_CHARS)?;
-    ensure!(!title.is_empty(), "the title is empty");
-    let mut item = Item {
-        title,
-        is_question: new.question,
-        created_at: Moment::now().unix_time(),
-        ..Item::default()
-    };
-    if let Some(why) = &new.why {
-        let why = limited("the why", why, MAX_WHY_CHARS)?;
-        item.why = (!why.is_empty()).then_some(why);
+/// Each action returns its reply.
+impl Location {
+    pub fn new(store: &Store, place: &Place, own: Option<String>) -> Result<Self> {
+        ensure!(
+            vord::cli::load_config(PROGRAM).board.enabled,
+            "the board is off; `vord-peers board on` sets board.enabled"
+        );
+        Ok(Self {
+            store: store.clone(),
+            project: place.project.clone(),
+            own,
+        })
     }
-    if let Some(who) = &new.assign {
-        item.assignee = assignee(&location.store, who)?;
-    }
-    let number = location.change(|board| board.add(item))?;
-    Ok(number.to_string())
-}
 
-fn finish(number: u64) -> Result<String> {
-    Location::find()?.change(|board| board.amend(number, |item| item.is_done = true))?;
-    Ok(format!("Item {number} is done."))
-}
-
-fn assign(number: u64, who: &str) -> Result<String> {
-    let location = Location::find()?;
-    let assignee = assignee(&location.store, who)?;
-    let name = assignee.as_ref().map_or("nobody", |who| &who.name);
-    let reply = format!("Item {number} belongs to {name}.");
-    location.change(|board| board.amend(number, |item| item.assignee = assignee))?;
-    Ok(reply)
-}
-
-/// Outside a wrapped session, `me` is the user.
-fn assignee(store: &Store, who: &str) -> Result<Option<Assignee>> {
-    let own = vord::env::own_session();
-    let query = match (who, own.as_deref()) {
-        ("nobody", _) => return Ok(None),
-        ("user", _) | ("me", None) => {
-            return Ok(Some(Assignee {
-                session: None,
-                name: "the user".to_owned(),
-            }));
+    pub fn add(&self, new: &NewItem) -> Result<String> {
+        let title = limited("the title", &new.title, MAX_TITLE_CHARS)?;
+        ensure!(!title.is_empty(), "the title is empty");
+        let mut item = Item {
+            title,
+            is_question: new.question,
+            created_at: Moment::now().unix_time(),
+            ..Item::default()
+        };
+        if let Some(why) = &new.why {
+            let why = limited("the why", why, MAX_WHY_CHARS)?;
+            item.why = (!why.is_empty()).then_some(why);
         }
-        ("me", Some(own)) => own,
-        (query, _) => query,
-    };
-    let session = store.find(Some(query))?;
-    let mut summary = Summary::of(&session);
-    // The board outlives the session, whose title may be its first prompt.
-    if session.record.launch.recording == Recording::Refused {
-        summary.redact();
+        if let Some(who) = &new.assign {
+            item.assignee = self.assignee(who)?;
+        }
+        let number = self.change(|board| board.add(item))?;
+        Ok(number.to_string())
     }
-    let title = summary
-        .title
-        .and_then(|title| excerpt(&title, MAX_NAME_CHARS));
-    Ok(Some(Assignee {
-        name: title.unwrap_or_else(|| summary.id.clone()),
-        session: Some(summary.id),
-    }))
-}
 
-fn list(as_json: bool) -> Result<()> {
-    let location = Location::find()?;
-    let board = Board::read(&location.store, &location.project)?;
-    let items: Vec<Row> = board.open().map(Row::of).collect();
-    if as_json {
-        return vord::cli::print_json(&Document {
+    pub fn finish(&self, number: u64) -> Result<String> {
+        self.change(|board| board.amend(number, |item| item.is_done = true))?;
+        Ok(format!("Item {number} is done."))
+    }
+
+    pub fn assign(&self, number: u64, who: &str) -> Result<String> {
+        let assignee = self.assignee(who)?;
+        let name = assignee.as_ref().map_or("nobody", |who| &who.name);
+        let reply = format!("Item {number} belongs to {name}.");
+        self.change(|board| board.amend(number, |item| item.assignee = assignee))?;
+        Ok(reply)
+    }
+
+    pub fn list(&self) -> Result<String> {
+        let board = Board::read(&self.store, &self.project)?;
+        let rows = board.open().map(Row::of);
+        let rows: Vec<String> = rows.map(|row| row.text(self.own.as_deref())).collect();
+        if rows.is_empty() {
+            return Ok(EMPTY.to_owned());
+        }
+        Ok(rows.join("\n"))
+    }
+
+    fn print_json(&self) -> Result<()> {
+        let board = Board::read(&self.store, &self.project)?;
+        vord::cli::print_json(&Document {
             version: JSON_VERSION,
             project: &board.project,
-            items,
-        });
+            items: board.open().map(Row::of).collect(),
+        })
     }
-    let mut out = io::stdout().lock();
-    if items.is_empty() {
-        writeln!(
-            out,
-            "The board is empty. Add a to-do, or a question that can wait: \
-             `vord-peers board add TITLE`."
-        )?;
+
+    fn change<T>(&self, change: impl FnOnce(&mut Board) -> Result<T>) -> Result<T> {
+        Board::change(&self.store, &self.project, change)
     }
-    for row in &items {
-        row.write(&mut out)?;
+
+    /// Outside a wrapped session, `me` is the user.
+    fn assignee(&self, who: &str) -> Result<Option<Assignee>> {
+        let query = match (who, self.own.as_deref()) {
+            ("nobody", _) => return Ok(None),
+            ("user", _) | ("me", None) => {
+                return Ok(Some(Assignee {
+                    session: None,
+                    name: "the user".to_owned(),
+                }));
+            }
+            ("me", Some(own)) => own,
+            (query, _) => query,
+        };
+        let session = self.store.find(Some(query))?;
+        let mut summary = Summary::of(&session);
+        // The board outlives the session, whose title may be its first prompt.
+        if session.record.launch.recording == Recording::Refused {
+            summary.redact();
+        }
+        let title = summary
+            .title
+            .and_then(|title| excerpt(&title, MAX_NAME_CHARS));
+        Ok(Some(Assignee {
+            name: title.unwrap_or_else(|| summary.id.clone()),
+            session: Some(summary.id),
+        }))
     }
-    Ok(())
 }
 
 impl<'a> Row<'a> {
@@ -182,25 +189,24 @@ impl<'a> Row<'a> {
         }
     }
 
-    fn write(&self, out: &mut impl Write) -> io::Result<()> {
+    fn text(&self, own: Option<&str>) -> String {
         let title = clean(self.title);
-        write!(out, "{:>3}  {:<8}  {title}", self.number, self.kind)?;
+        let mut text = format!("{:>3}  {:<8}  {title}", self.number, self.kind);
         if let Some(assignee) = self.assignee {
-            write!(out, "  ({})", describe(assignee))?;
+            text += &format!("  ({})", describe(assignee, own));
         }
-        writeln!(out)?;
         if let Some(why) = self.why {
-            writeln!(out, "{:15}why: {}", "", clean(why))?;
+            text += &format!("\n{:15}why: {}", "", clean(why));
         }
-        Ok(())
+        text
     }
 }
 
-fn describe(assignee: &Assignee) -> String {
+fn describe(assignee: &Assignee, own: Option<&str>) -> String {
     let name = clean(&assignee.name);
-    match &assignee.session {
+    match assignee.session.as_deref() {
         None => name,
-        Some(_) if assignee.session == vord::env::own_session() => "yours".to_owned(),
+        Some(id) if Some(id) == own => "yours".to_owned(),
         Some(id) => format!("{name}, {}", clean(id)),
     }
 }

@@ -3,6 +3,7 @@
 mod board;
 mod config_file;
 mod inbox;
+mod mcp;
 mod options;
 mod peers;
 mod rules;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
         Some(Command::Inbox { session, json }) => inbox::run(session.as_deref(), json),
         Some(Command::Rules { action, json }) => rules::run(action, json),
         Some(Command::Board { action, json }) => board::run(action, json),
+        Some(Command::Mcp) => mcp::run(),
     };
     vord::cli::finish(PROGRAM, result.map(|()| ExitCode::SUCCESS))
 }

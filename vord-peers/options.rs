@@ -30,6 +30,11 @@ const BOARD_EXAMPLES: &str = "Examples:
   vord-peers board assign 1 checkout-fix
   vord-peers board done 1";
 
+const MCP_EXAMPLES: &str = "vord-wrap has the agent start this. Anywhere else it lists no tools.
+
+Examples:
+  vord-wrap codex             a session with the tools";
+
 /// Shows which other agents are working in this project
 #[derive(Parser)]
 #[command(name = crate::PROGRAM, version, after_help = EXAMPLES, args_conflicts_with_subcommands = true)]
@@ -95,6 +100,9 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Serve vord's tools to a wrapped agent, over MCP on stdin and stdout
+    #[command(name = vord::tools::SUBCOMMAND, after_help = MCP_EXAMPLES)]
+    Mcp,
 }
 
 // A change to what agents are told.

@@ -48,11 +48,8 @@ pub fn list(args: &ListArgs) -> Result<()> {
     let here = here()?;
     let own = vord::env::own_session();
     let others = teamwork::others(&Store::locate()?, own.as_deref(), Moment::now());
-    let (relevant, background): (Vec<Peer>, Vec<Peer>) = vord::cli::sessions(PROGRAM, others)
-        .iter()
-        .filter(|other| teamwork::is_peer(other) || (args.waiting && is_blocked(other)))
-        .map(|other| Peer::new(other, &here))
-        .partition(|peer| peer.relevant);
+    let others = vord::cli::sessions(PROGRAM, others);
+    let (relevant, background) = by_project(&others, &here, args.waiting);
     if args.json {
         let mut peers = relevant;
         if args.all {
@@ -68,6 +65,25 @@ pub fn list(args: &ListArgs) -> Result<()> {
         write_this_project(&mut out, &relevant, background.len())?;
     }
     Ok(())
+}
+
+/// The list as the session `own` would get it.
+pub fn describe(store: &Store, own: &Session) -> Result<String> {
+    let record = &own.record;
+    let others = teamwork::others(store, Some(&record.id), Moment::now()).sessions;
+    let (relevant, background) = by_project(&others, &record.place, false);
+    let mut text = Vec::new();
+    write_this_project(&mut text, &relevant, background.len())?;
+    Ok(String::from_utf8(text)?)
+}
+
+/// The peers in this project, and those in others.
+fn by_project(others: &[Session], here: &Place, with_blocked: bool) -> (Vec<Peer>, Vec<Peer>) {
+    others
+        .iter()
+        .filter(|other| teamwork::is_peer(other) || (with_blocked && is_blocked(other)))
+        .map(|other| Peer::new(other, here))
+        .partition(|peer| peer.relevant)
 }
 
 fn is_blocked(session: &Session) -> bool {

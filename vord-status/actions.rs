@@ -8,6 +8,7 @@ use vord::sources::hosts::Hosts;
 use vord::status::Declaration;
 use vord::store::{Session, Store};
 use vord::summary::Summary;
+use vord::tools::Tool;
 
 use crate::hosts::{self, FarQuery};
 use crate::labels;
@@ -66,7 +67,14 @@ pub fn declare(store: &Store, options: Declare) -> Result<()> {
         What::Idle => Request::Declare(Declaration::Idle, None),
         What::Show => Request::Flag(text.unwrap_or_default()),
     };
-    request.send(store, &store.find(options.session.as_deref())?)
+    let sent = request.send(store, &store.find(options.session.as_deref())?);
+    match (options.what, options.session) {
+        (What::Blocked | What::Waiting, None) => {
+            sent.map_err(|error| Tool::SetStatus.suggest(error))
+        }
+        (What::Show, None) => sent.map_err(|error| Tool::ShowToUser.suggest(error)),
+        _ => sent,
+    }
 }
 
 /// Every name is looked up first, so a typo changes nothing.

@@ -10,6 +10,7 @@ pub struct Settings {
     pub store: Store,
     pub agent: Option<&'static Agent>,
     pub hooks: bool,
+    pub tools: bool,
     pub on_terminal: bool,
     /// The agent's quota readings are taken.
     pub quota: bool,

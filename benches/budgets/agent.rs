@@ -6,6 +6,7 @@ use std::io::{Read, Write, stdin};
 use rustix::termios::{OptionalActions, tcgetattr, tcsetattr};
 
 use crate::lab::hook;
+use crate::tools::Server;
 use crate::{medians, milliseconds};
 
 pub const BULK_MB: usize = 40;
@@ -20,6 +21,7 @@ pub fn play() {
     let composer = |footer: &str| {
         format!("\x1b[2J\x1b[H● Done.\r\n{RULE}\r\n❯\r\n{RULE}\r\n  ⏸ manual mode on{footer}")
     };
+    let mut servers = Vec::new();
     for key in stdin().lock().bytes().map_while(Result::ok) {
         let text = match key {
             b'P' | b'H' => {
@@ -39,6 +41,10 @@ pub fn play() {
                 "\x1b[2J\x1b[H Do you want to proceed?\r\n ❯ 1. Yes\r\n esc to cancel".to_owned()
             }
             b'K' => time_hooks(),
+            b'T' => {
+                servers.push(Server::time_and_keep());
+                "FINISHED".to_owned()
+            }
             b'Q' => return,
             other => char::from(other).to_string(),
         };

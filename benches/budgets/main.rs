@@ -1,6 +1,6 @@
 //! Every budget, side by side with what it is measured against. Linux only; needs tmux and script.
 //!
-//! `cargo bench --bench budgets [-- relay commands hosts footprint history]`
+//! `cargo bench --bench budgets [-- relay commands hosts footprint tools history]`
 
 #![allow(clippy::unwrap_used, reason = "a panic is how this code fails")]
 
@@ -12,6 +12,7 @@ mod hosts;
 #[path = "../lab/mod.rs"]
 mod lab;
 mod relay;
+mod tools;
 
 use std::time::Instant;
 
@@ -23,11 +24,12 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 6] = [
         ("relay", relay::run),
         ("commands", commands::run),
         ("hosts", hosts::run),
         ("footprint", footprint::run),
+        ("tools", tools::run),
         ("history", history::run),
     ];
     println!("| | Measured | Budget | Holds |\n|---|---|---|---|");

@@ -18,7 +18,8 @@ pub fn role() -> Option<Vec<String>> {
     if !Path::new(&words.next()?).ends_with("claude") {
         return None;
     }
-    let own = words.filter(|word| !word.starts_with("--plugin-dir"));
+    let is_vords = |word: &str| word.starts_with("--plugin-dir") || word.starts_with("--allowed");
+    let own = words.filter(|word| !is_vords(word));
     Some(own.collect())
 }
 

@@ -11,6 +11,7 @@ mod profiles;
 mod protocol;
 pub mod shims;
 mod subjects;
+pub mod tools;
 pub mod wiring;
 
 mod claude;
@@ -26,6 +27,7 @@ pub use profiles::{guest_profiles, profile};
 
 use crate::record::{Freedom, Record};
 use crate::store::Store;
+use crate::tools::tool_server;
 use crate::tracker::Adapter;
 use crate::typing::Keyboard;
 use crate::typing::boxes::BoxStyle;
@@ -33,6 +35,7 @@ use conversations::Conversations;
 use files::{Clues, SessionFile};
 use flags::Grammar;
 use notes::Notes;
+use tools::Tools;
 use wiring::Wiring;
 
 pub static ALL: &[&Agent] = &[&claude::CLAUDE, &codex::CODEX, &kimi::KIMI];
@@ -73,6 +76,8 @@ pub struct Agent {
     pub wiring: Option<&'static dyn Wiring>,
     /// How notes reach its model, and how its edits are guarded.
     pub notes: Option<&'static dyn Notes>,
+    /// How it is given vord's tools.
+    pub tools: Option<&'static dyn Tools>,
     /// How its saved conversations are read and continued.
     pub conversations: Option<&'static dyn Conversations>,
     /// Its adapter passes on how much of the account's quota is used.
@@ -96,6 +101,16 @@ impl Agent {
     pub fn install_hooks(&self, store: &Store, record: &Record) -> Result<()> {
         match self.wiring {
             Some(wiring) => wiring.install(store, &self.account.directory_of(record)),
+            None => Ok(()),
+        }
+    }
+
+    /// The same for its tools.
+    pub fn install_tools(&self, store: &Store, record: &Record) -> Result<()> {
+        match self.tools {
+            Some(tools) => {
+                tools.install(store, &self.account.directory_of(record), &tool_server()?)
+            }
             None => Ok(()),
         }
     }

@@ -51,14 +51,19 @@ impl Config {
                     self.teamwork.wake = Wake::Never;
                 }
             }
-            // Hooks are on by default, so whoever sets this key means to turn them off. With
-            // hooks, vord may leave an entry in the agent's own files.
-            if let [section, agent, _key] = fault.keys()
+            // With hooks or tools, vord may leave an entry in the agent's own files, and tools are
+            // allowed in advance. Each of the two names would pass for a typo of the other.
+            if let [section, agent, key] = fault.keys()
                 && section == "agents"
-                && fault.may_hide(&["hooks"])
             {
-                let agent = self.agents.entry(agent.clone()).or_default();
-                agent.hooks.get_or_insert(false);
+                if key != "tools" && fault.may_hide(&["hooks"]) {
+                    let agent = self.agents.entry(agent.clone()).or_default();
+                    agent.hooks.get_or_insert(false);
+                }
+                if key != "hooks" && fault.may_hide(&["tools"]) {
+                    let agent = self.agents.entry(agent.clone()).or_default();
+                    agent.tools.get_or_insert(false);
+                }
             }
         }
     }

@@ -48,6 +48,7 @@ pub struct AgentConfig {
     #[serde(rename = "as")]
     pub launches: Option<String>,
     pub hooks: Option<bool>,
+    pub tools: Option<bool>,
     pub rules: Vec<Rule>,
     pub quota: Option<bool>,
     /// Finds the conversation id on the screen: the first group, else the whole match.

@@ -102,6 +102,6 @@ fn post(
         Ok(_) => Err(format!(
             "session {id} runs under an older vord-wrap, which cannot do this; resume it to upgrade"
         )),
-        Err(error) => Err(socket::explain(&error, id)),
+        Err(error) => Err(socket::explain(&error, id).to_string()),
     }
 }

@@ -27,7 +27,7 @@ use crate::harness::{Ran, Terminal, World, fixtures};
 /// A stub that notes its directory, Claude's account and its arguments, but for those of vord's.
 const NOTES_LAUNCH: &str = r#"
 case "$*" in *--version*) exit 0 ;; esac
-{ pwd -P; echo "${CLAUDE_CONFIG_DIR-unset}"; for word; do case $word in --plugin-dir=*) ;; *) echo "$word" ;; esac; done; } >"$HOME/launch"
+{ pwd -P; echo "${CLAUDE_CONFIG_DIR-unset}"; for word; do case $word in --plugin-dir=* | --allowedTools=mcp__plugin_vord*) ;; *) echo "$word" ;; esac; done; } >"$HOME/launch"
 echo started >>"$HOME/starts"
 obey"#;
 

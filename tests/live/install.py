@@ -40,6 +40,7 @@ NEEDS = (
     Needs("old/*", old_agents=True),
     Needs("*_old", old_agents=True),
     Needs("history/*", pip=("asciinema",)),
+    Needs("tools/official_client*", pip=("mcp",)),
     Needs("bars/starship", conda=("starship",)),
     Needs("bars/oh_my_posh*", conda=("oh-my-posh",)),
     Needs("desktop/*zellij*", conda=("zellij",)),

@@ -7,6 +7,7 @@ mod listing;
 mod notes;
 mod recall;
 mod rules;
+mod tools;
 
 use serde_json::{Value, json};
 use vord::clock::Moment;

@@ -75,7 +75,7 @@ fn a_claude_that_refuses_the_plugin_starts_without_it_for_as_long_as_the_policy_
 
     std::fs::remove_file(policy).unwrap();
     let ran = world.run(&["vord-wrap", "claude", "-p", "go"]);
-    assert_eq!(ran.stdout + &ran.stderr, "started with 3 words\n");
+    assert_eq!(ran.stdout + &ran.stderr, "started with 5 words\n");
 }
 
 #[test]

@@ -8,15 +8,15 @@ use serde_json::{Value, json};
 use crate::harness::World;
 
 const PRINT_ARGUMENTS: &str = r#"for word in "$@"; do printf '%s\n' "$word"; done"#;
-const REGISTRY: &str = ".kimi-code/plugins/installed.json";
+pub const REGISTRY: &str = ".kimi-code/plugins/installed.json";
 
-fn arguments(world: &World, words: &[&str]) -> Vec<String> {
+pub fn arguments(world: &World, words: &[&str]) -> Vec<String> {
     let ran = world.run(&[&["vord-wrap"], words].concat());
     assert_eq!((ran.code, ran.stderr.as_str()), (0, ""));
     ran.stdout.lines().map(str::to_owned).collect()
 }
 
-fn printing(agent: &str) -> World {
+pub fn printing(agent: &str) -> World {
     let world = World::new();
     world.stub(agent, PRINT_ARGUMENTS);
     world
@@ -39,13 +39,19 @@ fn subcommands_get_their_arguments_untouched_and_leave_no_session() {
 }
 
 #[test]
-fn claude_gets_one_word_that_cannot_swallow_an_unknown_subcommand() {
+fn claude_gets_only_words_that_cannot_swallow_an_unknown_subcommand() {
     let world = printing("claude");
     let words = arguments(
         &world,
         &["claude", "invented", "--name", "", "--", "--no-hooks"],
     );
-    assert_eq!(words[1..], ["invented", "--name", "", "--", "--no-hooks"]);
+    let (added, own) = words.split_at(3);
+    assert_eq!(own, ["invented", "--name", "", "--", "--no-hooks"]);
+    assert!(
+        added
+            .iter()
+            .all(|word| word.starts_with("--") && word.contains('='))
+    );
     let hooks = fs::read_to_string(format!(
         "{}/hooks/hooks.json",
         words[0].strip_prefix("--plugin-dir=").unwrap()

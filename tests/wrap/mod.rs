@@ -16,6 +16,7 @@ mod process;
 mod quota;
 mod reports;
 mod stalls;
+mod tools;
 
 use crate::harness::{Terminal, World, eventually};
 

@@ -37,7 +37,7 @@ fn shims_in_any_order_lead_to_one_agent_one_row_and_one_set_of_hooks() {
             assert_eq!(world.run(&["sh", "-c", start]).code, 0);
             assert_eq!(
                 (world.read("shop/runs").as_str(), world.sessions().len()),
-                ("3\n2\n", 2),
+                ("5\n4\n", 2),
                 "{order:?} {start}"
             );
         }

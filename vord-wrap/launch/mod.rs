@@ -87,11 +87,13 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         && target.allows_hooks(&config)
         && !wiring::is_still_refused(&child, &target, &store);
     let quota = target.allows_quota(&config);
+    let tools = target.gets_tools(&config, hooks);
     let settings = Arc::new(Settings {
         config,
         store,
         agent: target.agent,
         hooks,
+        tools,
         on_terminal,
         quota,
     });

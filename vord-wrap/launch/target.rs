@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use vord::agents::flags::{Grammar, Invocation, Takes};
 use vord::agents::{self, Agent};
-use vord::config::Config;
+use vord::config::{AgentConfig, Config};
 use vord::process::is_shell;
 use vord::record::{Account, Kind};
 
@@ -93,16 +93,27 @@ impl Target {
 
     /// Whether the config allows quota readings.
     pub fn allows_quota(&self, config: &Config) -> bool {
-        let setting = |name: &str| config.agents.get(name)?.quota;
-        let own = setting(&self.program_name());
-        own.or_else(|| setting(&self.name)).unwrap_or(true)
+        self.switch(config, |agent| agent.quota).unwrap_or(true)
     }
 
-    /// Whether the config allows hooks. A launcher's own setting comes before its agent's.
+    /// Whether the config allows hooks.
     pub fn allows_hooks(&self, config: &Config) -> bool {
-        let setting = |name: &str| config.agents.get(name)?.hooks;
-        let own = setting(&self.program_name());
-        own.or_else(|| setting(&self.name)).unwrap_or(true)
+        self.switch(config, |agent| agent.hooks).unwrap_or(true)
+    }
+
+    /// Whether a launch with or without `hooks` is to have vord's tools.
+    pub fn gets_tools(&self, config: &Config, hooks: bool) -> bool {
+        let Some(tools) = self.agent.and_then(|agent| agent.tools) else {
+            return false;
+        };
+        let wanted = self.switch(config, |agent| agent.tools);
+        wanted.unwrap_or(tools.are_usual()) && (hooks || !tools.need_hooks())
+    }
+
+    /// A key of `[agents.NAME]`. A launcher's own comes before its agent's.
+    fn switch(&self, config: &Config, key: fn(&AgentConfig) -> Option<bool>) -> Option<bool> {
+        let setting = |name: &str| key(config.agents.get(name)?);
+        setting(&self.program_name()).or_else(|| setting(&self.name))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Gives the agent its hooks, and the variables that lead them back here.
+//! Gives the agent its hooks and tools, and the variables that lead them back here.
 //!
 //! A policy can make an agent refuse to start with hooks. That shows only as a launch that fails at
 //! once. The agent is then asked for the cause, and a marker has later launches ask first.
@@ -15,6 +15,7 @@ use vord::logging::OrLog;
 use vord::record::fingerprint;
 use vord::store::Store;
 use vord::text::show_path;
+use vord::tools::tool_server;
 
 use super::target::Target;
 use crate::child::Child;
@@ -51,7 +52,17 @@ pub fn wire(
     }
     // Some additions are needed even when the hooks have failed.
     let hooks = settings.hooks && connected.is_ok();
-    let additions = agent.ask(child, hooks, |start| agent.wiring.wire(start));
+    let mut additions = agent.ask(child, hooks, |start| agent.wiring.wire(start));
+    // What has stopped the hooks would stop the tools, and is reported once.
+    if connected.is_ok() {
+        match agent.connect_tools(child, settings, socket) {
+            Ok(arguments) => additions.arguments.extend(arguments),
+            Err(error) => warn(format!(
+                "{error:#}; {} runs without vord's tools",
+                target.name
+            )),
+        }
+    }
     let at = target.command.len();
     // A print run would take longer with them.
     let source = target.agent.and_then(|agent| agent.quota.as_ref());
@@ -109,6 +120,33 @@ impl<'a> AgentLaunch<'a> {
         child.set(SOCKET_VARIABLE, socket);
         child.set(HOOK_VARIABLE, hook);
         Ok(())
+    }
+
+    /// Installs the tools and leads them to the socket, or else withdraws them. Returns the
+    /// arguments for the agent.
+    fn connect_tools(
+        &self,
+        child: &mut Child,
+        settings: &Settings,
+        socket: Option<&Path>,
+    ) -> Result<Vec<OsString>> {
+        let Some(tools) = self.target.agent.and_then(|agent| agent.tools) else {
+            return Ok(Vec::new());
+        };
+        if !settings.tools {
+            // A launch without hooks leaves the agent's files alone.
+            if settings.hooks {
+                tools.withdraw(&self.account)?;
+            }
+            return Ok(Vec::new());
+        }
+        let server = tool_server()?;
+        let socket = socket.context("there is no socket")?;
+        tools.install(self.store, &self.account, &server)?;
+        child.set(SOCKET_VARIABLE, socket);
+        Ok(self.ask(child, settings.hooks, |start| {
+            tools.arguments(start, &server)
+        }))
     }
 
     /// Puts a question about this launch to the agent's folder.

@@ -11,7 +11,7 @@ use vord::logging::OrLog;
 use vord::respond;
 use vord::socket::{
     CONTROL_PATH, DEADLINE_HEADER, HOOK_PATH, PAYLOAD_LIMIT, RECEIPT_HEADER, RECEIPT_PATH,
-    RESPOND_PATH, SENT_HEADER,
+    RESPOND_PATH, SENT_HEADER, TOOLS_PATH,
 };
 
 use crate::notes::Answer;
@@ -31,6 +31,15 @@ pub enum Event {
     Receipt(String),
     Control(Control),
     Respond(Respond),
+    ToolServer(ToolServer),
+}
+
+/// `vord-peers mcp`, which asks whether it may act as this session.
+pub struct ToolServer {
+    /// The process that started it, by its pid in its own namespace.
+    pub parent: u32,
+    /// Takes the session's id. To drop this is to refuse.
+    pub session: mpsc::Sender<String>,
 }
 
 /// One call of vord-hook, which waits for an answer.
@@ -78,6 +87,7 @@ pub fn serve(mut request: Request, emit: &Emit) {
     let response = match (request.url(), hook_parent) {
         (CONTROL_PATH, _) => control(&request, &body, emit),
         (RESPOND_PATH, _) => respond(&request, &body, emit),
+        (TOOLS_PATH, _) => tool_server(&body, emit),
         (RECEIPT_PATH, _) => {
             emit(Event::Receipt(String::from_utf8_lossy(&body).into_owned()));
             Response::from_string("")
@@ -106,6 +116,18 @@ fn hook(request: &Request, parent: u32, body: &[u8], emit: &Emit) -> Response {
         response.add_header(header);
     }
     response
+}
+
+fn tool_server(body: &[u8], emit: &Emit) -> Response {
+    let Ok(parent) = serde_json::from_slice(body) else {
+        return Response::from_string("no such process").with_status_code(400);
+    };
+    let (session, told) = mpsc::channel();
+    emit(Event::ToolServer(ToolServer { parent, session }));
+    match told.recv() {
+        Ok(id) => Response::from_string(id),
+        Err(_) => Response::from_string("").with_status_code(403),
+    }
 }
 
 fn control(request: &Request, body: &[u8], emit: &Emit) -> Response {

@@ -14,7 +14,7 @@ use vord::logging::OrLog;
 use vord::store::Store;
 use vord::text::show_path;
 
-pub use handler::{Control, Emit, Event, Hook, Respond};
+pub use handler::{Control, Emit, Event, Hook, Respond, ToolServer};
 use listener::Listener;
 
 /// What `sun_path` holds on macOS, less its terminator.

@@ -15,7 +15,7 @@ use vord::status::{Event, Source};
 use super::{Parts, Supervisor, WRITE_TIMEOUT};
 use crate::recorder;
 use crate::relay::{self, Chunk};
-use crate::server::{self, Control, Hook};
+use crate::server::{self, Control, Hook, ToolServer};
 
 /// A key's echo brings a pass about this soon anyway.
 const AFTER_KEY: Millis = 8;
@@ -72,6 +72,7 @@ impl Supervisor {
         match event {
             server::Event::Hook(hook) => self.hooks.push(hook, clock::awake()),
             server::Event::Respond(respond) => self.on_order(respond),
+            server::Event::ToolServer(server) => self.admit(server),
             server::Event::Receipt(receipt) => {
                 let Parts { notes, tracker, .. } = &mut self.parts;
                 notes.delivered(&receipt, &mut tracker.record);
@@ -119,6 +120,18 @@ impl Supervisor {
         } = &mut self.parts;
         if let Some(answer) = notes.answer(&hook.payload, &mut tracker.record, messages) {
             hook.answer.send(answer).or_log("answer a hook");
+        }
+    }
+
+    /// A nested agent inherits the socket, so a tool server counts by its parent, as a hook does.
+    fn admit(&mut self, ToolServer { parent, session }: ToolServer) {
+        if !self.parts.settings.tools {
+            return;
+        }
+        let record = &self.parts.tracker.record;
+        if self.job_pid() == Some(parent) || self.hook_parent.is_agent(parent, record.pid) {
+            let told = session.send(record.id.clone());
+            told.or_log("answer a tool server");
         }
     }
 

@@ -112,7 +112,7 @@ impl Writer {
             let work = self.next_work();
             if let Some(record) = work.record {
                 if self.has_moved_account(&record) {
-                    self.install_hooks(&record);
+                    self.install_plugins(&record);
                 }
                 self.latest = Some(record);
                 self.is_written = false;
@@ -156,7 +156,7 @@ impl Writer {
         }
         if self.has_published && !self.lease.is_intact() {
             self.is_written = false;
-            self.install_hooks(record);
+            self.install_plugins(record);
         }
         if self.is_written {
             return Ok(());
@@ -175,13 +175,18 @@ impl Writer {
         latest.is_some_and(|latest| latest.launch.account != record.launch.account)
     }
 
-    fn install_hooks(&self, record: &Record) {
-        if self.settings.hooks
-            && let Some(agent) = self.settings.agent
-        {
-            agent
-                .install_hooks(&self.settings.store, record)
-                .or_log("install the hooks again");
+    fn install_plugins(&self, record: &Record) {
+        let Some(agent) = self.settings.agent else {
+            return;
+        };
+        let store = &self.settings.store;
+        if self.settings.hooks {
+            let installed = agent.install_hooks(store, record);
+            installed.or_log("install the hooks again");
+        }
+        if self.settings.tools {
+            let installed = agent.install_tools(store, record);
+            installed.or_log("install the tools again");
         }
     }
 }

@@ -8,6 +8,7 @@ mod flags;
 mod notes;
 mod quota_plugin;
 mod signals;
+mod tools;
 mod wiring;
 
 use super::{AccountPlace, Agent, QuotaSource};
@@ -46,6 +47,7 @@ pub static CLAUDE: Agent = Agent {
     boxes: Some(&boxes::STYLE),
     wiring: Some(&wiring::ClaudeWiring),
     notes: Some(&notes::ClaudeNotes),
+    tools: Some(&tools::ClaudeTools),
     conversations: Some(&conversations::ClaudeConversations),
     quota: Some(QuotaSource {
         needs: "Claude Code 2.1.287 or later on a terminal, with vord's hooks and mod allowed",

@@ -20,6 +20,8 @@ const EVENTS: &str = "SessionStart UserPromptSubmit PreToolUse PermissionRequest
     Elicitation ElicitationResult";
 const PROBE_TIMEOUT: Duration = Duration::from_secs(8);
 
+/// Set in a job of Claude's daemon.
+pub const JOB_VARIABLE: &str = "CLAUDE_JOB_DIR";
 /// The job that vord-wrap itself was started from, whose route is not that of the new session.
 const OUTER_JOB_VARIABLE: &str = "VORD_OUTER_JOB";
 
@@ -53,7 +55,7 @@ impl Wiring for ClaudeWiring {
             additions
                 .arguments
                 .push(plugin_flag(&plugin_directory(start.store)));
-            if let Some(job) = start.variable("CLAUDE_JOB_DIR") {
+            if let Some(job) = start.variable(JOB_VARIABLE) {
                 additions.variables.push((OUTER_JOB_VARIABLE, job));
             }
         }
@@ -74,12 +76,15 @@ impl Wiring for ClaudeWiring {
     }
 
     fn uninstall(&self, account: &Path) -> Result<Vec<String>> {
-        // Claude makes this for any plugin. It goes only if it is still empty.
-        let data = account.join("plugins/data/vord-inline");
-        Ok(match std::fs::remove_dir(&data) {
-            Ok(()) => vec![show_path(&data)],
-            Err(_) => Vec::new(),
-        })
+        let mut removed = Vec::new();
+        // Claude makes such a folder for any plugin. It goes only if it is still empty.
+        for name in ["vord-inline", "vord-tools-inline"] {
+            let data = account.join("plugins/data").join(name);
+            if std::fs::remove_dir(&data).is_ok() {
+                removed.push(show_path(&data));
+            }
+        }
+        Ok(removed)
     }
 }
 

@@ -6,6 +6,7 @@ mod dialogue;
 mod flags;
 mod notes;
 mod signals;
+mod tools;
 mod wiring;
 
 use std::path::PathBuf;
@@ -42,6 +43,7 @@ pub static CODEX: Agent = Agent {
     boxes: Some(&boxes::STYLE),
     wiring: Some(&wiring::CodexWiring),
     notes: Some(&notes::CodexNotes),
+    tools: Some(&tools::CodexTools),
     conversations: Some(&conversations::CodexConversations),
     quota: Some(QuotaSource {
         needs: "a session whose rollout file vord can follow",

@@ -70,13 +70,19 @@ fn overrides(start: &Start) -> Vec<(String, String)> {
 /// Commands run in a login shell, whose profile may reset PATH and so lose vord-peers. `None` if
 /// the user's config sets a PATH for them.
 fn path_for_commands(start: &Start) -> Option<String> {
-    let text = std::fs::read_to_string(start.account.join("config.toml")).unwrap_or_default();
-    let config: DocumentMut = text.parse().unwrap_or_default();
-    let mut keys = PATH_KEY.split('.');
-    match keys.try_fold(config.as_item(), |item, key| item.get(key)) {
-        Some(_) => None,
-        None => start.variable("PATH")?.into_string().ok(),
+    if config_has(&start.account.join("config.toml"), PATH_KEY) {
+        return None;
     }
+    start.variable("PATH")?.into_string().ok()
+}
+
+/// Whether one of Codex's config files sets a dotted key.
+pub fn config_has(file: &Path, key: &str) -> bool {
+    let text = std::fs::read_to_string(file).unwrap_or_default();
+    let config: DocumentMut = text.parse().unwrap_or_default();
+    let mut parts = key.split('.');
+    let found = parts.try_fold(config.as_item(), |item, part| item.get(part));
+    found.is_some()
 }
 
 /// Older releases refuse to start with the flag.

@@ -5,7 +5,9 @@ mod conversations;
 mod dialogue;
 mod flags;
 mod notes;
+mod registry;
 mod signals;
+mod tools;
 mod wiring;
 
 use super::files::{Clues, SessionFile, walk};
@@ -41,6 +43,7 @@ pub static KIMI: Agent = Agent {
     boxes: Some(&boxes::STYLE),
     wiring: Some(&wiring::KimiWiring),
     notes: Some(&notes::KimiNotes),
+    tools: Some(&tools::KimiTools),
     conversations: Some(&conversations::KimiConversations),
     quota: None,
 };
