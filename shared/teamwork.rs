@@ -5,7 +5,7 @@ use crate::agents;
 use crate::agents::notes::Unit;
 use crate::clock::Moment;
 use crate::config::working_rules;
-use crate::status::{State, Worker, WorkerKind};
+use crate::status::{Outcome, State, Worker, WorkerKind};
 use crate::store::{Listing, Session, Store};
 use crate::text::show_path;
 
@@ -31,6 +31,14 @@ pub fn is_in_mid_turn(session: &Session) -> bool {
     let facts = &session.record.facts;
     let is_subagent = |worker: &Worker| worker.counts && worker.kind == WorkerKind::Subagent;
     facts.turn.is_some() || facts.workers.iter().any(is_subagent)
+}
+
+/// Whether its recent edits are guarded: more may come, or the user has yet to see their result.
+/// Whoever stops a turn, or parks the session after it, has seen as much as they want to.
+pub fn guards_edits(session: &Session) -> bool {
+    let facts = &session.record.facts;
+    let has_result = !matches!(facts.last_outcome(), None | Some(Outcome::Cancelled));
+    is_in_mid_turn(session) || (has_result && facts.seen.is_none() && facts.parked.is_none())
 }
 
 /// What is wrong with the working rules, each with its remedy.

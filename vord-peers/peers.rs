@@ -1,7 +1,6 @@
 //! The list of peers. It only reads files, so it works inside an agent's sandbox.
 
 use std::io::{self, Write};
-use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
@@ -139,7 +138,7 @@ impl Peer {
     fn new(session: &Session, here: &Place) -> Self {
         let place = &session.record.place;
         let edits = session.record.teamwork.recent_edits(session.read_at).rev();
-        let files = edits.map(|edit| relative_if_inside(&edit.path, &place.checkout));
+        let files = edits.map(|edit| place.relative(&edit.path));
         Self {
             summary: Summary::of(session),
             relevant: place.project == here.project,
@@ -174,12 +173,5 @@ impl Peer {
             names.push(format!("and {} more", self.files.len() - MAX_FILES));
         }
         names
-    }
-}
-
-fn relative_if_inside(path: &str, checkout: &str) -> String {
-    match Path::new(path).strip_prefix(checkout) {
-        Ok(relative) => relative.to_string_lossy().into_owned(),
-        Err(_) => path.to_owned(),
     }
 }

@@ -16,6 +16,7 @@ mod options;
 mod overview;
 mod quota;
 mod readings;
+mod refusals;
 mod relay;
 mod requests;
 mod respond;

@@ -9,6 +9,8 @@ use vord::store::board::{Board, Item};
 use vord::store::{Session, Store};
 use vord::summary::Summary;
 
+use crate::refusals::{self, Refusal};
+
 /// Facts about several sessions, or about a project.
 #[derive(Clone, Default)]
 pub struct Marks {
@@ -16,6 +18,8 @@ pub struct Marks {
     sharing: HashSet<String>,
     /// The open questions for the user, by project.
     questions: HashMap<String, Vec<Item>>,
+    /// The recent refusals of an edit, under the ids of both sessions.
+    refusals: HashMap<String, Vec<Refusal>>,
 }
 
 impl Marks {
@@ -24,11 +28,20 @@ impl Marks {
         Self {
             sharing: sharing(sessions),
             questions: questions(store, sessions),
+            refusals: recent_refusals(sessions),
         }
     }
 
     pub fn shares_checkout(&self, session: &Summary) -> bool {
         session.host.is_none() && self.sharing.contains(&session.id)
+    }
+
+    /// Oldest first.
+    pub fn refusals(&self, session: &Summary) -> &[Refusal] {
+        match self.refusals.get(&session.id) {
+            Some(refusals) if session.is_alive() => refusals,
+            _ => &[],
+        }
     }
 
     /// What the board of its project asks of the user.
@@ -59,6 +72,25 @@ fn sharing(sessions: &[Session]) -> HashSet<String> {
         }
     }
     ids
+}
+
+fn recent_refusals(sessions: &[Session]) -> HashMap<String, Vec<Refusal>> {
+    let mut involved: HashSet<&String> = HashSet::new();
+    for session in sessions {
+        let stored = session.record.teamwork.refusals.iter();
+        for refusal in stored.filter(|refusal| refusal.is_recent(session.read_at)) {
+            involved.extend([&session.record.id, &refusal.editor]);
+        }
+    }
+    let mut by_session = HashMap::new();
+    for session in sessions {
+        if involved.contains(&session.record.id) {
+            let mut found = refusals::of(session, sessions);
+            found.retain(|refusal| refusal.is_recent);
+            by_session.insert(session.record.id.clone(), found);
+        }
+    }
+    by_session
 }
 
 /// Without boards this costs one system call, and the config is read only if there is a question.

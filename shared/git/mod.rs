@@ -46,6 +46,14 @@ impl Place {
         }
     }
 
+    /// A path as seen from the checkout, if it is inside that.
+    pub fn relative(&self, path: &str) -> String {
+        match Path::new(path).strip_prefix(&self.checkout) {
+            Ok(relative) => relative.to_string_lossy().into_owned(),
+            Err(_) => path.to_owned(),
+        }
+    }
+
     pub fn project_name(&self) -> &str {
         let name = self.name.as_deref();
         name.unwrap_or_else(|| project_name(&self.project))

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::clock::{MINUTE, Millis, Moment};
 
-/// How long an edit is shown and guarded.
+/// How long an edit is shown and guarded, and a refusal marked.
 pub const EDIT_COUNTS: Millis = 10 * MINUTE;
 
 /// What a session has edited, and what its agent has been told.
@@ -17,6 +17,19 @@ pub struct Ledger {
     /// One for each file, oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub edits: Vec<Edit>,
+    /// The latest of its own edits that the guard has refused, oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub refusals: Vec<Refusal>,
+}
+
+/// An edit that was refused, because another session had just edited the file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Refusal {
+    /// Absolute, with symlinks resolved.
+    pub path: String,
+    /// The id of that other session.
+    pub editor: String,
+    pub at: Moment,
 }
 
 /// A session's latest edit of one file.
@@ -68,6 +81,12 @@ impl Ledger {
 }
 
 impl Edit {
+    pub fn is_recent(&self, now: Moment) -> bool {
+        now.wall.saturating_sub(self.at.wall) < EDIT_COUNTS
+    }
+}
+
+impl Refusal {
     pub fn is_recent(&self, now: Moment) -> bool {
         now.wall.saturating_sub(self.at.wall) < EDIT_COUNTS
     }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use about::{About, Freedom, MESSAGE_MARK};
 pub use launch::{Account, Flag, Launch, Loss, Recording, TOGETHER};
-pub use ledger::{EDIT_COUNTS, Edit, Guidance, Ledger, Told, fingerprint};
+pub use ledger::{EDIT_COUNTS, Edit, Guidance, Ledger, Refusal, Told, fingerprint};
 pub use terminal::Terminal;
 pub use typed::{Caller, Typed, TypedKind, TypedResult};
 

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use vord::clock::{MINUTE, Moment};
-use vord::record::{Edit, Record};
+use vord::record::{Edit, Record, Refusal};
 use vord::status::{Ask, Event, Outcome};
 use vord::store::Lease;
 
@@ -69,7 +69,7 @@ fn an_edit_is_refused_once_and_again_only_after_the_peer_edits_again() {
 }
 
 #[test]
-fn only_a_recent_edit_in_an_open_turn_counts() {
+fn a_recent_edit_counts_until_the_user_has_seen_its_result() {
     let world = World::new();
     let _kept = [
         editor(&world, "old", |peer| {
@@ -78,14 +78,89 @@ fn only_a_recent_edit_in_an_open_turn_counts() {
         editor(&world, "finished", |peer| {
             happen(peer, Event::TurnEnded(Outcome::Finished, None));
         }),
+        editor(&world, "seen", |peer| {
+            happen(peer, Event::TurnEnded(Outcome::Finished, None));
+            happen(peer, Event::Seen);
+        }),
+        editor(&world, "stopped", |peer| {
+            happen(peer, Event::TurnEnded(Outcome::Cancelled, None));
+        }),
+        editor(&world, "parked", |peer| {
+            happen(peer, Event::TurnEnded(Outcome::Finished, None));
+            happen(peer, Event::Parked(true));
+        }),
         editor(&world, "blocked", |peer| {
             happen(peer, Event::BoxOpened(Ask::Permission, None));
         }),
     ];
     let stub = world.puppet("claude");
-    let decisions = ["old", "finished", "untouched", "blocked"]
-        .map(|file| decision(&world, &stub, call("claude", file)));
-    assert_eq!(decisions, ["none", "none", "none", "deny"]);
+    let decisions = [
+        "old",
+        "seen",
+        "stopped",
+        "parked",
+        "untouched",
+        "finished",
+        "blocked",
+    ]
+    .map(|file| decision(&world, &stub, call("claude", file)));
+    assert_eq!(
+        decisions,
+        ["none", "none", "none", "none", "none", "deny", "deny"]
+    );
+}
+
+#[test]
+fn a_refusal_shows_for_both_sessions_and_for_no_third() {
+    let world = World::new();
+    let (_lease, peer) = editor(&world, "src/cart\u{1b}.py", |_| {});
+    let (_third, third) = working(&world, "Third", |_| {});
+    let stub = world.puppet("claude");
+    hook(
+        &world,
+        &stub,
+        "PreToolUse",
+        call("claude", "src/cart\u{1b}.py"),
+    );
+    let status = |words: &[&str]| world.run(&[&["vord-status"], words].concat()).stdout;
+    until("both rows are marked", || {
+        status(&["--symbols", "shapes"]).matches('⊘').count() == 2
+    });
+    let table = status(&[]);
+    assert!(
+        table.contains("which 'Tax work' had edited") && !table.contains('\u{1b}'),
+        "{table}"
+    );
+
+    let explained = |id: &str| -> Value {
+        serde_json::from_str::<Value>(&status(&["explain", id, "--json"])).unwrap()["refusals"]
+            .take()
+    };
+    let refusals = explained(&peer.id);
+    let own = refusals[0]["refused"].as_str().unwrap();
+    assert_eq!(refusals[0]["editor"], peer.id);
+    assert_eq!(explained(own), refusals);
+    assert_eq!(explained(&third.id), json!([]));
+    assert!(status(&["explain", own]).contains("edit refused: src/cart"));
+    assert!(status(&["explain", &peer.id]).contains("edit guarded: src/cart"));
+}
+
+#[test]
+fn an_old_refusal_is_explained_and_no_longer_marked() {
+    let world = World::new();
+    let _refused = working(&world, "api", |record| {
+        record.teamwork.refusals.push(Refusal {
+            path: "/a".to_owned(),
+            editor: "gone".to_owned(),
+            at: Moment::now() + -10 * MINUTE,
+        });
+    });
+    assert!(!world.run(&["vord-status"]).stdout.contains("refused"));
+    let explained = world.run(&["vord-status", "explain", "api"]).stdout;
+    assert!(
+        explained.contains("/a, which session gone had edited"),
+        "{explained}"
+    );
 }
 
 #[test]

@@ -47,10 +47,12 @@ pub fn run(store: &Store, options: &Options) -> Result<()> {
         }
     } else {
         let session = store.find(options.session.as_deref())?;
+        let others = store.listed(false, session.read_at).sessions;
+        let refusals = crate::refusals::of(&session, &others);
         if options.json {
-            session::json(&session)?
+            session::json(&session, refusals)?
         } else {
-            session::text(&session)
+            session::text(&session, &refusals)
         }
     };
     crate::print(&output)

@@ -1,5 +1,5 @@
-//! Why a session has its state: the facts, the last transitions, the workers, and what vord
-//! has typed.
+//! Why a session has its state: the facts, the last transitions, the workers, what vord has
+//! typed, and the edits that it has refused.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -12,6 +12,7 @@ use vord::text::{clean, pad};
 use super::evidence::{self, Evidence};
 use super::typed::{self, Typing};
 use crate::labels;
+use crate::refusals::Refusal;
 
 const AGE_WIDTH: usize = 12;
 
@@ -22,6 +23,7 @@ struct Document {
     facts: Vec<Evidence>,
     transitions: Vec<Change>,
     typed: Vec<Typing>,
+    refusals: Vec<Refusal>,
 }
 
 /// A transition in its public form.
@@ -32,23 +34,25 @@ struct Change {
     reason: Option<Reason>,
 }
 
-pub fn json(session: &Session) -> Result<String> {
+pub fn json(session: &Session, refusals: Vec<Refusal>) -> Result<String> {
     crate::json_line(&Document {
         version: JSON_VERSION,
         session: Summary::of(session),
         facts: evidence::list(&session.record.facts),
         transitions: changes(session),
         typed: typed::list(&session.record),
+        refusals,
     })
 }
 
-pub fn text(session: &Session) -> String {
+pub fn text(session: &Session, refusals: &[Refusal]) -> String {
     let mut text = header(session);
     for (heading, lines) in [
         ("Facts", fact_lines(session)),
         ("Transitions", transition_lines(session)),
         ("Workers", worker_lines(session)),
         ("Typed by vord", typed_lines(session)),
+        ("Edit guard", refusal_lines(refusals, session.read_at)),
     ] {
         if !lines.is_empty() {
             text += &format!("\n{heading}\n  {}\n", lines.join("\n  "));
@@ -147,6 +151,13 @@ fn typed_lines(session: &Session) -> Vec<String> {
     let newest_first = typed::list(&session.record).into_iter().rev();
     newest_first
         .map(|typing| age(typing.at, session.read_at) + &typing.describe())
+        .collect()
+}
+
+fn refusal_lines(refusals: &[Refusal], now: Moment) -> Vec<String> {
+    let newest_first = refusals.iter().rev();
+    newest_first
+        .map(|refusal| age(refusal.at, now) + &clean(&refusal.sentence))
         .collect()
 }
 

@@ -44,8 +44,8 @@ pub enum Wording {
     Short,
 }
 
-struct Writer<'m> {
-    marks: &'m Marks,
+struct Writer<'a> {
+    marks: &'a Marks,
     wording: Wording,
     symbols: Symbols,
     id_length: usize,
@@ -95,8 +95,8 @@ impl Cells<'_> {
     }
 }
 
-impl Writer<'_> {
-    fn group<'a>(&self, group: &'a Group) -> Vec<Cells<'a>> {
+impl<'a> Writer<'a> {
+    fn group(&self, group: &'a Group) -> Vec<Cells<'a>> {
         let mut rows = Vec::new();
         for node in group.tree() {
             rows.push(self.session(node.session, node.depth));
@@ -115,7 +115,7 @@ impl Writer<'_> {
         rows
     }
 
-    fn session<'a>(&self, session: &'a Summary, depth: usize) -> Cells<'a> {
+    fn session(&self, session: &'a Summary, depth: usize) -> Cells<'a> {
         let mut prefix = self.indent(depth);
         let mut detail = session.detail.as_deref();
         if let Some(flag) = &session.flag
@@ -132,6 +132,10 @@ impl Writer<'_> {
         }
         if session.messages > 0 {
             prefix += self.symbols.or_ascii("✉ ", "@ ");
+        }
+        if let Some(refusal) = self.marks.refusals(session).last() {
+            prefix += self.symbols.or_ascii("⊘ ", "! ");
+            detail = detail.or(Some(&refusal.sentence));
         }
         if self.marks.shares_checkout(session) {
             prefix += self.symbols.or_ascii("⇄ ", "& ");
@@ -172,7 +176,7 @@ impl Writer<'_> {
         }
     }
 
-    fn worker<'a>(&self, worker: &'a Worker, depth: usize) -> Cells<'a> {
+    fn worker(&self, worker: &'a Worker, depth: usize) -> Cells<'a> {
         Cells {
             state: if worker.responding {
                 worker.kind.to_string()

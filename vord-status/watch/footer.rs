@@ -43,7 +43,8 @@ up brings back the last one kept.
 
 Marks: ● flag  ? question  » queued
 ⇄ shared checkout  ⚑ board question
-✉ message from an agent";
+✉ message from an agent
+⊘ an edit was refused";
 
 /// The results of the last keys.
 #[derive(Default)]

@@ -237,6 +237,10 @@ fn details(source: &Source) -> Vec<Line<'static>> {
     if overview.marks.shares_checkout(session) {
         add("Another session works in ", session.checkout.as_deref());
     }
+    for refusal in overview.marks.refusals(session) {
+        let label = format!("{} ago: ", labels::age(refusal.at, overview.now));
+        add(&label, Some(&refusal.sentence));
+    }
     for item in overview.marks.questions(session) {
         let label = format!("Board question {}: ", item.number);
         add(&label, Some(&item.title));

@@ -1,5 +1,5 @@
 //! Notes this session's edits, and objects once to an edit of a file that another session is
-//! working on.
+//! working on, or whose result the user has not seen.
 
 use std::collections::{HashMap, VecDeque};
 use std::path::{Component, Path, PathBuf};
@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use vord::agents::notes::{EditCall, Objection, Stage};
 use vord::clock::{Moment, span};
 use vord::config::teamwork::Guard as Mode;
-use vord::record::{Edit, Record};
+use vord::record::{Edit, Record, Refusal};
 use vord::store::{Session, Store};
 use vord::teamwork;
 
@@ -15,6 +15,7 @@ use super::blocks::{MAX_NAME_CHARS, MAX_PEER_TITLE_CHARS, quoted, quoted_path};
 use super::situation::{Peer, Sections};
 
 const MAX_EDITS: usize = 200;
+const MAX_REFUSALS: usize = 8;
 const MAX_OPEN_CALLS: usize = 64;
 /// How many files an objection names.
 const MAX_NAMED: usize = 8;
@@ -24,6 +25,8 @@ const MAX_SHOWN_PATH_CHARS: usize = 200;
 /// A peer's recent edit of a file that this session is about to change.
 pub struct Collision {
     peer: Peer,
+    /// The peer's turn is still open.
+    is_in_mid_turn: bool,
     edit: Edit,
 }
 
@@ -31,7 +34,7 @@ pub struct Collision {
 pub struct Warning {
     pub objection: Objection,
     pub reason: String,
-    /// What to [settle](Guard::settle) once the agent has got the objection.
+    /// What counts as [refused](Guard::refused) once the agent has got the objection.
     pub settles: Vec<Collision>,
 }
 
@@ -137,9 +140,21 @@ impl Guard {
         self.open.clear();
     }
 
+    /// The agent has got a refusal, which the user can now see too.
+    pub fn refused(&mut self, collisions: Vec<Collision>, record: &mut Record, now: Moment) {
+        let refusals = &mut record.teamwork.refusals;
+        refusals.extend(collisions.iter().map(|collision| Refusal {
+            path: collision.edit.path.clone(),
+            editor: collision.peer.id.clone(),
+            at: now,
+        }));
+        refusals.drain(..refusals.len().saturating_sub(MAX_REFUSALS));
+        self.settle(collisions);
+    }
+
     /// These edits of the peers are not objected to again.
-    pub fn settle(&mut self, collisions: Vec<Collision>) {
-        for Collision { peer, edit } in collisions {
+    fn settle(&mut self, collisions: Vec<Collision>) {
+        for Collision { peer, edit, .. } in collisions {
             let file = PeerFile {
                 session: peer.id,
                 path: edit.path,
@@ -195,13 +210,14 @@ impl Guard {
         for session in others {
             let other = &session.record;
             let is_kin = descends(own, &other.id, others) || descends(other, &own.id, others);
-            if is_kin || !teamwork::is_in_mid_turn(session) {
+            if is_kin || !teamwork::guards_edits(session) {
                 continue;
             }
             for edit in other.teamwork.recent_edits(now) {
                 if paths.contains(&edit.path) && !self.is_settled(other, edit) {
                     found.push(Collision {
                         peer: Peer::of(other),
+                        is_in_mid_turn: teamwork::is_in_mid_turn(session),
                         edit: edit.clone(),
                     });
                 }
@@ -283,9 +299,15 @@ fn real_path(path: &Path) -> String {
 
 fn reason(collisions: &[Collision], objection: Objection, now: Moment) -> String {
     let mut text = String::from("[vord] ");
-    for Collision { peer, edit } in collisions.iter().take(MAX_NAMED) {
+    for collision in collisions.iter().take(MAX_NAMED) {
+        let Collision { peer, edit, .. } = collision;
+        let progress = if collision.is_in_mid_turn {
+            "is still at work"
+        } else {
+            "has just ended a turn"
+        };
         text += &format!(
-            "{} was edited {} ago by {} (session {}), which is still at work on {}. ",
+            "{} was edited {} ago by {} (session {}), which {progress} on {}. ",
             quoted_path(&edit.path, MAX_SHOWN_PATH_CHARS),
             span(now.wall.saturating_sub(edit.at.wall)),
             quoted(&peer.agent, MAX_NAME_CHARS),

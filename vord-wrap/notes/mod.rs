@@ -173,7 +173,7 @@ impl Notes {
         };
         match reply.effect {
             Effect::Told(told) => record.teamwork.told = Some(told),
-            Effect::Warned(collisions) => self.guard.settle(collisions),
+            Effect::Warned(collisions) => self.guard.refused(collisions, record, Moment::now()),
         }
     }
 

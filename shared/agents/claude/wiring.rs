@@ -78,7 +78,7 @@ impl Wiring for ClaudeWiring {
     fn uninstall(&self, account: &Path) -> Result<Vec<String>> {
         let mut removed = Vec::new();
         // Claude makes such a folder for any plugin. It goes only if it is still empty.
-        for name in ["vord-inline", "vord-tools-inline"] {
+        for name in ["vord-inline", "vord-tools-inline", "vord-quota-inline"] {
             let data = account.join("plugins/data").join(name);
             if std::fs::remove_dir(&data).is_ok() {
                 removed.push(show_path(&data));

@@ -203,6 +203,29 @@ def guard(scene: Scene) -> None:
     assert cart.read_text() == "def total(items, tax):\n    return round(sum(items))\n", cart.read_text()
 
 
+def guard_after_turn(scene: Scene) -> None:
+    """The peer has finished. Its file is guarded until the user has seen that."""
+    start(scene, name=PEER_TITLE)
+    (scene.project / "cart.py").write_text("a = 1\nb = 1\n")
+    turn(scene, *(Reply(tools=[call]) for call in edit(scene, "a = 1", "a = 2")), name=PEER_TITLE)
+    start(scene)
+    replies = [Reply(tools=[call]) for call in edit(scene, "b = 1", "b = 2")]
+    expect(turn(scene, *replies), 1, "has just ended a turn")
+    assert (scene.project / "cart.py").read_text() == "a = 2\nb = 1\n"
+    for columns in 80, 40:
+        view = Terminal(["vord-status", "--watch"], dict(os.environ), scene.project, columns, 24)
+        view.wait_for(r"⊘[\s\S]*\n.*⊘")
+        view.press(" ")
+        view.wait_for(r"ago: edit \w+: cart.py")
+        scene.output(f"view-{columns}.txt").write_text(view.text())
+        view.close()
+
+    vord(scene, "vord-status", "seen", PEER_TITLE)
+    start(scene, name="third")
+    expect(turn(scene, *replies, name="third"), 0, "a retry will pass")
+    assert (scene.project / "cart.py").read_text() == "a = 2\nb = 2\n"
+
+
 def guard_asks(scene: Scene) -> None:
     write_working_rules(scene, "")
     write(scene.home / ".config/vord/config.toml", '[teamwork]\nguard = "ask"\n')
@@ -313,6 +336,7 @@ def full_budget(scene: Scene, rules: str) -> None:
 
 SCRIPTS = alone_then_a_peer, peer_at_the_start, child, command, guard, compact_and_resume, resume_by_hand, fork, clear
 SCENARIOS = {f"{agent.NAME}_{script.__name__}": (agent, script) for agent in OPTIONS for script in SCRIPTS}
+SCENARIOS |= {f"{agent.NAME}_guard_after_turn": (agent, guard_after_turn) for agent in OPTIONS}
 SCENARIOS["kimi_side_question"] = kimi, side_question
 SCENARIOS["claude_guard_asks"] = claude, guard_asks
 SCENARIOS["claude_full_budget"] = claude, partial(full_budget, rules="é😀 " * 2499 + "end.")
