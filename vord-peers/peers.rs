@@ -5,8 +5,12 @@ use std::io::{self, Write};
 use anyhow::{Context, Result};
 use serde::Serialize;
 use vord::clock::Moment;
+use vord::config::Config;
 use vord::git::Place;
+use vord::messages;
+use vord::record::Record;
 use vord::status::State;
+use vord::store::inbox::Kinship;
 use vord::store::{Session, Store};
 use vord::summary::{JSON_VERSION, Summary};
 use vord::teamwork;
@@ -66,14 +70,51 @@ pub fn list(args: &ListArgs) -> Result<()> {
     Ok(())
 }
 
-/// The list as the session `own` would get it.
+/// The list as the session `own` would get it, and then the other sessions that it can write to.
 pub fn describe(store: &Store, own: &Session) -> Result<String> {
     let record = &own.record;
     let others = teamwork::others(store, Some(&record.id), Moment::now()).sessions;
     let (relevant, background) = by_project(&others, &record.place, false);
     let mut text = Vec::new();
     write_this_project(&mut text, &relevant, background.len())?;
+    let (config, _) = Config::load();
+    let mut heading = Some("These can be written to as well:");
+    for other in &others {
+        let is_listed = relevant
+            .iter()
+            .any(|peer| peer.summary.id == other.record.id);
+        if is_listed || messages::may_write(store, record, &other.record, &config).is_err() {
+            continue;
+        }
+        if let Some(heading) = heading.take() {
+            writeln!(text, "{heading}")?;
+        }
+        write_receiver(&mut text, other, record)?;
+    }
     Ok(String::from_utf8(text)?)
+}
+
+fn write_receiver(out: &mut impl Write, other: &Session, own: &Record) -> io::Result<()> {
+    let record = &other.record;
+    let kinship = match messages::kinship(record, own) {
+        Some(Kinship::Parent) => ", your parent",
+        Some(Kinship::Child) => ", your child",
+        None => "",
+    };
+    write_heading(out, &record.id, record.title())?;
+    let agent = fit(record.agent(), 20);
+    let state = other.status.state.label();
+    writeln!(
+        out,
+        "    {agent}, {state}, {}{kinship}",
+        clean(&record.place.cwd)
+    )
+}
+
+fn write_heading(out: &mut impl Write, id: &str, title: Option<&str>) -> io::Result<()> {
+    let title = fit(title.unwrap_or("untitled"), 64);
+    // A model reads this too.
+    writeln!(out, "{id}  {}", escape(&title, Target::Model))
 }
 
 /// The peers in this project, and those in others.
@@ -122,10 +163,7 @@ fn write_all_projects(
 
 fn write_peers(out: &mut impl Write, peers: &[Peer]) -> io::Result<()> {
     for peer in peers {
-        let title = fit(peer.summary.title.as_deref().unwrap_or("untitled"), 64);
-        // A model reads this too.
-        let title = escape(&title, Target::Model);
-        writeln!(out, "{}  {title}", peer.summary.id)?;
+        write_heading(out, &peer.summary.id, peer.summary.title.as_deref())?;
         writeln!(out, "    {}", peer.details().join(", "))?;
         if !peer.files.is_empty() {
             writeln!(out, "    edited {}", peer.file_names().join(", "))?;

@@ -8,7 +8,7 @@ pub mod wake;
 
 use anyhow::{Result, ensure};
 
-pub use reach::{freedom, may_write, shields};
+pub use reach::{freedom, kinship, may_write, shields};
 pub use report::report;
 
 use crate::clock::Moment;
@@ -67,7 +67,7 @@ fn compose(sender: &Record, receiver: &Record, text: &str) -> Message {
             id: sender.id.clone(),
             agent: sender.agent().to_owned(),
             name: sender.name.clone(),
-            kinship: reach::kinship(sender, receiver),
+            kinship: kinship(sender, receiver),
             freedom: freedom(sender).unwrap_or_default(),
         },
         sent: Moment::now().wall,

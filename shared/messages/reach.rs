@@ -66,7 +66,8 @@ pub fn freedom(record: &Record) -> Option<Freedom> {
     Some(listed.map_or(Freedom::Checked, |(_, freedom)| *freedom))
 }
 
-pub(super) fn kinship(sender: &Record, receiver: &Record) -> Option<Kinship> {
+/// What the sender is to the receiver.
+pub fn kinship(sender: &Record, receiver: &Record) -> Option<Kinship> {
     if receiver.parent.as_ref() == Some(&sender.id) {
         Some(Kinship::Parent)
     } else if sender.parent.as_ref() == Some(&receiver.id) {

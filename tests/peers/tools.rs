@@ -125,6 +125,37 @@ fn the_board_and_the_peers_are_those_of_the_session_and_not_of_the_servers_direc
 }
 
 #[test]
+fn a_resting_session_is_offered_and_written_to_only_where_messages_may_go() {
+    let world = World::new();
+    let stub = world.puppet("claude");
+    let resting = world.terminal(&["vord-wrap", "--name", "resting", "claude"]);
+    resting.wait_for("obeying");
+    let id = &world.wait_for_session(|row| row["name"] == "resting")["id"];
+    let send = |text: &str| {
+        call(
+            &world,
+            &stub,
+            "send_message",
+            json!({"to": id, "text": text}),
+        )
+    };
+    let is_offered = || {
+        let text = call(&world, &stub, "peers", json!({})).unwrap();
+        text.contains(id.as_str().unwrap())
+    };
+    assert!(is_offered());
+    assert!(send("Which port?").unwrap().contains("The message waits"));
+    let inbox = world.run(&["vord-peers", "inbox", "resting"]).stdout;
+    assert!(inbox.contains("Which port?"), "{inbox}");
+    assert!(send(" ").unwrap_err().contains("empty"));
+    assert!(send(&"x".repeat(9000)).unwrap_err().contains("longer than"));
+
+    world.config("teamwork.messages = 'off'");
+    assert!(!is_offered());
+    assert!(send("Hello").unwrap_err().contains("messages are off"));
+}
+
+#[test]
 fn outside_a_wrapper_it_has_no_tools_and_no_instructions() {
     let world = World::new();
     let input = format!(

@@ -12,7 +12,14 @@ use vord::tools::Tool;
 
 use crate::board::Location;
 use crate::options::NewItem;
-use crate::peers;
+use crate::{peers, send};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SendMessage {
+    to: String,
+    text: String,
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -58,7 +65,10 @@ enum Board {
 pub fn run(tool: Tool, arguments: JsonObject, store: &Store, own: &Session) -> Result<String> {
     match tool {
         Tool::Peers => peers::describe(store, own),
-        Tool::SendMessage => anyhow::bail!("this build cannot send messages"),
+        Tool::SendMessage => {
+            let SendMessage { to, text } = read(arguments)?;
+            send::send(store, own, &to, &text)
+        }
         Tool::SetStatus => set_status(read(arguments)?, store, own),
         Tool::ShowToUser => {
             let ShowToUser { text } = read(arguments)?;

@@ -15,7 +15,7 @@ from helpers import Json, until, write, write_script
 from model import Reply
 from scene import Scene
 from sending import HOOK_REVIEW, has_tools, on_each, session, use_old
-from suites.peers import strings
+from suites.peers import strings, stub_peer
 from terminal import Terminal
 
 RIG = Path(__file__).parent.parent
@@ -227,11 +227,15 @@ POLICIES = {
 def sandboxed(scene: Scene) -> None:
     """A command that the sandbox stops points to its tool."""
     configure(scene, "board.enabled = true")
+    stub_peer(scene, scene.project)
     start(scene)
-    commands = "vord-status set waiting CI; vord-status set show it; vord-peers board add Round"
+    commands = (
+        "vord-status set waiting CI; vord-status set show it; vord-peers board add Round; vord-peers send peers Hi"
+    )
     context = turn(scene, shell(scene, commands))
     for tool in "set_status", "show_to_user", "board":
         assert f"the `{tool}` tool" in context, f"no pointer to {tool} in {context[-1500:]}"
+    assert "use vord's send_message tool" in context, context[-1500:]
 
 
 def nested(scene: Scene) -> None:
