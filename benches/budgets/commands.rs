@@ -4,7 +4,8 @@ use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 use std::time::Duration;
 
-use vord::clock::Moment;
+use vord::clock::{DAY, Moment};
+use vord::quota::{Reading, Usage};
 use vord::status::State;
 
 use crate::footprint::cpu_at_rest;
@@ -23,6 +24,7 @@ pub fn run() {
     for (live, archived) in [(20, 5_000), (200, 50_000)] {
         let lab = Lab::new();
         history::fill(&lab, archived);
+        store_quotas(&lab);
         let mut ptys: Vec<Pty> = (0..live)
             .map(|_| start(&lab, &["vord-wrap", "claude"]))
             .collect();
@@ -58,6 +60,25 @@ pub fn run() {
         }
         watch(&lab, &mut ptys[1], live);
         ptys.into_iter().for_each(quit);
+    }
+}
+
+/// The table reads the quota of each account.
+fn store_quotas(lab: &Lab) {
+    let now = Moment::now();
+    let usage = |name| Usage::new(name, name, 50.0, Some((now + DAY).unix_time())).unwrap();
+    let reading = Reading {
+        usages: vec![usage("5h"), usage("7d")],
+        is_answered: true,
+        asked_at: now.wall,
+        read_at: now.wall,
+    };
+    for agent in ["claude", "codex"] {
+        let account = lab.path(&format!(".{agent}"));
+        let stored = lab
+            .store
+            .change_quota(agent, &account, |quota| quota.add(&reading));
+        stored.unwrap();
     }
 }
 

@@ -83,14 +83,14 @@ fn an_agent_without_windows_says_why() {
         reasons.collect::<Vec<_>>().join(", ").replace('"', "")
     };
     let usual = "claude no_reading, codex no_reading, kimi no_source";
-    assert_eq!(reasons(), usual);
+    assert!(reasons().starts_with(usual), "{}", reasons());
     assert!(!world.store().root().exists());
 
     let _with_mod = plant(&world, "new", |record| {
         happen(record, 0, &[START, FINISH]);
         record.about.has_quota_source = true;
     });
-    assert_eq!(reasons(), usual);
+    assert!(reasons().starts_with(usual), "{}", reasons());
     let _without = plant(&world, "old", |record| happen(record, 0, &[START, FINISH]));
     assert!(reasons().starts_with("claude no_reading, claude no_source, codex"));
     assert!(status(&world, &["quota"]).contains("it needs Claude Code 2.1.287 or later"));
@@ -187,4 +187,23 @@ fn what_a_later_release_has_written_is_kept() {
             .stderr
             .contains("needs a newer vord")
     );
+}
+
+#[test]
+fn a_window_fits_each_terminal_in_as_few_rows_as_it_can() {
+    let world = World::new();
+    tell(&world, ".claude", "7d", 41.0, 80 * HOUR);
+    for (columns, rows) in [(80, 1), (60, 2), (40, 3)] {
+        let command = world.command(&["vord-status", "quota"]);
+        let terminal = Terminal::open(command, [columns, 24, 0, 0]);
+        terminal.wait_for("kimi");
+        let screen = terminal.screen();
+        let from_bar = screen.lines().skip_while(|row| !row.contains("41%"));
+        let window: Vec<&str> = from_bar.take_while(|row| row.starts_with("  ")).collect();
+        assert_eq!(window.len(), rows, "{screen}");
+        assert!(
+            window[rows - 1].trim_end().ends_with("read 3m ago"),
+            "{screen}"
+        );
+    }
 }

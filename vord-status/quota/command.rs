@@ -11,17 +11,14 @@ use vord::clock::{Moment, UnixTime};
 use vord::config::Config;
 use vord::quota::{Quota, Window};
 use vord::record::Record;
-use vord::status::{Light, Outcome};
+use vord::status::Outcome;
 use vord::store::{Session, Store};
 use vord::summary::{JSON_VERSION, WallTime};
-use vord::text::{fit, pad, show_path, width};
+use vord::text::{fit, show_path};
 
-use super::{MAX_NAME_WIDTH, NOTICE_PERCENT, reset};
-use crate::labels;
+use super::MAX_NAME_WIDTH;
+use super::bars::Layout;
 use crate::style::{Span, Symbols, Tint, paint};
-
-const BAR_WIDTH: usize = 20;
-const MIN_BAR_WIDTH: usize = 5;
 
 const EXAMPLES: &str = "Examples:
   vord-status quota
@@ -189,78 +186,4 @@ fn heading(agent: &str, account: Option<&str>) -> Vec<Span> {
         spans.push(Tint::Dim.on(format!("  {}", show_path(account))));
     }
     spans
-}
-
-/// The widths that all windows share.
-struct Layout {
-    name_width: usize,
-    bar_width: usize,
-    /// The times do not fit beside the bar.
-    has_times_below: bool,
-    symbols: Symbols,
-    now: Moment,
-}
-
-impl Layout {
-    fn new(quotas: &[Quota], symbols: Symbols, now: Moment) -> Self {
-        let windows = || quotas.iter().flat_map(|quota| &quota.windows);
-        let longest_name = windows().map(|window| width(&window.usage.name)).max();
-        let name_width = longest_name.unwrap_or(0).min(MAX_NAME_WIDTH);
-        let longest_times = windows().map(|window| width(&times(window, now))).max();
-        let columns = vord::cli::columns().unwrap_or(usize::MAX);
-        let room = columns.saturating_sub(width("    ") + name_width + width(" 100%"));
-        let room_beside_times = room.saturating_sub(width("  ") + longest_times.unwrap_or(0));
-        let has_times_below = room_beside_times < BAR_WIDTH / 2;
-        let room = if has_times_below {
-            room
-        } else {
-            room_beside_times
-        };
-        Self {
-            name_width,
-            bar_width: room.clamp(MIN_BAR_WIDTH, BAR_WIDTH),
-            has_times_below,
-            symbols,
-            now,
-        }
-    }
-
-    fn rows(&self, window: &Window) -> Vec<Vec<Span>> {
-        let usage = &window.usage;
-        let light = match usage.used_percent {
-            _ if usage.is_full() => Light::Red,
-            NOTICE_PERCENT.. => Light::Amber,
-            _ => Light::Green,
-        };
-        let share = usage.used_percent.clamp(0.0, 100.0) / 100.0;
-        let filled = (share * self.bar_width as f64) as usize;
-        let mut bar = vec![
-            Tint::Plain.on(format!("  {}  ", pad(&usage.name, self.name_width))),
-            Tint::Light(light).on(self.symbols.or_ascii("█", "#").repeat(filled)),
-            Tint::Dim.on(self
-                .symbols
-                .or_ascii("░", "-")
-                .repeat(self.bar_width - filled)),
-            Tint::Plain.on(format!(" {:>4}", usage.percent())),
-        ];
-        if !self.has_times_below {
-            bar.push(Tint::Plain.on(format!("  {}", times(window, self.now))));
-            return vec![bar];
-        }
-        let below = |text: String| vec![Tint::Plain.on(format!("    {text}"))];
-        vec![
-            bar,
-            below(reset(usage, self.now)),
-            below(age(window, self.now)),
-        ]
-    }
-}
-
-/// `resets in 1h 45m (20:50), read 3m ago`.
-fn times(window: &Window, now: Moment) -> String {
-    format!("{}, {}", reset(&window.usage, now), age(window, now))
-}
-
-fn age(window: &Window, now: Moment) -> String {
-    format!("read {} ago", labels::age(WallTime(window.read_at), now))
 }

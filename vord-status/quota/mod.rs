@@ -1,5 +1,6 @@
 //! The quota's lines in the table and the live view. `command` is `vord-status quota`.
 
+mod bars;
 pub mod command;
 
 use std::path::Path;

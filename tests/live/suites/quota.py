@@ -144,6 +144,20 @@ def room_ends_a_limit_everywhere(scene: Scene) -> None:
         term.close()
 
 
+def lifted_limit_is_continued(scene: Scene) -> None:
+    """Claude still shows that it waits for the old reset."""
+    write(scene.home / ".config/vord/config.toml", '[limits]\ncontinue = true\nprompt = "Carry on."\n')
+    launch(scene, **options(scene))
+    other = open_another(scene, "free")
+    hit(scene, "me", refusal(scene))
+    if scene.agent is claude:
+        scene.term.wait_for("Continuing automatically")
+    turn(scene, "free", Reply("There is room.", headers=headers(scene, 3)))
+    until("it is continued", lambda: scene.model.saw("Carry on."), 80)
+    wait_for_state("done")
+    other.close()
+
+
 def slow_answer_ends_no_limit(scene: Scene) -> None:
     """It was asked for before the limit, and is told after it."""
     launch(scene, **options(scene))
@@ -227,6 +241,7 @@ SCENARIOS = {
     **on_each(
         shows_the_headers,
         room_ends_a_limit_everywhere,
+        lifted_limit_is_continued,
         slow_answer_ends_no_limit,
         room_ends_no_cap,
         agents=(claude, codex),
