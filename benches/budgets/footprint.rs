@@ -8,7 +8,7 @@ use crate::relay::{ask, quit, start};
 use crate::row;
 
 /// The sum of one number over a process's threads.
-fn threads(pid: u32, file: &str, name: &str) -> f64 {
+pub fn threads(pid: u32, file: &str, name: &str) -> f64 {
     let tasks = std::fs::read_dir(format!("/proc/{pid}/task"))
         .unwrap()
         .flatten();

@@ -64,6 +64,7 @@ def unchecked_stranger(scene: Scene) -> None:
     work.script("codex", Reply("I am free."), when="First words")
     work.submit("free", "First words")
     work.wait_for("free", "I am free")
+    until("it rests", lambda: work.state("free").startswith("done"))
     free = work.session("free")["id"]
     attempts = (
         Reply(tools=[SANDBOX_CHECK]),
@@ -76,7 +77,7 @@ def unchecked_stranger(scene: Scene) -> None:
     work.submit("boxed", "Ask the free one")
     work.wait_for("boxed", "It cannot be reached")
     context = model.request_for("BY-COMMAND")
-    assert "sandboxed-42" in context and f"{free}  " not in context
+    assert "sandboxed-42" in context and f"{free}  " not in context, context[-3000:]
     assert context.count(f"session {free} runs without permission checks") == 2, context[-3000:]
 
     work.script("codex", Reply("Still free."), when="Second words")
