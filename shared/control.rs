@@ -65,6 +65,9 @@ impl Request {
     /// Makes the change, through the wrapper if the session has one, else in the archive.
     pub fn send(self, store: &Store, session: &Session) -> Result<()> {
         let record = &session.record;
+        if let Some(refusal) = session.lack_of_wrapper() {
+            bail!(refusal);
+        }
         if !session.alive {
             return store.amend(&record.id, |record| self.apply(record, Moment::now()));
         }

@@ -5,16 +5,18 @@ use crate::agents;
 use crate::agents::notes::Unit;
 use crate::clock::Moment;
 use crate::config::working_rules;
+use crate::sources::local;
 use crate::status::{Outcome, State, Worker, WorkerKind};
 use crate::store::{Listing, Session, Store};
 use crate::text::show_path;
 
-/// The live sessions but `own`, oldest first. A shell that hosts a session is left out: it mirrors
-/// that one's state.
+/// The live sessions but `own`, oldest first. Without `own`, an unwrapped agent that runs this
+/// command is left out. So is a shell that hosts a session: it mirrors that one's state.
 pub fn others(store: &Store, own: Option<&str>, now: Moment) -> Listing {
-    let mut listing = store.listed(false, now);
+    let mut listing = local::listed(store, false, now);
     let sessions = &mut listing.sessions;
-    sessions.retain(|session| session.alive && own != Some(&session.record.id));
+    let own = own.map(str::to_owned).or_else(|| local::own_id(sessions));
+    sessions.retain(|session| session.alive && own.as_ref() != Some(&session.record.id));
     sessions.sort_by_cached_key(|Session { record, .. }| {
         (record.facts.started.wall, record.id.clone())
     });

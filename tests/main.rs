@@ -12,4 +12,5 @@ mod peers;
 mod release;
 mod respond;
 mod status;
+mod unwrapped;
 mod wrap;

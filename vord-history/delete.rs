@@ -1,6 +1,7 @@
 //! `vord-history delete`: removes the sessions that the user names.
 
 use anyhow::{Result, ensure};
+use vord::sources::local;
 use vord::store::Store;
 
 /// Removes all of them, or none if one is unknown or runs.
@@ -11,7 +12,7 @@ pub fn run(store: &Store, queries: &[String]) -> Result<()> {
         if store.has_record(query) {
             ids.push(query.clone());
         } else {
-            ids.push(store.find(Some(query))?.record.id);
+            ids.push(local::find_wrapped(store, Some(query))?.record.id);
         }
     }
     store.refuse_symlinks()?;

@@ -26,6 +26,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use vord::control::Request;
+use vord::sources::local;
 use vord::store::Store;
 
 use options::{Action, Cli};
@@ -41,12 +42,12 @@ fn main() -> ExitCode {
 
 fn run(action: Action) -> Result<()> {
     let store = Store::locate()?;
-    let find = |query: Option<String>| store.find(query.as_deref());
+    let find = |query: Option<String>| local::find_wrapped(&store, query.as_deref());
     match action {
         Action::List(filter) => list::run(&store, &filter),
         Action::Search { text, filter } => search::run(&store, &text, &filter),
-        Action::Last { session } => last::run(&find(session)?),
-        Action::View(args) => view::run(&store, &store.find(args.session.as_deref())?, &args),
+        Action::Last { session } => last::run(&local::find(&store, session.as_deref())?),
+        Action::View(args) => view::run(&store, &find(args.session.clone())?, &args),
         Action::Export { session } => export::run(&store, &find(session)?.record),
         Action::Resume(args) => pick::run(&store, &args),
         Action::Restore { all } => restore::run(&store, all),

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
+use vord::sources::local;
 use vord::store::{Session, Store};
 use vord::summary::Summary;
 
@@ -19,7 +20,7 @@ pub fn run(store: &Store, args: &ResumeArgs) -> Result<()> {
     // The session that this runs in is alive, so someone at its terminal means another.
     let means_own = vord::env::own_session().is_some() && !tui::is_possible();
     if args.session.is_some() || means_own {
-        return resume::session(store, store.find(args.session.as_deref())?, args);
+        return resume::session(store, local::find(store, args.session.as_deref())?, args);
     }
     ensure!(
         tui::is_possible(),

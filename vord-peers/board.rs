@@ -8,6 +8,7 @@ use vord::clock::{Moment, UnixTime};
 use vord::config::teamwork::limited;
 use vord::git::Place;
 use vord::record::Recording;
+use vord::sources::local;
 use vord::store::Store;
 use vord::store::board::{Assignee, Board, Item, MAX_TITLE_CHARS};
 use vord::summary::{JSON_VERSION, Summary};
@@ -161,7 +162,7 @@ impl Location {
             ("me", Some(own)) => own,
             (query, _) => query,
         };
-        let session = self.store.find(Some(query))?;
+        let session = local::find(&self.store, Some(query))?;
         let mut summary = Summary::of(&session);
         // The board outlives the session, whose title may be its first prompt.
         if session.record.launch.recording == Recording::Refused {

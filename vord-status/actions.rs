@@ -5,6 +5,7 @@ use clap::{Args, ValueEnum};
 use vord::clock::Moment;
 use vord::control::Request;
 use vord::sources::hosts::Hosts;
+use vord::sources::local;
 use vord::status::Declaration;
 use vord::store::{Session, Store};
 use vord::summary::Summary;
@@ -67,7 +68,7 @@ pub fn declare(store: &Store, options: Declare) -> Result<()> {
         What::Idle => Request::Declare(Declaration::Idle, None),
         What::Show => Request::Flag(text.unwrap_or_default()),
     };
-    let sent = request.send(store, &store.find(options.session.as_deref())?);
+    let sent = request.send(store, &local::find(store, options.session.as_deref())?);
     match (options.what, options.session) {
         (What::Blocked | What::Waiting, None) => {
             sent.map_err(|error| Tool::SetStatus.suggest(error))
@@ -81,10 +82,10 @@ pub fn declare(store: &Store, options: Declare) -> Result<()> {
 pub fn send(store: &Store, targets: &Targets, request: &Request) -> Result<()> {
     let mut sessions = Vec::new();
     for query in &targets.sessions {
-        sessions.push(store.find(Some(query))?);
+        sessions.push(local::find_wrapped(store, Some(query))?);
     }
     if sessions.is_empty() {
-        sessions.push(store.find(None)?);
+        sessions.push(local::find(store, None)?);
     }
     for session in &sessions {
         request.clone().send(store, session)?;
@@ -108,7 +109,7 @@ pub fn see_all(store: &Store) -> Result<()> {
 }
 
 pub fn rename(store: &Store, query: Option<&str>, name: String) -> Result<()> {
-    Request::Rename(Some(name)).send(store, &store.find(query)?)
+    Request::Rename(Some(name)).send(store, &local::find(store, query)?)
 }
 
 /// Goes to the session, or without one to the next that is owed attention. Returns what to tell
@@ -116,7 +117,7 @@ pub fn rename(store: &Store, query: Option<&str>, name: String) -> Result<()> {
 pub fn jump(store: &Store, query: Option<String>, hosts: hosts::Options) -> Result<Option<String>> {
     let far_query = query.as_ref().and_then(|it| FarQuery::parse(store, it));
     if query.is_some() && far_query.is_none() {
-        return focus(&store.find(query.as_deref())?);
+        return focus(&local::find(store, query.as_deref())?);
     }
     let selection = Selection::new(Scope::of_hosts(hosts, query), store)?;
     selection.hosts.list();
@@ -149,7 +150,7 @@ pub fn jump_to(store: &Store, hosts: &Hosts, shown: &Summary) -> Result<Option<S
     if shown.host.is_some() {
         return hosts::jump::jump(store, hosts, shown);
     }
-    let session = store.session(&shown.id);
+    let session = local::session(store, &shown.id);
     focus(&session.with_context(|| format!("session {} is gone", shown.id))?)
 }
 

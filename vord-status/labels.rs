@@ -10,6 +10,8 @@ use crate::overview::Overview;
 use crate::style::{Span, Symbols, Tint};
 
 const HOST_WIDTH: usize = 20;
+/// Stands before the title of an agent that was not started with vord-wrap.
+pub const UNWRAPPED_MARK: &str = "~ ";
 
 /// The order in which counts are shown.
 const LIGHTS: [Light; 5] = [

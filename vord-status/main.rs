@@ -65,6 +65,9 @@ fn run(options: Options) -> Result<ExitCode> {
     if options.output.shows_quota() {
         selection = selection.with_quota();
     }
+    if options.output.format() != Some(Format::Json) {
+        selection = selection.without_terminals();
+    }
     if options.watch {
         if options.output.format() == Some(Format::Json) && vord::sources::hosts::is_linked() {
             requests::serve_beside_watcher(&store)?;

@@ -1,6 +1,7 @@
 //! All that a view is given: the summaries in their order, and what may be wrong with them.
 
 use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
 
 use vord::clock::Moment;
 use vord::sources::hosts::{Reach, Standing};
@@ -20,6 +21,8 @@ pub struct Overview {
     pub readings: Readings,
     /// The other hosts that are asked.
     pub hosts: Vec<Standing>,
+    /// The files that tell the states of the unwrapped agents.
+    pub agent_files: Vec<PathBuf>,
     /// What could not be read. Sessions may be missing unless this is empty.
     pub warnings: Vec<String>,
     /// How many sessions `vord-history restore` would bring back. Only a table asks.

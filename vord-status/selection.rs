@@ -11,6 +11,7 @@ use vord::clock::Moment;
 use vord::config::Config;
 use vord::git::Place;
 use vord::sources::hosts::Hosts;
+use vord::sources::{local, unwrapped};
 use vord::status::State;
 use vord::store::{Session, Store};
 use vord::summary::Summary;
@@ -38,6 +39,9 @@ pub struct Scope {
     /// Only the sessions in these states; commas part them
     #[arg(long, value_enum, value_delimiter = ',')]
     state: Vec<State>,
+    /// Leave out the agents that were not started with vord-wrap
+    #[arg(long)]
+    wrapped: bool,
     /// Only this session
     #[arg(long)]
     session: Option<String>,
@@ -89,6 +93,7 @@ pub struct Selection {
     tmux_server: Option<String>,
     is_for_table: bool,
     reads_quota: bool,
+    skips_terminals: bool,
 }
 
 impl Scope {
@@ -118,7 +123,7 @@ impl Selection {
             selection.far_query = FarQuery::parse(store, query);
             match &selection.far_query {
                 Some(far_query) => destinations = vec![far_query.host.clone()],
-                None => selection.session_id = Some(store.find(Some(query))?.record.id),
+                None => selection.session_id = Some(local::find(store, Some(query))?.record.id),
             }
         }
         // What only a host knows cannot be checked here.
@@ -155,6 +160,14 @@ impl Selection {
         }
     }
 
+    /// Spares the search for the panes of unwrapped agents, for a view that shows none.
+    pub fn without_terminals(self) -> Self {
+        Self {
+            skips_terminals: self.scope.pane.is_none(),
+            ..self
+        }
+    }
+
     /// The selected sessions as they are now.
     pub fn read(&self, store: &Store) -> Overview {
         let now = Moment::now();
@@ -163,6 +176,14 @@ impl Selection {
         } else {
             store.listed(self.scope.all, now)
         };
+        if !self.scope.wrapped {
+            unwrapped::add_to(&mut listing, store, now);
+        }
+        if !self.skips_terminals {
+            for session in &mut listing.sessions {
+                unwrapped::add_terminal(session);
+            }
+        }
         // Each producer adds its summaries here, and all that follows treats them alike.
         let mut sessions: Vec<Summary> = listing.sessions.iter().map(Summary::of).collect();
         let hosts = self
@@ -195,6 +216,7 @@ impl Selection {
             marks,
             readings,
             hosts,
+            agent_files: listing.sessions.iter().filter_map(agent_file).collect(),
             warnings: listing.warnings,
             restorable: self.count_admitted(&listing.restorable),
             is_filtered: self.has_filter(),
@@ -213,6 +235,7 @@ impl Selection {
             || self.scope.agent.is_some()
             || !self.scope.state.is_empty()
             || self.scope.pane.is_some()
+            || self.scope.wrapped
     }
 
     fn admits(&self, session: &Summary) -> bool {
@@ -228,6 +251,7 @@ impl Selection {
                 .session_id
                 .as_deref()
                 .is_none_or(|id| session.local_id() == Some(id))
+            && (session.wrapped || !self.scope.wrapped)
             && self.admits_pane(session)
     }
 
@@ -244,6 +268,10 @@ impl Selection {
     }
 }
 
+fn agent_file(session: &Session) -> Option<PathBuf> {
+    session.unwrapped.as_ref()?.file.clone()
+}
+
 impl Project {
     /// A directory comes first. Without hosts, a name must be that of a recent session's project.
     fn find(query: &Path, store: &Store, is_local: bool) -> Result<Self> {
@@ -251,7 +279,7 @@ impl Project {
             return Ok(Self::Place(Place::of(query)));
         }
         let name = query.to_string_lossy();
-        let recent = store.listed(true, Moment::now()).sessions;
+        let recent = local::listed(store, true, Moment::now()).sessions;
         let mut places = recent.iter().map(|session| &session.record.place);
         ensure!(
             !is_local || places.any(|place| place.project_name() == name),

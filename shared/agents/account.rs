@@ -43,6 +43,11 @@ impl AccountPlace {
         self.resolve(&cwd, crate::env::variable)
     }
 
+    /// Where the account is while the variable is not set.
+    pub fn usual_directory(&self) -> PathBuf {
+        std::env::home_dir().unwrap_or_default().join(self.usual)
+    }
+
     /// The account of a running agent, which a launcher may have moved. `None` if the system does
     /// not tell, or the directory is not there, as when a sandbox has mounts of its own.
     pub fn of_process(&self, pid: u32) -> Option<Account> {

@@ -12,6 +12,7 @@ mod protocol;
 pub mod shims;
 mod subjects;
 pub mod tools;
+pub mod unwrapped;
 pub mod wiring;
 
 mod claude;
@@ -36,6 +37,7 @@ use files::{Clues, SessionFile};
 use flags::Grammar;
 use notes::Notes;
 use tools::Tools;
+use unwrapped::Search;
 use wiring::Wiring;
 
 pub static ALL: &[&Agent] = &[&claude::CLAUDE, &codex::CODEX, &kimi::KIMI];
@@ -72,6 +74,8 @@ pub struct Agent {
     pub keyboard: Option<Keyboard>,
     /// How its boxes are answered. Without it, they can only be read.
     pub boxes: Option<&'static BoxStyle>,
+    /// Finds its sessions that run without a wrapper.
+    pub unwrapped: Option<fn(&mut Search)>,
     /// How it is given hooks.
     pub wiring: Option<&'static dyn Wiring>,
     /// How notes reach its model, and how its edits are guarded.

@@ -32,12 +32,24 @@ pub struct Config {
 }
 
 /// `[status]`.
-#[derive(Debug, Default, Deserialize)]
+#[derive(Debug, Deserialize)]
 #[serde(default)]
 pub struct StatusConfig {
     pub background: Background,
     /// Those that `--hosts` adds.
     pub hosts: Vec<Destination>,
+    /// Whether the agents that run without a wrapper are listed.
+    pub unwrapped: bool,
+}
+
+impl Default for StatusConfig {
+    fn default() -> Self {
+        Self {
+            background: Background::default(),
+            hosts: Vec::new(),
+            unwrapped: true,
+        }
+    }
 }
 
 /// `[agents.NAME]`, where NAME is the name of a command.

@@ -6,6 +6,7 @@ mod lines;
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -23,6 +24,8 @@ const MAX_TREE_BYTES: usize = 256 * 1024;
 /// How many levels of large objects are read. Deeper ones read as null.
 const MAX_LARGE_DEPTH: u8 = 3;
 const MAX_LARGE_FIELDS: usize = 256;
+/// A file of this size takes one read.
+const USUAL_FILE_BYTES: usize = 2048;
 
 pub fn parse(bytes: &[u8]) -> Option<Value> {
     parse_bounded(trim(&String::from_utf8_lossy(bytes)), MAX_LARGE_DEPTH)
@@ -46,8 +49,11 @@ fn parse_text(text: &str) -> Option<Value> {
 
 /// The one value in a file. `None` if it is missing, damaged or huge.
 pub fn read(path: &Path) -> Option<Value> {
-    let mut content: Vec<u8> = Vec::new();
-    let file = File::open(path).ok()?;
+    let mut content: Vec<u8> = Vec::with_capacity(USUAL_FILE_BYTES);
+    // Opening a named pipe would otherwise wait for its writer.
+    let mut options = File::options();
+    options.read(true).custom_flags(libc::O_NONBLOCK);
+    let file = options.open(path).ok()?;
     file.take(MAX_LINE_BYTES).read_to_end(&mut content).ok()?;
     parse(&content)
 }

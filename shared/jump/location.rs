@@ -30,7 +30,7 @@ const SERVER_VARIABLES: [&str; 7] = [
     "ZELLIJ_SOCKET_DIR",
 ];
 
-/// Where a wrapper, or the client of a multiplexer, runs.
+/// Where a wrapper, an agent that has none, or the client of a multiplexer runs.
 pub(super) struct Location {
     pub terminal: Terminal,
     pid: Option<u32>,
@@ -73,6 +73,12 @@ impl Location {
             pid: Some(pid),
             environment,
         }
+    }
+
+    pub fn of_process(pid: u32) -> Self {
+        let input = os::standard_input(pid).and_then(|path| path.to_str().map(str::to_owned));
+        let is_tty = |path: &String| path.starts_with("/dev/pts/") || path.starts_with("/dev/tty");
+        Self::of_client(pid, input.filter(is_tty))
     }
 
     pub fn program(&self) -> Option<Program> {
@@ -130,6 +136,11 @@ impl Location {
         }
         std::env::join_paths(directories).unwrap_or_default()
     }
+}
+
+/// The terminal of a process that has no wrapper.
+pub fn terminal_of(pid: u32) -> Terminal {
+    Location::of_process(pid).terminal
 }
 
 pub(super) fn output(command: &mut Command) -> Result<String> {

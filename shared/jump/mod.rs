@@ -13,6 +13,7 @@ mod zellij;
 use anyhow::{Result, bail, ensure};
 
 pub use identify::{current_terminal, tmux_socket};
+pub use location::terminal_of;
 
 use crate::logging::OrLog;
 use crate::store::Session;
@@ -51,15 +52,22 @@ pub fn jump(session: &Session) -> Result<Outcome> {
         "session {0} has ended; `vord-history resume {0}` continues it",
         record.id
     );
-    let location = Location::of_session(session);
-    let cause = match show(&location, 0) {
-        Ok(true) => return Ok(Outcome::Arrived),
-        Ok(false) => String::new(),
-        Err(error) => format!(" ({error:#})"),
+    let location = match &session.unwrapped {
+        Some(unwrapped) => unwrapped.shown_by.map(Location::of_process),
+        None => Some(Location::of_session(session)),
     };
-    let terminal = location.terminal.describe();
+    let cause = match location.as_ref().map(|location| show(location, 0)) {
+        Some(Ok(true)) => return Ok(Outcome::Arrived),
+        Some(Ok(false)) | None => String::new(),
+        Some(Err(error)) => format!(" ({error:#})"),
+    };
+    let remedy = match session.unwrapped.as_ref().and_then(|it| it.attach.as_ref()) {
+        Some(command) => format!("; `{command}` opens it"),
+        None => String::new(),
+    };
+    let terminal = location.and_then(|location| location.terminal.describe());
     let sentence = format!(
-        "session {} runs in {}, in {}{cause}",
+        "session {} runs in {}, in {}{cause}{remedy}",
         record.id,
         terminal.as_deref().unwrap_or("no terminal"),
         record.place.cwd

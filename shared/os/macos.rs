@@ -1,7 +1,7 @@
 //! macOS describes other processes through libproc, and its `CLOCK_MONOTONIC` runs on during sleep.
 
 use std::ffi::{OsString, c_char, c_int};
-use std::fs::File;
+use std::fs::{DirEntry, File};
 use std::io;
 use std::mem::MaybeUninit;
 use std::os::fd::{AsRawFd, BorrowedFd};
@@ -9,8 +9,14 @@ use std::os::unix::ffi::OsStringExt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use super::running::Process;
+
 /// From `<sys/proc_info.h>`, like the struct below.
 const PROC_PIDFDVNODEPATHINFO: c_int = 2;
+/// `NODEV`, which stands for no terminal.
+const NO_DEVICE: u32 = u32::MAX;
+/// Above the kernel's own limit.
+const MAX_PROCESSES: usize = 32 * 1024;
 
 #[repr(C)]
 struct VnodeFdInfoWithPath {
@@ -56,6 +62,46 @@ pub fn children(pid: u32) -> Vec<u32> {
 pub fn parent(pid: u32) -> Option<u32> {
     // SAFETY: this is the flavor's struct.
     unsafe { describe::<libc::proc_bsdinfo>(pid, libc::PROC_PIDTBSDINFO) }.map(|info| info.pbi_ppid)
+}
+
+/// `None` if it has ended, even if its parent has yet to learn of that, or is another user's.
+pub fn process(pid: u32) -> Option<Process> {
+    // SAFETY: this is the flavor's struct.
+    let info: libc::proc_bsdinfo = unsafe { describe(pid, libc::PROC_PIDTBSDINFO) }?;
+    if info.pbi_status == libc::SZOMB {
+        return None;
+    }
+    Some(Process {
+        pid,
+        parent: info.pbi_ppid,
+        name: path(&info.pbi_comm).to_string_lossy().into_owned(),
+        start_stamp: info.pbi_start_tvsec,
+        started_at: (info.pbi_start_tvsec * 1000 + info.pbi_start_tvusec / 1000) as i64,
+        has_terminal: info.e_tdev != NO_DEVICE,
+        is_stopped: info.pbi_status == libc::SSTOP,
+    })
+}
+
+/// Every pid that can be seen from here.
+pub fn processes() -> Vec<u32> {
+    let mut list: Vec<u32> = vec![0; MAX_PROCESSES];
+    let size = size_of_val(list.as_slice()) as c_int;
+    // SAFETY: the size given is the buffer's.
+    let count = unsafe { libc::proc_listallpids(list.as_mut_ptr().cast(), size) };
+    list.truncate(count.max(0) as usize);
+    list
+}
+
+/// The processes that may hold an exclusive `flock` on one of these files; [`open_files`] tells for
+/// sure. macOS does not say who holds such a lock, so these are all that run `program`.
+pub fn lock_holders(_files: &[DirEntry], program: &str) -> Vec<u32> {
+    let mut pids = processes();
+    pids.retain(|&pid| process_name(pid).is_some_and(|name| name.starts_with(program)));
+    pids
+}
+
+pub fn standard_input(pid: u32) -> Option<PathBuf> {
+    descriptor_path(pid as c_int, 0)
 }
 
 /// macOS has no pid namespaces.
@@ -157,6 +203,21 @@ pub fn executable_name(pid: u32) -> Option<String> {
 /// The variables that it was started with, each as `NAME=value` and a NUL. The kernel leaves out
 /// those of Apple's own programs, such as /bin/zsh.
 pub fn environment_block(pid: u32) -> Option<Vec<u8>> {
+    Some(launch(pid)?.variables)
+}
+
+/// Its command line, without the program.
+pub fn arguments(pid: u32) -> Vec<OsString> {
+    launch(pid).map(|it| it.arguments).unwrap_or_default()
+}
+
+/// What a process was started with.
+struct Launch {
+    arguments: Vec<OsString>,
+    variables: Vec<u8>,
+}
+
+fn launch(pid: u32) -> Option<Launch> {
     let mut name = [libc::CTL_KERN, libc::KERN_PROCARGS2, pid as c_int];
     let mut query = |buffer: *mut u8, mut size: usize| {
         let nothing = std::ptr::null_mut();
@@ -170,8 +231,12 @@ pub fn environment_block(pid: u32) -> Option<Vec<u8>> {
 
     // The number of arguments, the executable's path, padding, the arguments, the variables.
     let (count, strings) = buffer.get(..filled)?.split_first_chunk()?;
-    let arguments = strings.split_inclusive(|&byte| byte == 0).skip(1);
-    let arguments = arguments.skip_while(|string| *string == [0]);
-    let variables = arguments.skip(u32::from_ne_bytes(*count) as usize);
-    Some(variables.flatten().copied().collect())
+    let strings = strings.split_inclusive(|&byte| byte == 0).skip(1);
+    let mut strings = strings.skip_while(|string| *string == [0]);
+    let words = strings.by_ref().take(u32::from_ne_bytes(*count) as usize);
+    let word = |word: &[u8]| OsString::from_vec(word.strip_suffix(&[0]).unwrap_or(word).to_vec());
+    Some(Launch {
+        arguments: words.skip(1).map(word).collect(),
+        variables: strings.flatten().copied().collect(),
+    })
 }

@@ -4,10 +4,14 @@
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 mod system;
 
+mod running;
+
 pub use system::{
-    children, executable_name, inner_pid, interrupt_accept, open_files, parent, process_name,
-    time_awake, working_directory,
+    arguments, children, executable_name, inner_pid, interrupt_accept, lock_holders, open_files,
+    parent, process, process_name, processes, standard_input, time_awake, working_directory,
 };
+
+pub use running::Process;
 
 use std::collections::BTreeMap;
 use std::os::fd::{AsRawFd, BorrowedFd};

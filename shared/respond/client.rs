@@ -86,6 +86,9 @@ fn post(
 ) -> Result<Reply, String> {
     let record = &session.record;
     let id = &record.id;
+    if let Some(refusal) = session.lack_of_wrapper() {
+        return Err(refusal);
+    }
     if !session.alive {
         return Err(format!("session {id} has ended"));
     }

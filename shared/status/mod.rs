@@ -24,3 +24,4 @@ pub use facts::{Background, Fact, Facts, LoggedTurn, MAX_DETAIL_CHARS, Worker};
 pub use limit::RESET_ROUNDING;
 pub use reduce::Status;
 pub use state::{Bucket, Light, Reason, State};
+pub use timers::COMMAND_COUNTS;

@@ -21,7 +21,7 @@ const STARTUP_STILL: Millis = 2 * SECOND;
 /// Focus that rests on the terminal for this long counts as seeing the result.
 const FOCUS_RESTS: Millis = 10 * SECOND;
 /// A command keeps the session green for this long after its last sign of life.
-const COMMAND_COUNTS: Millis = 30 * MINUTE;
+pub const COMMAND_COUNTS: Millis = 30 * MINUTE;
 /// An agent that outlives the order to stop by this much has ignored it.
 const STOP_IGNORED: Millis = 30 * SECOND;
 /// A wake-up that is this late is not going to come.

@@ -139,6 +139,7 @@ impl Store {
             disk::open(&self.listed_marker(id))?;
         }
         self.mark_if_lost(record);
+        self.note_account(record).or_log("note an account");
         disk::make_directory(&self.archive_directory())?;
         let target = self.archive_file(id);
         fs::rename(self.live_file(id), &target)

@@ -15,6 +15,16 @@ const MAX_CHOICES: usize = 20;
 impl Store {
     /// Without a query, the session that the command runs in.
     pub fn find(&self, query: Option<&str>) -> Result<Session> {
+        self.find_among(query, |_| Vec::new())
+    }
+
+    /// Like [`Self::find`]. `others` is given the listed sessions, and returns the live ones that
+    /// the store does not hold. It is not called for the full id of a stored session.
+    pub fn find_among(
+        &self,
+        query: Option<&str>,
+        others: impl FnOnce(&[Session]) -> Vec<Session>,
+    ) -> Result<Session> {
         let own = crate::env::own_session();
         let query = query
             .or(own.as_deref())
@@ -24,11 +34,15 @@ impl Store {
             return Ok(session);
         }
         // A name is reused over time, and then means the session that is listed.
-        let listed = self.listed(false, now).sessions;
-        if listed.iter().any(|session| answers_to(session, query)) {
+        let mut listed = self.listed(false, now).sessions;
+        let mut others = others(&listed);
+        let mut live = listed.iter().chain(&others);
+        if live.any(|session| answers_to(session, query)) {
+            listed.append(&mut others);
             return choose(listed, query);
         }
-        choose(self.everything(now).sessions, query)
+        others.append(&mut self.everything(now).sessions);
+        choose(others, query)
     }
 
     /// Whether any session, live or ended, answers to this.

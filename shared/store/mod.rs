@@ -1,6 +1,7 @@
 //! The state directory: every path in it, and how its files are read and changed. Its layout is in
 //! docs/formats.md.
 
+mod accounts;
 mod archive;
 pub mod board;
 pub mod compatible;
@@ -25,7 +26,7 @@ pub use lease::Lease;
 pub use listing::Listing;
 pub use lookup::choose;
 pub use quota::Quotas;
-pub use session::Session;
+pub use session::{Session, Unwrapped};
 
 use crate::disk;
 use crate::env::variable;
@@ -33,6 +34,8 @@ use crate::record::fingerprint;
 
 /// The environment variable that moves the state directory.
 pub const STATE_VARIABLE: &str = "VORD_STATE_DIR";
+/// Under the home.
+const USUAL_ROOT: &str = ".local/state/vord";
 const RECORD_SUFFIX: &str = ".json";
 const LOCK_SUFFIX: &str = ".lock";
 const SOCKET_SUFFIX: &str = ".sock";
@@ -50,9 +53,22 @@ impl Store {
             Some(path) => PathBuf::from(path),
             None => std::env::home_dir()
                 .context("there is no home directory; set VORD_STATE_DIR")?
-                .join(".local/state/vord"),
+                .join(USUAL_ROOT),
         };
         Ok(Self::at(&std::path::absolute(root)?))
+    }
+
+    /// Whether a process of vord's keeps its sessions here. If that cannot be told, it does.
+    pub fn is_used_by(&self, pid: u32) -> bool {
+        let mut variables = crate::os::environment(pid);
+        variables.retain(|_, value| !value.is_empty());
+        let root = match (variables.get(STATE_VARIABLE), variables.get("HOME")) {
+            (Some(path), _) => PathBuf::from(path),
+            (None, Some(home)) => Path::new(home).join(USUAL_ROOT),
+            (None, None) => return true,
+        };
+        let resolve = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        resolve(&root) == resolve(&self.root)
     }
 
     pub fn at(root: &Path) -> Self {
@@ -198,6 +214,11 @@ impl Store {
 
     fn inbox_lock_file(&self, id: &str) -> PathBuf {
         self.root.join(format!("inboxes/{id}{LOCK_SUFFIX}"))
+    }
+
+    /// Holds a file for each unusual account directory that an ended session has used.
+    fn accounts_directory(&self) -> PathBuf {
+        self.cache_file("accounts")
     }
 
     /// Its time tells when history was last pruned.

@@ -1,5 +1,7 @@
 //! A session as a reader sees it at one moment.
 
+use std::path::PathBuf;
+
 use crate::clock::{DAY, MINUTE, Millis, Moment};
 use crate::record::{Kind, Record};
 use crate::status::{Ending, Event, Source, State, Status};
@@ -14,8 +16,22 @@ pub struct Session {
     pub alive: bool,
     pub status: Status,
     pub read_at: Moment,
-    /// Its wrapper cannot write the record, or its state rests on a value of a later release.
+    /// Its wrapper cannot write the record, its state rests on a value of a later release, or it
+    /// has no wrapper and its files leave the state in doubt.
     pub is_unreliable: bool,
+    /// Set if it has no wrapper. Its record is then made from the agent's files, and is not stored.
+    pub unwrapped: Option<Box<Unwrapped>>,
+}
+
+/// The ways to a session that has no wrapper.
+#[derive(Clone, Debug)]
+pub struct Unwrapped {
+    /// The process in whose terminal the user sees it.
+    pub shown_by: Option<u32>,
+    /// The command line that shows it in another terminal.
+    pub attach: Option<String>,
+    /// The agent's file that tells its state.
+    pub file: Option<PathBuf>,
 }
 
 impl Session {
@@ -32,7 +48,23 @@ impl Session {
             record,
             read_at: now,
             is_unreliable: false,
+            unwrapped: None,
         }
+    }
+
+    pub fn is_wrapped(&self) -> bool {
+        self.unwrapped.is_none()
+    }
+
+    /// Why a command that only a wrapper can carry out is refused, if it is.
+    pub fn lack_of_wrapper(&self) -> Option<String> {
+        let (id, agent) = (&self.record.id, self.record.agent());
+        let refusal = || {
+            format!(
+                "this needs a wrapper, and session {id} was not started with `vord-wrap {agent}`"
+            )
+        };
+        self.unwrapped.is_some().then(refusal)
     }
 
     pub fn ended_at(&self) -> Option<Moment> {

@@ -1,4 +1,4 @@
-//! The summary of a session that a wrapper on this machine has recorded.
+//! The summary of a session on this machine.
 
 use super::{Open, Summary, Terminal, UnknownFields, WallTime, Worker};
 use crate::store::Session;
@@ -59,7 +59,7 @@ impl Summary {
             last_answer: record.about.last_answer.clone(),
             ended_at: session.ended_at().map(WallTime::from),
             exit_code: record.facts.exit_code,
-            wrapped: true,
+            wrapped: session.is_wrapped(),
             host: None,
             unreachable: false,
             via: None,

@@ -37,7 +37,16 @@ struct Seen {
 
 impl Terminal {
     /// `size` is columns, rows, and then the same in pixels.
-    pub fn open(mut command: Command, size: [u16; 4]) -> Self {
+    pub fn open(command: Command, size: [u16; 4]) -> Self {
+        Self::open_with(command, size, |_| {})
+    }
+
+    /// A descriptor that a `pre_exec` of `prepare` opens is passed on, unlike any other.
+    pub fn open_with(
+        mut command: Command,
+        size: [u16; 4],
+        prepare: impl FnOnce(&mut Command),
+    ) -> Self {
         let system = portable_pty::native_pty_system();
         let pair = system.openpty(Default::default()).unwrap();
         // SAFETY: `pair` keeps the descriptor open.
@@ -51,6 +60,7 @@ impl Terminal {
         command.stderr(slave);
         // SAFETY: it makes only async-signal-safe calls.
         unsafe { command.pre_exec(start_session) };
+        prepare(&mut command);
         let child = command.spawn().unwrap();
         let seen = Arc::new(Mutex::new(Seen {
             bytes: Vec::new(),

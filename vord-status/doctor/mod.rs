@@ -3,6 +3,7 @@
 mod alerts;
 mod programs;
 mod state;
+mod unwrapped;
 
 use std::process::{Command, ExitCode};
 use std::time::Duration;
@@ -39,6 +40,7 @@ pub fn run(store: &Store, sends_alert: bool) -> Result<ExitCode> {
     let mut findings = programs::check_binaries()?;
     findings.extend(programs::check_agents());
     findings.extend(state::check(store));
+    findings.extend(unwrapped::check(store, &config));
     findings.extend(check_config(problems));
     findings.extend(alerts::check(&config.notify));
     if sends_alert {

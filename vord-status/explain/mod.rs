@@ -7,6 +7,7 @@ mod typed;
 
 use anyhow::Result;
 use clap::Args;
+use vord::sources::local;
 use vord::store::Store;
 
 const EXAMPLES: &str = "Examples:
@@ -46,7 +47,7 @@ pub fn run(store: &Store, options: &Options) -> Result<()> {
             reading.text()
         }
     } else {
-        let session = store.find(options.session.as_deref())?;
+        let session = local::find(store, options.session.as_deref())?;
         let others = store.listed(false, session.read_at).sessions;
         let refusals = crate::refusals::of(&session, &others);
         if options.json {

@@ -86,6 +86,9 @@ fn header(session: &Session) -> String {
     if let Some(terminal) = session.record.terminal.describe() {
         place += &format!(", {terminal}");
     }
+    if !summary.wrapped {
+        state += "; it has no wrapper, so only its own files tell";
+    }
     format!(
         "{}  {agent}  {title}\n{state}\n{}\n",
         summary.id,

@@ -114,8 +114,13 @@ fn entry(session: &Summary, symbols: Symbols, now: Moment) -> String {
     if session.resets_at.is_some() {
         state = format!("{state} {}", labels::time(session, now));
     }
+    let mark = if session.wrapped {
+        ""
+    } else {
+        labels::UNWRAPPED_MARK
+    };
     format!(
-        "{} {state} · {} · {} · {}",
+        "{} {state} · {} · {mark}{} · {}",
         symbols.of(Tint::of(session)),
         fit(&session.agent, 12),
         fit(&labels::with_host(session, labels::title(session)), 60),

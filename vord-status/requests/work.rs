@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use vord::control::Request;
 use vord::record::Caller;
 use vord::respond::{self, Action, Reply};
+use vord::sources::local;
 use vord::store::Store;
 
 /// What is asked of the wrapper.
@@ -18,7 +19,7 @@ pub enum Work {
 impl Work {
     /// A change has no reply.
     pub fn run(self, store: &Store, id: &str, caller: Caller) -> Result<Option<Reply>> {
-        let session = store.session(id);
+        let session = local::session(store, id);
         let session = session.with_context(|| format!("session {id} is gone"))?;
         match self {
             Self::Respond(action) => Ok(Some(respond::ask(&session, action, caller)?)),

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 use vord::respond::{Action, Answer, Choice};
+use vord::sources::local;
 use vord::store::Store;
 
 use super::EXIT_CODES;
@@ -47,7 +48,7 @@ fn parse_choice(text: &str) -> Result<Choice, &'static str> {
 }
 
 pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
-    let session = store.find(Some(&options.session))?;
+    let session = local::find(store, Some(&options.session))?;
     let answer = Answer {
         choices: options.choices,
         text: options.text,

@@ -9,6 +9,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use vord::respond::{self, Action, Failure, Reply};
+use vord::sources::local;
 use vord::store::{Session, Store};
 
 pub const EXIT_CODES: &str =
@@ -16,7 +17,7 @@ pub const EXIT_CODES: &str =
 1 for any other failure, and if vord typed but could not confirm the result.";
 
 pub fn stop(store: &Store, query: &str) -> Result<ExitCode> {
-    order(store, &store.find(Some(query))?, Action::Stop)?;
+    order(store, &local::find(store, Some(query))?, Action::Stop)?;
     Ok(ExitCode::SUCCESS)
 }
 

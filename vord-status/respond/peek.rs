@@ -6,6 +6,7 @@ use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
 use vord::respond::{self, OpenBox};
+use vord::sources::local;
 use vord::status::Ask;
 use vord::store::Store;
 use vord::summary::JSON_VERSION;
@@ -32,7 +33,7 @@ struct Document<'a> {
 }
 
 pub fn run(store: &Store, options: &Options) -> Result<ExitCode> {
-    let session = store.find(options.session.as_deref())?;
+    let session = local::find(store, options.session.as_deref())?;
     let peek = respond::peek(&session, vord::caller::current(store))?;
     let mut text = String::new();
     if options.json {

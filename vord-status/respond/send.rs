@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 use clap::Args;
 use vord::clock::Moment;
 use vord::respond::{Action, Delivery, Failure, MAX_PROMPT_BYTES, Prompt, Reply, STILL_STARTING};
+use vord::sources::local;
 use vord::store::{Session, Store};
 
 use super::EXIT_CODES;
@@ -71,7 +72,7 @@ impl Options {
 }
 
 pub fn run(store: &Store, options: Options) -> Result<ExitCode> {
-    let session = store.find(Some(&options.session))?;
+    let session = local::find(store, Some(&options.session))?;
     let Some(text) = options.text else {
         if let Reply::Cancelled { count: 0 } = super::order(store, &session, Action::Cancel)? {
             anyhow::bail!("no prompt is queued for session {}", session.record.id);

@@ -124,6 +124,9 @@ impl<'a> Writer<'a> {
             prefix += self.symbols.or_ascii("● ", "+ ");
             detail = detail.or(Some(flag));
         }
+        if !session.wrapped {
+            prefix += labels::UNWRAPPED_MARK;
+        }
         if session.question_pending {
             prefix += "? ";
         }

@@ -57,3 +57,13 @@ pub fn works(session: &Session) -> bool {
         _ => false,
     }
 }
+
+/// Whether a wait for these states could miss what it is meant for in a session without a wrapper,
+/// whose finish shows as `idle`.
+pub fn needs_wrapper(states: &[State]) -> bool {
+    let shown = [State::Working, State::NeedsYou, State::Archived];
+    if states.is_empty() || states.contains(&State::Idle) {
+        return false;
+    }
+    states.contains(&State::Done) || !states.iter().any(|state| shown.contains(state))
+}

@@ -1,13 +1,16 @@
 //! Which sessions are waited for.
 
+use std::collections::HashMap;
+
 use anyhow::{Context, Result, ensure};
 use vord::clock::{Millis, Moment, SECOND};
+use vord::sources::{local, unwrapped};
 use vord::status::Light;
 use vord::store::{self, Session, Store};
 use vord::text::spell_out;
 
 use super::Options;
-use super::goal::works;
+use super::goal::{needs_wrapper, works};
 use crate::selection::{Scope, Selection};
 
 /// How often the ended sessions are searched for one that has come and gone between two looks.
@@ -17,6 +20,8 @@ const ENDED_PERIOD: Millis = SECOND;
 pub struct Targets<'a> {
     options: &'a Options,
     ids: Vec<String>,
+    /// Those of them that have no wrapper, as they were last seen. They leave no record.
+    unwrapped: HashMap<String, Session>,
     /// The names that no session has yet.
     awaited_names: Vec<&'a str>,
     /// Set if the sessions were not named. Those that start meanwhile are added.
@@ -31,6 +36,7 @@ impl<'a> Targets<'a> {
         let mut targets = Self {
             options,
             ids: Vec::new(),
+            unwrapped: HashMap::new(),
             awaited_names: Vec::new(),
             selection: None,
             began: now,
@@ -39,14 +45,14 @@ impl<'a> Targets<'a> {
         let names = options.sessions.iter().map(String::as_str);
         if options.sessions.is_empty() && (options.any || options.project.is_some()) {
             let scope = Scope::of_project(options.project.clone());
-            targets.selection = Some(Selection::new(scope, store)?);
+            targets.selection = Some(Selection::new(scope, store)?.without_terminals());
         } else if options.sessions.is_empty() {
-            targets.ids.push(store.find(None)?.record.id);
+            targets.add(local::find(store, None)?)?;
         } else if options.appear {
             targets.awaited_names.extend(names);
         } else {
             for name in names {
-                targets.ids.push(store.find(Some(name))?.record.id);
+                targets.add(local::find(store, Some(name))?)?;
             }
         }
         Ok(targets)
@@ -56,8 +62,13 @@ impl<'a> Targets<'a> {
     pub fn read(&mut self, store: &Store) -> Result<Vec<Session>> {
         self.find_awaited(store)?;
         self.add_selected(store)?;
+        self.update_unwrapped(store);
         let read = |id: &String| {
-            let session = store.session(id);
+            let session = self
+                .unwrapped
+                .get(id)
+                .cloned()
+                .or_else(|| store.session(id));
             session.with_context(|| format!("the record of session {id} is gone"))
         };
         self.ids.iter().map(read).collect()
@@ -72,6 +83,38 @@ impl<'a> Targets<'a> {
         self.awaited_names.iter().map(missing).collect()
     }
 
+    fn add(&mut self, session: Session) -> Result<()> {
+        let id = session.record.id.clone();
+        if let Some(refusal) = session.lack_of_wrapper() {
+            ensure!(
+                !needs_wrapper(&self.options.until),
+                "--until: {refusal}; it only shows as working, needs_you or idle"
+            );
+            self.unwrapped.insert(id.clone(), session);
+        }
+        self.ids.push(id);
+        Ok(())
+    }
+
+    fn update_unwrapped(&mut self, store: &Store) {
+        if self.unwrapped.is_empty() {
+            return;
+        }
+        let now = Moment::now();
+        let listing = unwrapped::list(store, &store.live(now).sessions, now);
+        for (id, last_seen) in &mut self.unwrapped {
+            let is_running = || last_seen.record.pid.and_then(vord::os::process).is_some();
+            match listing.sessions.iter().find(|it| it.record.id == *id) {
+                Some(session) => *last_seen = session.clone(),
+                // The file that could not be read may be its own.
+                None if !listing.warnings.is_empty() && is_running() => {
+                    last_seen.is_unreliable = true;
+                }
+                None => *last_seen = local::ended(last_seen),
+            }
+        }
+    }
+
     /// A name is reused over time, so a session that had ended before the wait does not count.
     fn find_awaited(&mut self, store: &Store) -> Result<()> {
         if self.awaited_names.is_empty() {
@@ -82,7 +125,7 @@ impl<'a> Targets<'a> {
         if with_ended {
             self.ended_searched = now;
         }
-        let mut sessions = store.listed(with_ended, now).sessions;
+        let mut sessions = local::listed(store, with_ended, now).sessions;
         sessions.retain(|session| {
             session
                 .ended_at()
@@ -94,7 +137,7 @@ impl<'a> Targets<'a> {
             if called.is_empty() {
                 self.awaited_names.push(name);
             } else {
-                self.ids.push(store::choose(called, name)?.record.id);
+                self.add(store::choose(called, name)?)?;
             }
         }
         Ok(())
@@ -106,20 +149,27 @@ impl<'a> Targets<'a> {
         };
         let own = vord::env::own_session();
         let overview = selection.read(store);
-        let mut resting: Vec<String> = Vec::new();
+        let mut resting: Vec<Session> = Vec::new();
         for summary in overview.sessions() {
             let id = &summary.id;
             if !summary.is_alive() || own.as_ref() == Some(id) || self.ids.contains(id) {
                 continue;
             }
-            // One that has long been at rest would otherwise be the first to stop, every time.
-            let is_grey = |session: Session| {
-                session.status.raw_state.light() == Light::Grey && !works(&session)
+            if !summary.wrapped && needs_wrapper(&self.options.until) {
+                continue;
+            }
+            let Some(session) = local::session(store, id) else {
+                continue;
             };
-            if self.options.until.is_empty() && store.session(id).is_some_and(is_grey) {
-                resting.push(id.clone());
+            if local::own_id(std::slice::from_ref(&session)).is_some() {
+                continue;
+            }
+            // One that has long been at rest would otherwise be the first to stop, every time.
+            let is_grey = session.status.raw_state.light() == Light::Grey && !works(&session);
+            if self.options.until.is_empty() && is_grey {
+                resting.push(session);
             } else {
-                self.ids.push(id.clone());
+                self.add(session)?;
             }
         }
         if self.ids.is_empty() && !self.options.appear {
@@ -127,7 +177,9 @@ impl<'a> Targets<'a> {
                 !resting.is_empty(),
                 "there is no session to wait for; --appear waits for one to start"
             );
-            self.ids = resting;
+            for session in resting {
+                self.add(session)?;
+            }
         }
         Ok(())
     }

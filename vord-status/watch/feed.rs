@@ -1,5 +1,5 @@
 //! Notices that sessions have changed. Every write of a record is a rename, which changes the time
-//! of its directory.
+//! of its directory. An unwrapped agent writes its own file in place.
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
@@ -11,7 +11,7 @@ use crate::selection::Selection;
 
 /// How long to rest between two calls of [`Feed::poll`].
 pub const PERIOD: Duration = Duration::from_millis(80);
-/// Time passes, and wrappers are killed, without any file changing.
+/// Time passes, wrappers are killed and unwrapped agents start, without any of these changing.
 const REREAD_AFTER: Duration = Duration::from_secs(1);
 
 /// Reads the selected sessions only when they may have changed.
@@ -19,7 +19,9 @@ pub struct Feed<'a> {
     store: &'a Store,
     selection: &'a Selection,
     directories: [PathBuf; 2],
-    modified: [Option<SystemTime>; 2],
+    agent_files: Vec<PathBuf>,
+    /// The times of both, in that order.
+    modified: Vec<Option<SystemTime>>,
     /// File times are coarse, so a second change right after the first may leave the same time.
     has_just_changed: bool,
     read_at: Option<Instant>,
@@ -37,7 +39,8 @@ impl<'a> Feed<'a> {
             store,
             selection,
             directories: [store.live_directory(), store.archive_directory()],
-            modified: [None; 2],
+            agent_files: Vec::new(),
+            modified: Vec::new(),
             has_just_changed: false,
             read_at: None,
         }
@@ -46,7 +49,8 @@ impl<'a> Feed<'a> {
     /// The sessions, if they may differ from the last ones.
     pub fn poll(&mut self) -> Option<Overview> {
         let modified_at = |path: &PathBuf| path.metadata().ok()?.modified().ok();
-        let modified = self.directories.each_ref().map(modified_at);
+        let paths = self.directories.iter().chain(&self.agent_files);
+        let modified: Vec<Option<SystemTime>> = paths.map(modified_at).collect();
         let has_changed = modified != self.modified;
         let is_old = self.read_at.is_none_or(|at| at.elapsed() >= REREAD_AFTER);
         let has_news = self.selection.hosts.take_change();
@@ -57,6 +61,8 @@ impl<'a> Feed<'a> {
             return None;
         }
         self.read_at = Some(Instant::now());
-        Some(self.selection.read(self.store))
+        let overview = self.selection.read(self.store);
+        self.agent_files.clone_from(&overview.agent_files);
+        Some(overview)
     }
 }

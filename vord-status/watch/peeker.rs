@@ -78,7 +78,10 @@ impl Peeker {
                 has_changed = true;
             }
         }
-        if let Some(address) = address
+        if session.is_some_and(|it| !it.wrapped) {
+            let reason = "it was not started with vord-wrap";
+            has_changed |= self.latest.replace(Err(reason.to_owned())).is_none();
+        } else if let Some(address) = address
             && self.asked_at.elapsed() >= self.pause
             && !self.asked.contains(&*address)
         {

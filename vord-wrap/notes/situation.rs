@@ -9,6 +9,7 @@ use vord::config::{Config, document, working_rules};
 use vord::git::Place;
 use vord::logging::OrLog;
 use vord::record::{Record, Told};
+use vord::sources::local;
 use vord::store::Store;
 use vord::store::board::Board;
 use vord::teamwork;
@@ -117,7 +118,7 @@ impl Situation {
     pub fn name_former_peers(&mut self, store: &Store, told: &Told) {
         let stopped = told.peers.iter().filter(|id| !self.has_peer(id));
         self.former = stopped
-            .filter_map(|id| store.session(id))
+            .filter_map(|id| local::session(store, id))
             .map(|session| Peer::of(&session.record))
             .collect();
     }

@@ -9,6 +9,7 @@ mod notes;
 mod quota_plugin;
 mod signals;
 mod tools;
+mod unwrapped;
 mod wiring;
 
 use super::{AccountPlace, Agent, QuotaSource};
@@ -45,6 +46,7 @@ pub static CLAUDE: Agent = Agent {
         ..Keyboard::PLAIN
     }),
     boxes: Some(&boxes::STYLE),
+    unwrapped: Some(unwrapped::search),
     wiring: Some(&wiring::ClaudeWiring),
     notes: Some(&notes::ClaudeNotes),
     tools: Some(&tools::ClaudeTools),

@@ -7,9 +7,10 @@ mod flags;
 mod notes;
 mod signals;
 mod tools;
+mod unwrapped;
 mod wiring;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::files::{Clues, SessionFile, file_name};
 use super::{AccountPlace, Agent, QuotaSource};
@@ -41,6 +42,7 @@ pub static CODEX: Agent = Agent {
         ..Keyboard::PLAIN
     }),
     boxes: Some(&boxes::STYLE),
+    unwrapped: Some(unwrapped::search),
     wiring: Some(&wiring::CodexWiring),
     notes: Some(&notes::CodexNotes),
     tools: Some(&tools::CodexTools),
@@ -53,24 +55,29 @@ pub static CODEX: Agent = Agent {
 
 /// Codex holds its rollouts open, which is exact even with two sessions in one folder and no hooks.
 fn files(clues: &Clues) -> Vec<SessionFile> {
-    let mut paths = open_rollouts(clues.pid);
-    if paths.is_empty() {
-        // Any number of launchers may stay above it. The nearest process that holds a rollout is
-        // the agent, and one below that is a nested run.
-        let mut held = os::descendants(clues.pid).into_iter().map(open_rollouts);
-        paths = held.find(|held| !held.is_empty()).unwrap_or_default();
-    }
+    let is_rollout = |name: &str| name.starts_with("rollout-") && name.ends_with(".jsonl");
+    let mut paths = open_files(clues.pid, |path| file_name(path).is_some_and(is_rollout));
     if clues.conversation.is_some() {
         paths.push(clues.account.join(conversations::TITLES));
     }
     paths.into_iter().map(SessionFile::Lines).collect()
 }
 
-fn open_rollouts(pid: u32) -> Vec<PathBuf> {
-    let is_rollout = |name: &str| name.starts_with("rollout-") && name.ends_with(".jsonl");
-    let mut paths = os::open_files(pid);
-    paths.retain(|path| file_name(path).is_some_and(is_rollout));
-    paths.sort();
-    paths.dedup();
-    paths
+/// The files of one kind that the Codex at or below `pid` has open.
+fn open_files(pid: u32, is_of_kind: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+    let held_by = |pid: u32| {
+        let mut paths = os::open_files(pid);
+        paths.retain(|path| is_of_kind(path));
+        paths.sort();
+        paths.dedup();
+        paths
+    };
+    let own = held_by(pid);
+    if !own.is_empty() {
+        return own;
+    }
+    // Any number of launchers may stay above it. The nearest process that holds such a file is the
+    // agent, and one below that is a nested run.
+    let mut held = os::descendants(pid).into_iter().map(held_by);
+    held.find(|held| !held.is_empty()).unwrap_or_default()
 }

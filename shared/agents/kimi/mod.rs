@@ -41,6 +41,7 @@ pub static KIMI: Agent = Agent {
         ..Keyboard::PLAIN
     }),
     boxes: Some(&boxes::STYLE),
+    unwrapped: None,
     wiring: Some(&wiring::KimiWiring),
     notes: Some(&notes::KimiNotes),
     tools: Some(&tools::KimiTools),

@@ -104,7 +104,7 @@ def agents_view_hides_box(work: Workspace) -> None:
 
     work.press("one", "C-c", "C-c")
     time.sleep(3)
-    work.expect(work.sessions(), "the blocked session goes on, and is not listed", needs="rows for unwrapped sessions")
+    work.expect(work.sessions(), "the blocked session goes on, and is not listed")
     work.submit("one", "vord-history resume one")
     time.sleep(6)
     work.log_screen("one")
@@ -228,7 +228,7 @@ def unwrapped_and_bg_invisible(work: Workspace) -> None:
     waiting = sum(agent["status"] == "waiting" for agent in agents)
     listed = len(work.sessions())
     fault = f"{waiting} Claudes wait at a box, and vord lists {listed}"
-    work.expect(listed == waiting, fault, needs="rows for unwrapped sessions")
+    work.expect(listed == waiting, fault)
 
 
 @scenario

@@ -5,6 +5,8 @@ mod quota;
 mod rollout;
 mod side;
 
+pub use rollout::{Thread as Owner, thread as owner};
+
 use serde_json::Value;
 
 use crate::report::Report;

@@ -32,7 +32,7 @@ pub struct Rollouts {
 
 /// Whose rollout a file is.
 #[derive(Clone)]
-enum Thread {
+pub enum Thread {
     /// A conversation of the user's.
     Main(String),
     Side(String),
@@ -205,7 +205,8 @@ impl CodexAdapter {
     }
 }
 
-fn thread(meta: &Value) -> Thread {
+/// `meta` is the payload of the rollout's first line.
+pub fn thread(meta: &Value) -> Thread {
     let Some(id) = meta["id"].as_str().map(str::to_owned) else {
         return Thread::Hidden;
     };
