@@ -13,6 +13,7 @@ mod init;
 mod labels;
 mod marks;
 mod options;
+mod ordering;
 mod overview;
 mod quota;
 mod readings;

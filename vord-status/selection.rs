@@ -1,11 +1,10 @@
 //! Which sessions are shown, and in what order.
 
-use std::cmp::Ordering;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use vord::agents;
 use vord::clock::Moment;
 use vord::config::Config;
@@ -18,8 +17,8 @@ use vord::summary::Summary;
 use vord::text::{show_path, spell_out};
 
 use crate::hosts::{self, FarQuery};
-use crate::labels;
 use crate::marks::Marks;
+use crate::ordering::{Grouping, Sort};
 use crate::overview::{Group, Overview};
 use crate::readings::Readings;
 
@@ -56,21 +55,6 @@ pub struct Scope {
     group: Option<Grouping>,
     #[command(flatten)]
     pub hosts: hosts::Options,
-}
-
-#[derive(Clone, Copy, Default, ValueEnum)]
-enum Sort {
-    #[default]
-    Urgency,
-    Project,
-    Agent,
-    Recent,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Grouping {
-    Project,
-    Branch,
 }
 
 /// The project that `--project` names.
@@ -140,6 +124,8 @@ impl Selection {
         // These states are those of ended sessions.
         let ended = [State::Archived, State::Interrupted];
         scope.all |= scope.state.iter().any(|state| ended.contains(state));
+        // The hosts go by their own configs.
+        scope.wrapped |= !is_local && !Config::load().0.status.unwrapped;
         selection.hosts = Hosts::new(destinations, scope.all);
         selection.scope = scope;
         Ok(selection)
@@ -313,46 +299,5 @@ fn warn_if_unknown(agent: &str, store: &Store) {
         crate::warn(&spell_out(&format!(
             "--agent: no agent is called {agent}; the known ones are {known}"
         )));
-    }
-}
-
-impl Sort {
-    /// Urgency settles the ties.
-    fn compare(self, a: &Summary, b: &Summary) -> Ordering {
-        match self {
-            Self::Urgency => Ordering::Equal,
-            Self::Project => (a.project_name(), &a.project).cmp(&(b.project_name(), &b.project)),
-            Self::Agent => a.agent.cmp(&b.agent),
-            Self::Recent => b.since.cmp(&a.since),
-        }
-    }
-}
-
-impl Grouping {
-    /// Each group stands where its first session did. Two projects of one name stay apart.
-    fn split(self, sessions: Vec<Summary>) -> Vec<Group> {
-        let mut groups: Vec<Group> = Vec::new();
-        let mut index_of: HashMap<(String, String), usize> = HashMap::new();
-        for session in sessions {
-            let name = self.name(&session);
-            let key = (session.project.clone(), name.clone());
-            let index = *index_of.entry(key).or_insert(groups.len());
-            if index == groups.len() {
-                groups.push(Group {
-                    name: Some(name),
-                    sessions: Vec::new(),
-                });
-            }
-            groups[index].sessions.push(session);
-        }
-        groups
-    }
-
-    fn name(self, session: &Summary) -> String {
-        let project = labels::with_host(session, session.project_name());
-        match (self, &session.branch) {
-            (Self::Branch, Some(branch)) => format!("{project}:{branch}"),
-            _ => project,
-        }
     }
 }

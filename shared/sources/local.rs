@@ -5,7 +5,7 @@ use anyhow::{Result, bail};
 use super::unwrapped;
 use crate::clock::Moment;
 use crate::status::{Ending, Event, Source};
-use crate::store::{Listing, Session, Store};
+use crate::store::{Listing, Session, Store, answers_to};
 use crate::{agents, env, os};
 
 const MAX_ANCESTORS: usize = 64;
@@ -23,6 +23,14 @@ pub fn find(store: &Store, query: Option<&str>) -> Result<Session> {
     let mut session = store.find_among(query, others)?;
     unwrapped::add_terminal(&mut session);
     Ok(session)
+}
+
+/// Whether any session, live or ended, answers to this.
+pub fn knows(store: &Store, query: &str) -> bool {
+    let now = Moment::now();
+    let mut listing = store.everything(now);
+    unwrapped::add_to(&mut listing, store, now);
+    listing.sessions.iter().any(|it| answers_to(it, query))
 }
 
 /// For a command that needs what only a wrapper keeps.

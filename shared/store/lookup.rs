@@ -45,12 +45,6 @@ impl Store {
         choose(others, query)
     }
 
-    /// Whether any session, live or ended, answers to this.
-    pub fn knows(&self, query: &str) -> bool {
-        let sessions = self.everything(Moment::now()).sessions;
-        sessions.iter().any(|session| answers_to(session, query))
-    }
-
     /// An ended session whose record is damaged is found too, since its recording may be whole.
     fn find_by_id(&self, id: &str, now: Moment) -> Result<Option<Session>> {
         if !is_identifier(id) {
@@ -95,7 +89,7 @@ fn is_called(session: &Session, query: &str) -> bool {
 }
 
 /// The title in the agent counts, since the agents' own commands for renaming set that.
-fn answers_to(session: &Session, query: &str) -> bool {
+pub fn answers_to(session: &Session, query: &str) -> bool {
     let starts_id = !query.is_empty() && session.record.id.starts_with(query);
     let is_title = session.record.about.title.as_deref() == Some(query);
     starts_id || is_title || is_called(session, query)

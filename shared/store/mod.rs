@@ -24,7 +24,7 @@ use fs2::FileExt;
 
 pub use lease::Lease;
 pub use listing::Listing;
-pub use lookup::choose;
+pub use lookup::{answers_to, choose};
 pub use quota::Quotas;
 pub use session::{Session, Unwrapped};
 

@@ -107,6 +107,7 @@ pub struct Summary {
     #[serde(default)]
     pub unreachable: bool,
     /// The local session that shows this one from another host, and is not listed itself.
+    /// Its wrapper raises the alerts.
     pub via: Option<Via>,
     #[serde(flatten)]
     pub unknown: UnknownFields,

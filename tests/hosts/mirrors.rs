@@ -5,7 +5,7 @@ use vord::record::Kind;
 use super::*;
 
 /// A wrapped `ssh` that has recognised Claude by its screen alone.
-fn plant_mirror(near: &World, destination: &str, event: Event) -> (Lease, Record) {
+pub fn plant_mirror(near: &World, destination: &str, event: Event) -> (Lease, Record) {
     near.plant("ssh", |record| {
         record.kind = Kind::Remote;
         record.about.guest = Some("claude".to_owned());

@@ -3,7 +3,7 @@
 mod commands;
 mod link;
 mod listing;
-mod mirrors;
+pub mod mirrors;
 
 use std::fs;
 use std::io::{BufRead, BufReader, Lines};
@@ -22,7 +22,7 @@ const START: Event = Event::TurnStarted(Work::Turn);
 const PERMISSION: Event = Event::BoxOpened(Ask::Permission, None);
 
 /// The machine that the user sits at.
-fn near() -> World {
+pub fn near() -> World {
     let world = World::new();
     world.script("bin/ssh", include_str!("ssh.sh"));
     fs::create_dir(world.home.join("hosts")).unwrap();
@@ -30,7 +30,7 @@ fn near() -> World {
 }
 
 /// A host that has vord where only its installer would look.
-fn host(near: &World, name: &str) -> World {
+pub fn host(near: &World, name: &str) -> World {
     let far = World::new();
     fs::create_dir(far.home.join(".cargo")).unwrap();
     symlink(binaries(), far.home.join(".cargo/bin")).unwrap();
@@ -64,7 +64,7 @@ fn status(world: &World, words: &[&str]) -> Ran {
 
 /// Runs a command that lists hosts until all have answered, which on a busy machine they may not.
 #[track_caller]
-fn patiently(world: &World, words: &[&str]) -> Ran {
+pub fn patiently(world: &World, words: &[&str]) -> Ran {
     eventually(|| {
         let ran = status(world, words);
         if ran.stderr.contains("no answer within") {
@@ -75,7 +75,7 @@ fn patiently(world: &World, words: &[&str]) -> Ran {
 }
 
 #[track_caller]
-fn document(world: &World, words: &[&str]) -> Value {
+pub fn document(world: &World, words: &[&str]) -> Value {
     let ran = patiently(world, &[&["--json"], words].concat());
     assert_eq!(ran.code, 0, "{ran:?}");
     serde_json::from_str(&ran.stdout).unwrap()

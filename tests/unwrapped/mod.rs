@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod commands;
+mod hosts;
 
 use serde_json::{Value, json};
 use vord::clock::{Millis, Moment};

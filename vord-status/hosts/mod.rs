@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 use vord::config::Config;
 use vord::destination::Destination;
+use vord::sources::local;
 use vord::store::Store;
 use vord::summary::Summary;
 
@@ -50,7 +51,7 @@ impl FarQuery {
     /// `None` for a session of this machine, whose name may hold a colon too.
     pub fn parse(store: &Store, query: &str) -> Option<Self> {
         let (host, session) = Destination::split(query)?;
-        if store.knows(query) {
+        if local::knows(store, query) {
             return None;
         }
         let session = session.to_owned();

@@ -49,11 +49,18 @@ fn find_original(mirror: &Session, host: &Destination, far: &[Summary]) -> Optio
     if !host.is_same_as(record.launch.destination.as_ref()?) {
         return None;
     }
-    let own_phase = Phase::of(mirror.status.raw_state);
-    far.iter().position(|row| {
-        let phase = row.raw_state.known().map(Phase::of);
-        is_free(row) && row.agent == record.agent() && phase == Some(own_phase)
-    })
+    let is_in = |row: &Summary, phase: Phase| {
+        let actual = row.raw_state.known().map(Phase::of);
+        is_free(row) && row.agent == record.agent() && actual == Some(phase)
+    };
+    let phase = Phase::of(mirror.status.raw_state);
+    let same = far.iter().position(|row| is_in(row, phase));
+    if same.is_some() || phase != Phase::Blocked {
+        return same;
+    }
+    // In the files of an agent without a wrapper, an open box can look like work.
+    far.iter()
+        .position(|row| !row.wrapped && is_in(row, Phase::Working))
 }
 
 /// As much of a state as an agent's screen and its own signals agree on.
