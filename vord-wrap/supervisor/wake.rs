@@ -18,6 +18,8 @@ use crate::messages::Batch;
 const FIRST_KEY_WITHIN: Millis = SECOND;
 /// How soon to look again at an obstacle that can go with no event.
 const RETRY: Millis = 1500;
+/// An agent may begin its turn this long before the hook that takes the messages.
+const HOOK_FOLLOWS_WITHIN: Millis = 1500;
 /// Defusing adds to a text.
 const MAX_TYPED_BYTES: usize = MAX_PROMPT_BYTES / 2;
 
@@ -27,6 +29,8 @@ pub struct Waking {
     attempt: Option<Attempt>,
     /// Why the last attempt was refused, and when.
     refused: Option<(String, Moment)>,
+    /// When the last one was taken.
+    woken: Option<Moment>,
     /// How many there have been since the user's prompt at this moment.
     count: (u32, Option<Moment>),
     /// The user has been told that the count is full.
@@ -69,6 +73,13 @@ impl Supervisor {
         let Err(reason) = self.try_to_wake(is_called_for, now) else {
             return Some(0);
         };
+        let hook_is_due = self
+            .waking
+            .woken
+            .map(|at| (at + HOOK_FOLLOWS_WITHIN).since(now));
+        if let Some(left @ 1..) = hook_is_due {
+            return Some(left);
+        }
         self.answer_askers(&reason);
         let is_resting = self.parts.tracker.record.facts.turn.is_none();
         let will_retry = is_called_for.is_ok() && is_resting && !self.waking.is_capped;
@@ -99,6 +110,7 @@ impl Supervisor {
             Ok(_) | Err(TryRecvError::Disconnected) => {}
         }
         self.waking.count.0 += 1;
+        self.waking.woken = Some(now);
         if let Some(batch) = attempt.typed {
             self.parts.messages.note_given(&batch, None, now);
         }
