@@ -82,7 +82,7 @@ fn time_hooks() -> String {
     };
     let plain = payload("PostToolUse").replace("Edit", "Read");
     let edit = payload("PreToolUse");
-    let time = |program: &str, payload: &str| milliseconds(|| hook(program, payload));
+    let time = |program: &str, payload: &str| milliseconds(|| drop(hook(program, payload)));
     let times = medians(300, || {
         [
             time("/bin/true", &plain),

@@ -178,8 +178,8 @@ pub fn wait(mut holds: impl FnMut() -> bool) -> bool {
     true
 }
 
-/// Runs vord-hook as an agent would.
-pub fn hook(program: &str, payload: &str) {
+/// Runs vord-hook as an agent would, and returns what it printed.
+pub fn hook(program: &str, payload: &str) -> Vec<u8> {
     let mut child = Command::new(program)
         .stdin(std::process::Stdio::piped())
         .stdout(std::process::Stdio::piped())
@@ -191,5 +191,5 @@ pub fn hook(program: &str, payload: &str) {
         .write_all(payload.as_bytes())
         .or_log("send the payload");
     drop(input);
-    child.wait_with_output().unwrap();
+    child.wait_with_output().unwrap().stdout
 }

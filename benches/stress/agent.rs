@@ -48,11 +48,12 @@ pub fn play(words: &[String]) {
     std::io::stdin().lines().next();
 }
 
-fn note(file: &str, session: &str) {
+/// Adds a line to a file, in one write.
+pub fn note(file: &str, line: &str) {
     let mut file = std::fs::OpenOptions::new()
         .append(true)
         .create(true)
         .open(file)
         .unwrap();
-    file.write_all(format!("{session}\n").as_bytes()).unwrap();
+    file.write_all(format!("{line}\n").as_bytes()).unwrap();
 }

@@ -1,12 +1,15 @@
-//! 100 wrappers at once and 100,000 hook events, among readers and random kills. Linux only. It fails on any fault.
+//! 100 wrappers at once and 100,000 hook events, among readers and random kills. Then 20 sessions
+//! that exchange 10,000 messages. Linux only. It fails on any fault.
 //!
-//! `cargo bench --bench stress`
+//! `cargo bench --bench stress`, or `cargo bench --bench stress -- messages` for that part alone
 
 #![allow(clippy::unwrap_used, reason = "a panic is how this code fails")]
 
 mod agent;
 #[path = "../lab/mod.rs"]
 mod lab;
+mod messages;
+mod talker;
 
 use std::collections::HashSet;
 use std::fs;
@@ -35,7 +38,12 @@ struct Run {
 
 fn main() {
     if let Some(words) = lab::role() {
-        return agent::play(&words);
+        if std::env::var_os(talker::NUMBER_VARIABLE).is_some() {
+            talker::play();
+        } else {
+            agent::play(&words);
+        }
+        return;
     }
     let run = Run {
         lab: Lab::new(),
@@ -45,8 +53,11 @@ fn main() {
         is_over: AtomicBool::new(false),
         faults: Mutex::default(),
     };
-    run.crowd();
-    run.endurance();
+    if !std::env::args().any(|word| word == "messages") {
+        run.crowd();
+        run.endurance();
+    }
+    run.messages();
     let faults = run.faults.lock().unwrap();
     assert!(
         faults.is_empty(),
@@ -157,17 +168,7 @@ impl Run {
             if fate + 1 < left {
                 pty.read_to(&format!("batch {fate}\r"));
                 std::thread::sleep(Duration::from_millis(random.u64(..500)));
-                let agent = pty
-                    .vord_processes()
-                    .last()
-                    .and_then(|&leader| vord::os::children(leader).pop());
-                let victim = match agent {
-                    Some(agent) if random.bool() => agent,
-                    _ => pty.child.id(),
-                };
-                // SAFETY: kill takes no pointer, and the victim descends from this process.
-                unsafe { libc::kill(victim as i32, libc::SIGKILL) };
-                self.kills.fetch_add(1, SeqCst);
+                self.kill(&pty, &mut random);
                 left -= fate + 1;
             } else {
                 self.check(pty.read_to("FINISHED"), || format!("{name} ended early"));
@@ -181,6 +182,18 @@ impl Run {
                 return;
             }
         }
+    }
+
+    /// Kills a session's agent or its wrapper.
+    fn kill(&self, pty: &Pty, random: &mut fastrand::Rng) {
+        let leader = pty.vord_processes().pop();
+        let victim = match leader.and_then(|leader| vord::os::children(leader).pop()) {
+            Some(agent) if random.bool() => agent,
+            _ => pty.child.id(),
+        };
+        // SAFETY: kill takes no pointer, and the victim descends from this process.
+        unsafe { libc::kill(victim as i32, libc::SIGKILL) };
+        self.kills.fetch_add(1, SeqCst);
     }
 
     fn read(&self) -> usize {

@@ -13,7 +13,7 @@ from model import Reply
 from scene import Scene
 from terminal import Terminal
 
-COMPOSERS = {"claude": claude.COMPOSER, "codex": r"GPT\S* \w+ · ", "kimi": kimi.COMPOSER}
+COMPOSERS = {"claude": claude.COMPOSER, "codex": r"(GPT|gpt)\S* \w+ · ", "kimi": kimi.COMPOSER}
 
 
 class User:

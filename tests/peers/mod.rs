@@ -18,7 +18,7 @@ use vord::store::Lease;
 
 use crate::harness::{Terminal, World};
 
-fn happen(record: &mut Record, event: Event) {
+pub fn happen(record: &mut Record, event: Event) {
     record
         .facts
         .apply(event, Source::Hook, "test", Moment::now());
@@ -67,7 +67,7 @@ fn send(world: &World, stub: &Terminal, event: &str, mut fields: Value, target: 
 }
 
 /// What vord-hook printed.
-fn hook(world: &World, stub: &Terminal, event: &str, fields: Value) -> String {
+pub fn hook(world: &World, stub: &Terminal, event: &str, fields: Value) -> String {
     send(world, stub, event, fields, "> ~/reply");
     world.read("reply")
 }
@@ -77,7 +77,7 @@ fn prompt(world: &World, stub: &Terminal) -> String {
 }
 
 /// A pipe whose reader has gone, so that vord-hook cannot print its reply.
-fn send_unprinted(world: &World, stub: &Terminal, event: &str, fields: Value) {
+pub fn send_unprinted(world: &World, stub: &Terminal, event: &str, fields: Value) {
     stub.obey("rm -f ~/pipe; mkfifo ~/pipe; (: < ~/pipe) & exec 8> ~/pipe; wait $!");
     send(world, stub, event, fields, ">&8");
 }

@@ -15,7 +15,7 @@ use crate::harness::{Ran, Terminal, World};
 
 /// An agent of the config, which reads lines. It notes each in `prompts`, and then works until the
 /// file `go` appears, or runs the line if it starts with `do `.
-const MUSE: &str = r#"
+pub const MUSE: &str = r#"
 report state=idle
 while printf '> '; IFS= read -r line; do
     printf '%s\n' "$line" >>prompts
@@ -25,7 +25,7 @@ while printf '> '; IFS= read -r line; do
     esac
 done"#;
 
-const MUSE_RULES: &str = r#"
+pub const MUSE_RULES: &str = r#"
 [[agents.muse.rules]]
 name = "composer"
 means = "composer"

@@ -29,7 +29,7 @@ pub struct Waking {
     attempt: Option<Attempt>,
     /// Why the last attempt was refused, and when.
     refused: Option<(String, Moment)>,
-    /// When the last one was taken.
+    /// When the agent took the prompt whose hook is to bring the messages.
     woken: Option<Moment>,
     /// How many there have been since the user's prompt at this moment.
     count: (u32, Option<Moment>),
@@ -63,6 +63,7 @@ impl Supervisor {
         let waiting = self.parts.messages.waiting();
         self.parts.tracker.record.messages = Some(waiting);
         if waiting == 0 {
+            self.waking.woken = None;
             self.answer_askers("");
             return check_due;
         }
@@ -110,9 +111,9 @@ impl Supervisor {
             Ok(_) | Err(TryRecvError::Disconnected) => {}
         }
         self.waking.count.0 += 1;
-        self.waking.woken = Some(now);
-        if let Some(batch) = attempt.typed {
-            self.parts.messages.note_given(&batch, None, now);
+        match attempt.typed {
+            Some(batch) => self.parts.messages.note_given(&batch, None, now),
+            None => self.waking.woken = Some(now),
         }
         true
     }
@@ -127,7 +128,9 @@ impl Supervisor {
         if let Some(obstacle) = wake::obstacle(facts, now) {
             return Err(obstacle.to_owned());
         }
-        is_called_for?;
+        if !self.waking.is_capped {
+            is_called_for?;
+        }
         if self.waking.count.0 >= MAX_WAKE_UPS {
             self.tell_of_cap(now);
             return Err(format!(

@@ -194,7 +194,7 @@ def texts(scene: Scene, *flags: str) -> None:
     send("me", "Note FIRST")
     me.turn()
     me.gets("| Note FIRST")
-    scene.figures.append(f"a message sent before the first prompt came in turn {me.row()['turn']}")
+    scene.expect(flags or me.row()["turn"] == 1, "a message did not ride with the first prompt")
     for text, lines in (FORGERY, 4), ("word " * 1637 + "LONGEST", 1), ("a\n" * 4090 + "SHORT LINES", 4091):
         me.has_had_all()
         quoted = me.context().count("\n| ")

@@ -24,6 +24,8 @@ const KEY_SHOWS_WITHIN: Millis = 300;
 const KEY_IS_IDLE_AFTER: Millis = 2 * SECOND;
 /// How long an agent may take to react to a write.
 const REACTION_TIMEOUT: Millis = 5 * SECOND;
+/// And this much longer for each line of a paste, since it may draw nothing until it has them all.
+const TIME_FOR_A_LINE: Millis = 10;
 /// Its signal may come after a hook of the user's own.
 const RECEIPT_TIMEOUT: Millis = 15 * SECOND;
 /// While a task runs, it is asked this often even if nothing happens.
@@ -51,6 +53,8 @@ pub struct Typist {
     queue: VecDeque<Job>,
     keys: Keys,
     hold_renewed: Moment,
+    /// The line breaks in the last write.
+    lines_written: usize,
     /// How much of the agent's output the screen holds.
     output_seen: u64,
     last_output: Moment,
@@ -260,7 +264,7 @@ impl Typist {
             terminal.hold_keys(true);
             self.hold_renewed = now;
         }
-        let mut timeout = REACTION_TIMEOUT;
+        let mut timeout = REACTION_TIMEOUT + self.lines_written as Millis * TIME_FOR_A_LINE;
         let obstacle = match step {
             // A queued prompt is tried again later anyway.
             Step::Wait(reason)
@@ -303,6 +307,7 @@ impl Typist {
             // A key slipped in before the hold. The task must first see what it did.
             Keys::Held if !self.last_key_shows(now) => {}
             Keys::Held if now.awake <= deadline => {
+                self.lines_written = memchr::memchr_iter(b'\n', &bytes).count();
                 terminal.type_bytes(bytes, self.output_seen, deadline);
                 self.keys = Keys::Writing;
                 return "the screen does not come to rest";
