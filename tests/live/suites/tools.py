@@ -22,7 +22,7 @@ RIG = Path(__file__).parent.parent
 DEPOT = str(RIG / "depot_server.py")
 TOOLS = ["peers", "send_message", "set_status", "show_to_user"]
 PREFIXES = {claude: "mcp__plugin_vord-tools_vord__", codex: "mcp__vord.", kimi: "mcp__plugin-vord-tools_vord__"}
-COMPOSERS = {claude: claude.COMPOSER, codex: r"(?i)gpt\S* \w+ · ", kimi: kimi.COMPOSER}
+COMPOSERS = {claude: r"(mode|edits|ask) on", codex: r"(?i)gpt\S* \w+ · ", kimi: kimi.COMPOSER}
 RESUME = "vord-history", "resume", "me"
 INSTRUCTIONS = "For work beside other coding agents"
 TURNS = count(1)
@@ -116,6 +116,26 @@ def calls_old(scene: Scene) -> None:
     configure(scene)
     start(scene)
     shows(scene, "the report")
+
+
+def in_mode(flags: tuple[str, ...], scene: Scene) -> None:
+    start(scene, *flags)
+    shows(scene, "the report")
+
+
+def plan_mode(scene: Scene) -> None:
+    """There Claude asks before any tool that changes something, whatever is allowed."""
+    start(scene, "--permission-mode", "plan")
+    assert "No other agent is working" in turn(scene, call(scene, "peers"))
+    scene.model.script(call(scene, "show_to_user", text="the plan"))
+    scene.term.submit("Show it")
+    until("a box opens", lambda: session()["reason"] == "permission")
+
+
+MODES = {
+    "claude_dont_ask": (claude, ("--permission-mode", "dontAsk")),
+    "codex_read_only": (codex, ("--strict-config", "--sandbox", "read-only", "--ask-for-approval", "never")),
+}
 
 
 def print_run(scene: Scene) -> None:
@@ -288,10 +308,11 @@ def official_client(mode: str, scene: Scene) -> None:
 SCENARIOS = {
     **on_each(calls, calls_old, alone, own_server),
     **on_each(print_run, print_run_old, same_name, agents=(claude, codex)),
-    **on_each(strict, job, agents=(claude,)),
+    **on_each(strict, job, plan_mode, agents=(claude,)),
     **on_each(sandboxed, agents=(codex,)),
     **on_each(nested, agents=(kimi,)),
     **{name: (agent, partial(policy, path, text)) for name, (agent, path, text) in POLICIES.items()},
+    **{name: (agent, partial(in_mode, flags)) for name, (agent, flags) in MODES.items()},
     "official_client": (claude, partial(official_client, "auto")),
     "official_client_handshake": (claude, partial(official_client, "legacy")),
 }
