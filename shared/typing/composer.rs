@@ -45,7 +45,7 @@ impl Composer {
         };
         let below = row_text(screen, row + 1);
         let goes_on = rows.contains(&(row + 1)) && !is_edge(&below);
-        let is_empty = match after_cursor(screen) {
+        let is_empty = match after_cursor(screen, keyboard) {
             AfterCursor::Text => false,
             AfterCursor::Placeholder => true,
             AfterCursor::Nothing => !keyboard.has_placeholder && !goes_on,
@@ -60,13 +60,17 @@ impl Composer {
 
 enum AfterCursor {
     Nothing,
-    /// Dim text: a hint, or a suggested prompt.
+    /// A hint, or a suggested prompt.
     Placeholder,
     Text,
 }
 
-fn after_cursor(screen: &Screen) -> AfterCursor {
+fn after_cursor(screen: &Screen, keyboard: &Keyboard) -> AfterCursor {
     let (row, cursor) = screen.cursor_position();
+    let rest = cells(screen, row, cursor..screen.size().1.get());
+    if keyboard.hints.iter().any(|hint| rest.starts_with(hint)) {
+        return AfterCursor::Placeholder;
+    }
     let is_dim = |column: u16| screen.cell(row, column).is_some_and(vt100::Cell::dim);
     let mut found = AfterCursor::Nothing;
     for column in cursor..screen.size().1.get() {

@@ -13,14 +13,18 @@ const HARMLESS_START: &str = "Prompt: ";
 pub struct Keyboard {
     /// What stands before the text in its composer. Without one, any sign but `!` will do.
     pub prompt_sign: Option<&'static str>,
-    /// Its empty composer always shows dim text.
+    /// Its empty composer always shows a hint.
     pub has_placeholder: bool,
+    /// How the hints in its empty composer begin, if they are not dim.
+    pub hints: &'static [&'static str],
+    /// An `@` names a file to attach even in the middle of a word.
+    pub attaches_inside_words: bool,
     /// A larger paste would not reach its model as the user's own words.
     pub paste_limit: Option<PasteLimit>,
     /// Whole prompts that it takes for commands, though they have no `/`.
     pub bare_commands: &'static [&'static str],
-    /// The key that puts the composer's text into the running turn.
-    pub steer_key: &'static [u8],
+    /// The key that puts the composer's text into the running turn, if one does that safely.
+    pub steer_key: Option<&'static [u8]>,
     /// That key also takes along the prompts that the user has queued.
     pub steering_takes_queue: bool,
     /// Its boxes take an Enter from their first moment, even while the composer holds text.
@@ -44,9 +48,11 @@ impl Keyboard {
     pub const PLAIN: Self = Self {
         prompt_sign: None,
         has_placeholder: false,
+        hints: &[],
+        attaches_inside_words: false,
         paste_limit: None,
         bare_commands: &[],
-        steer_key: ENTER,
+        steer_key: Some(ENTER),
         steering_takes_queue: false,
         new_box_takes_enter: false,
         insert_mode_mark: None,

@@ -116,6 +116,10 @@ impl SendTask {
                 Step::Fail("a turn runs".to_owned())
             });
         }
+        if sight.keyboard.steer_key.is_none() {
+            let reason = "this agent cannot be steered safely in mid-turn; use --queue";
+            return Some(Step::Fail(reason.to_owned()));
+        }
         if sight.keyboard.steering_takes_queue && sight.shows_queued_prompt() {
             let reason = "the user has queued a prompt, which steering would take along";
             return Some(Step::Fail(reason.to_owned()));
@@ -144,7 +148,7 @@ impl SendTask {
     fn submit_key(&self, sight: &Sight) -> Option<&'static [u8]> {
         let steers = self.prompt.delivery == Delivery::Steering && sight.facts.turn.is_some();
         let key = if steers {
-            sight.keyboard.steer_key
+            sight.keyboard.steer_key?
         } else {
             ENTER
         };

@@ -5,6 +5,7 @@ use vord::messages::{self, frame};
 use vord::record::{Kind, Record};
 use vord::status::{Event, Work};
 use vord::store::inbox::Inbox;
+use vord::typing::Keyboard;
 
 use super::{inbox, plant, send, try_send};
 use crate::harness::World;
@@ -202,5 +203,11 @@ fn no_text_or_name_ends_its_frame_and_each_frame_fits_a_hooks_reply() {
         whole.replace('\n', ""),
         texts[1..].concat().replace('\n', "")
     );
-    assert_eq!(frame::for_keyboard("@a b@c\n| @d"), "\\@a b@c\n| \\@d");
+    let typed = |keyboard| frame::for_keyboard("@a b@c\n| @d", keyboard);
+    assert_eq!(typed(&Keyboard::PLAIN), "\\@a b@c\n| \\@d");
+    let eager = Keyboard {
+        attaches_inside_words: true,
+        ..Keyboard::PLAIN
+    };
+    assert_eq!(typed(&eager), "\\@a b\\@c\n| \\@d");
 }

@@ -32,9 +32,7 @@ fn reports_about_parts_pass_as_they_are_and_progress_is_kept() {
     terminal.obey("report state=working:progress=80");
     let session = world.wait_for_state("working");
     let id = session["id"].as_str().unwrap();
-    terminal.wait_for_bytes(format!(
-        "vord=working:reason=turn:session={id}:progress=80"
-    ));
+    terminal.wait_for_bytes(format!("vord=working:reason=turn:session={id}:progress=80"));
 }
 
 #[test]

@@ -30,6 +30,7 @@ pub const STYLE: BoxStyle = BoxStyle {
     draft_mark: Some("Send or clear your message"),
     pause_mark: Some("You can answer in a moment"),
     deaf_for: 250,
+    ..BoxStyle::PLAIN
 };
 
 /// What the box for a hook's tool call is about.

@@ -34,7 +34,7 @@ pub static KIMI: Agent = Agent {
     keyboard: Some(Keyboard {
         prompt_sign: Some(">"),
         // Ctrl-S. Enter would only queue the prompt.
-        steer_key: b"\x13",
+        steer_key: Some(b"\x13"),
         steering_takes_queue: true,
         new_box_takes_enter: true,
         confirms_prompts: true,

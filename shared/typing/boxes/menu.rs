@@ -41,13 +41,52 @@ pub struct Menu {
     pub footer: String,
 }
 
+/// A screen, read without the sides of a box's frame.
+#[derive(Clone, Copy)]
+struct Sheet<'a> {
+    screen: &'a Screen,
+    style: &'a BoxStyle,
+}
+
+impl Sheet<'_> {
+    fn row(self, row: u16) -> String {
+        self.row_from(row, 0)
+    }
+
+    /// A space takes the place of each side, so that columns stay as they are.
+    fn row_from(self, row: u16, column: u16) -> String {
+        let line = cells(self.screen, row, column..self.screen.size().1.get());
+        let line = line.trim_end();
+        let inner = match self.style.side {
+            Some(side) => line
+                .strip_suffix(side)
+                .map(|inner| (side, inner.trim_end())),
+            None => None,
+        };
+        match inner {
+            Some((side, inner)) if column == 0 => {
+                inner.replacen(side, " ", 1).trim_end().to_owned()
+            }
+            Some((_, inner)) => inner.to_owned(),
+            None => line.to_owned(),
+        }
+    }
+
+    /// What follows the sign that points at the selected option.
+    fn after_pointer(self, row: &str) -> Option<&str> {
+        let is_pointer = |c: char| POINTERS.contains(&c) || self.style.pointer == Some(c);
+        row.trim_start().strip_prefix(is_pointer)
+    }
+}
+
 impl Menu {
     /// Reads the box that lies within these rows.
     pub(super) fn read(screen: &Screen, rows: Range<u16>, style: &BoxStyle) -> Self {
-        let mut items = numbered_items(screen, rows.clone());
+        let sheet = Sheet { screen, style };
+        let mut items = numbered_items(sheet, rows.clone());
         let last_top = rows.clone().rfind(|&row| {
             let is_last_edge = (row + 1..rows.end)
-                .filter(|&it| is_written(screen, it))
+                .filter(|&it| is_written(sheet, it))
                 .count()
                 < 4;
             (style.is_top)(&row_text(screen, row)) && !is_last_edge
@@ -55,7 +94,7 @@ impl Menu {
         // A list above the box is a part of the conversation.
         let is_above = |item: &Item| last_top.is_some_and(|top| item.rows.start < top);
         if items.iter().all(|item| is_above(item) && !item.is_selected) {
-            items = bare_items(screen, last_top.unwrap_or(rows.start)..rows.end);
+            items = bare_items(sheet, last_top.unwrap_or(rows.start)..rows.end);
         }
         let start = items.first().map_or(rows.end, |item| item.rows.start);
         let end = items.last().map_or(rows.end, |item| item.rows.end);
@@ -64,10 +103,10 @@ impl Menu {
         } else {
             (rows.start..start).rfind(|&row| (style.is_top)(&row_text(screen, row)))
         };
-        let footer = text(screen, end..rows.end);
+        let footer = text(sheet, end..rows.end);
         let hints: Vec<&str> = footer.lines().map(str::trim).collect();
         Self {
-            body: text(screen, top.unwrap_or(rows.start)..start),
+            body: text(sheet, top.unwrap_or(rows.start)..start),
             has_top: top.is_some(),
             items,
             footer: hints.join("\n"),
@@ -93,10 +132,11 @@ impl Menu {
         })
     }
 
-    /// Whether this is the page that follows the last question. A question has more options.
-    pub(super) fn is_review(&self) -> bool {
-        matches!(&self.items[..], [submit, cancel]
-            if submit.label.starts_with("Submit") && cancel.label == "Cancel")
+    /// The usual [`BoxStyle::review_key`]. A question has more options than that page.
+    pub(super) fn submit_option(&self) -> Option<&'static [u8]> {
+        let is_review = matches!(&self.items[..], [submit, cancel]
+            if submit.label.starts_with("Submit") && cancel.label == "Cancel");
+        is_review.then_some(b"1")
     }
 }
 
@@ -110,9 +150,9 @@ struct Head {
 }
 
 impl Head {
-    fn read(row: &str) -> Option<Self> {
-        let row = row.trim_end();
-        let unpointed = row.trim_start().strip_prefix(POINTERS);
+    fn read(sheet: Sheet, row: u16) -> Option<Self> {
+        let row = &sheet.row(row);
+        let unpointed = sheet.after_pointer(row);
         let mut rest = unpointed.unwrap_or(row).trim_start();
         let mut number = None;
         if let Some((word, after)) = rest.split_once(' ') {
@@ -138,16 +178,16 @@ impl Head {
 
 /// The last list in these rows. A row that is indented as far as a label belongs to that label, so
 /// that a command which a label quotes cannot pose as an option.
-fn numbered_items(screen: &Screen, rows: Range<u16>) -> Vec<Item> {
+fn numbered_items(sheet: Sheet, rows: Range<u16>) -> Vec<Item> {
     let mut items: Vec<Item> = Vec::new();
     for row in rows {
         if let Some(last) = items.last_mut()
-            && continues(screen, last, row)
+            && continues(sheet, last, row)
         {
             last.rows.end += 1;
             continue;
         }
-        let Some(head) = Head::read(&row_text(screen, row)) else {
+        let Some(head) = Head::read(sheet, row) else {
             continue;
         };
         let adjoins = items.last().is_some_and(|last| last.rows.end == row);
@@ -166,24 +206,24 @@ fn numbered_items(screen: &Screen, rows: Range<u16>) -> Vec<Item> {
         });
     }
     for item in &mut items {
-        item.label = label(screen, item);
+        item.label = label(sheet, item);
     }
     items
 }
 
 /// A list without numbers: the rows that line up with the one that is pointed at. Where blank rows
 /// part its options, the rows in between describe them.
-fn bare_items(screen: &Screen, rows: Range<u16>) -> Vec<Item> {
-    let is_pointed = |row: u16| row_text(screen, row).trim_start().starts_with(POINTERS);
+fn bare_items(sheet: Sheet, rows: Range<u16>) -> Vec<Item> {
+    let is_pointed = |row: u16| sheet.after_pointer(&sheet.row(row)).is_some();
     let Some(pointed) = rows.clone().rfind(|&row| is_pointed(row)) else {
         return Vec::new();
     };
-    let column = indent(screen, pointed).unwrap_or(0) + 2;
-    let belongs = |&row: &u16| indent(screen, row).is_none_or(|indent| indent == column);
+    let column = indent(sheet, pointed).unwrap_or(0) + 2;
+    let belongs = |&row: &u16| indent(sheet, row).is_none_or(|indent| indent == column);
     let above = (rows.start..pointed).rev().take_while(belongs);
     let below = (pointed + 1..rows.end).take_while(belongs);
     let mut listed: Vec<u16> = above.chain([pointed]).chain(below).collect();
-    listed.retain(|&row| is_written(screen, row));
+    listed.retain(|&row| is_written(sheet, row));
     listed.sort_unstable();
     let is_spaced = listed.windows(2).any(|pair| pair[1] - pair[0] > 1);
     let mut items: Vec<Item> = Vec::new();
@@ -192,7 +232,7 @@ fn bare_items(screen: &Screen, rows: Range<u16>) -> Vec<Item> {
             Some(last) if is_spaced && last.rows.end == row => last.rows.end += 1,
             _ => items.push(Item {
                 number: items.len() as u32 + 1,
-                label: from_column(screen, row, column),
+                label: sheet.row_from(row, column),
                 is_selected: row == pointed,
                 is_ticked: None,
                 column,
@@ -203,20 +243,25 @@ fn bare_items(screen: &Screen, rows: Range<u16>) -> Vec<Item> {
     items
 }
 
-fn continues(screen: &Screen, item: &Item, row: u16) -> bool {
-    item.rows.end == row && indent(screen, row).is_some_and(|indent| indent >= item.column)
+fn continues(sheet: Sheet, item: &Item, row: u16) -> bool {
+    item.rows.end == row && indent(sheet, row).is_some_and(|indent| indent >= item.column)
 }
 
 /// A description stands in a column of its own, or on further rows in another colour.
-fn label(screen: &Screen, item: &Item) -> String {
-    let look = |row: u16, column: u16| screen.cell(row, column).map(|it| (it.fgcolor(), it.dim()));
+fn label(sheet: Sheet, item: &Item) -> String {
+    let look = |row: u16, column: u16| {
+        sheet
+            .screen
+            .cell(row, column)
+            .map(|it| (it.fgcolor(), it.dim()))
+    };
     let first = item.rows.start;
     let mut label = String::new();
     let mut was_broken = false;
     // Those of its first character, and of its last so far.
     let mut looks = [look(first, item.column); 2];
     for row in item.rows.clone() {
-        let line = from_column(screen, row, item.column);
+        let line = sheet.row_from(row, item.column);
         let is_shortcut = line.starts_with('(');
         if line.starts_with(' ') || !looks.contains(&look(row, item.column)) && !is_shortcut {
             break;
@@ -227,31 +272,30 @@ fn label(screen: &Screen, item: &Item) -> String {
             label.push(' ');
         }
         label += part;
-        let room = usize::from(screen.size().1.get() - item.column);
+        let room = usize::from(sheet.screen.size().1.get() - item.column);
         let is_long_word = !part.contains(' ') && width(part) + 2 >= room;
         was_broken = is_long_word || part.ends_with('-') && !part.ends_with(" -");
     }
     label
 }
 
-fn from_column(screen: &Screen, row: u16, column: u16) -> String {
-    let line = cells(screen, row, column..screen.size().1.get());
-    line.trim_end().to_owned()
-}
-
 /// `None` for a blank row.
-fn indent(screen: &Screen, row: u16) -> Option<u16> {
-    let text = row_text(screen, row);
+fn indent(sheet: Sheet, row: u16) -> Option<u16> {
+    let text = sheet.row(row);
     Some(text.find(|c: char| c != ' ')? as u16)
 }
 
-pub(super) fn is_written(screen: &Screen, row: u16) -> bool {
-    indent(screen, row).is_some()
+fn is_written(sheet: Sheet, row: u16) -> bool {
+    indent(sheet, row).is_some()
 }
 
 /// The rows that hold more than a line of the frame.
-fn text(screen: &Screen, rows: Range<u16>) -> String {
-    let mut lines: Vec<String> = rows.map(|row| from_column(screen, row, 0)).collect();
-    lines.retain(|line| !line.trim_matches([' ', '─', '╌']).is_empty());
+fn text(sheet: Sheet, rows: Range<u16>) -> String {
+    let mut lines: Vec<String> = rows.map(|row| sheet.row(row)).collect();
+    lines.retain(|line| {
+        !line
+            .trim_matches([' ', '─', '╌', '╭', '╮', '╰', '╯'])
+            .is_empty()
+    });
     lines.join("\n")
 }

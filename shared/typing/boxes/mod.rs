@@ -13,6 +13,7 @@ pub use shown::{Identity, ShownBox};
 pub use task::{ANOTHER_BOX, AnswerTask};
 
 use crate::clock::Millis;
+use crate::tracker::Question;
 
 pub const TAB: &[u8] = b"\t";
 
@@ -21,6 +22,10 @@ pub const TAB: &[u8] = b"\t";
 pub struct BoxStyle {
     /// Whether a box begins with this row.
     pub is_top: fn(&str) -> bool,
+    /// The line on the left and the right of each row, if a box has a frame.
+    pub side: Option<char>,
+    /// The sign before the selected option, if it is none of the usual arrows.
+    pub pointer: Option<char>,
     /// Whether a text field of the box has the keys.
     pub is_writing: fn(&Menu, &vt100::Screen) -> bool,
     /// Whether that field is not drawn.
@@ -35,6 +40,10 @@ pub struct BoxStyle {
     pub open_reason_field: FindField,
     /// Given the field's number, and whether the question is a multiple choice.
     pub open_answer_field: fn(u32, bool) -> Vec<Move>,
+    /// Answers a multiple choice and leaves it, where digits do not reach all of its options.
+    pub answer_multiple: Option<AnswerPage>,
+    /// The key that submits the answers, if this is the page that follows the last question.
+    pub review_key: fn(&Menu) -> Option<&'static [u8]>,
     /// Leaves a multiple choice.
     pub after_ticks: &'static [Move],
     /// In a multiple choice, a free answer counts only after Enter.
@@ -56,10 +65,15 @@ pub struct BoxStyle {
 /// Gives the number of an option that has a text field, and the moves that open the field.
 pub type FindField = fn(&Menu) -> Option<(u32, Vec<Move>)>;
 
+/// Given a question, the numbers of the chosen options, and a free answer.
+pub type AnswerPage = fn(&Question, &[u32], Option<&str>) -> Vec<Move>;
+
 impl BoxStyle {
     /// For an agent of which only the screen rules are known.
     pub const PLAIN: Self = Self {
         is_top: |_| false,
+        side: None,
+        pointer: None,
         is_writing: |_, _| false,
         hides_field: |_| false,
         approvals: &[],
@@ -67,6 +81,8 @@ impl BoxStyle {
         answer_field: "Other",
         open_reason_field: |_| None,
         open_answer_field: |number, _| vec![Move::Pick(number)],
+        answer_multiple: None,
+        review_key: Menu::submit_option,
         after_ticks: &[],
         enter_ticks_field: false,
         fields_have_lines: false,
@@ -76,6 +92,10 @@ impl BoxStyle {
         pause_mark: None,
         deaf_for: 0,
     };
+
+    fn is_empty_field(&self, item: &Item) -> bool {
+        item.label.starts_with(self.answer_field)
+    }
 }
 
 /// What stays the same of a text however a box wraps and frames it.

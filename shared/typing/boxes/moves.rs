@@ -25,6 +25,8 @@ pub enum Move {
     Tick(u32, bool),
     /// Presses Enter if the last key went to a button, and not to the next page.
     PressButton,
+    /// Goes on only if this option's text field is empty. A list that scrolls shows that late.
+    ExpectEmpty(u32),
     /// Pastes into an option's text field once that is open, and waits until it shows there.
     Write(u32, String),
     /// Presses Enter, unless another option is selected than this one.
@@ -85,6 +87,10 @@ impl Move {
                 Progress::EndsWith(ENTER.to_vec())
             }
             Self::PressButton => Progress::Done,
+            Self::ExpectEmpty(number) => match menu.item(*number) {
+                Some(field) if look.style.is_empty_field(field) => Progress::Done,
+                _ => Progress::Waits("the user has written in this box"),
+            },
             Self::Write(_, text) => write(text, look),
             Self::Await(question) => {
                 let has_turned = !menu.has_top || menu.body != look.before.body;
@@ -94,8 +100,10 @@ impl Move {
                     Progress::Waits("the next question did not show")
                 }
             }
-            Self::Review if menu.is_review() => Progress::EndsWith(digit(1)),
-            Self::Review => Progress::Waits("the box did not take the answers"),
+            Self::Review => match (look.style.review_key)(menu) {
+                Some(key) => Progress::EndsWith(key.to_vec()),
+                None => Progress::Waits("the box did not take the answers"),
+            },
         }
     }
 }

@@ -166,12 +166,15 @@ fn check_first_page(
     text: Option<&str>,
     style: &BoxStyle,
 ) -> Result<(), String> {
+    if question.is_multiple && style.answer_multiple.is_some() {
+        return Ok(());
+    }
     let field = field_of(question);
     let is_whole = (1..=field).all(|number| menu.item(number).is_some());
     if question.is_multiple && !is_whole {
         return Err("the session's window is too small to show what is ticked".to_owned());
     }
-    let is_filled = |item: &Item| !item.label.starts_with(style.answer_field);
+    let is_filled = |item: &Item| !style.is_empty_field(item);
     if text.is_some() && menu.item(field).is_some_and(is_filled) {
         return Err("the user has written in this box".to_owned());
     }
@@ -233,6 +236,11 @@ fn options(choice: &Choice, question: &Question) -> Result<Vec<u32>, String> {
 
 /// The moves that answer one question, and leave its page.
 fn page(question: &Question, numbers: &[u32], text: Option<&str>, style: &BoxStyle) -> Vec<Move> {
+    if let Some(answer) = style.answer_multiple
+        && question.is_multiple
+    {
+        return answer(question, numbers, text);
+    }
     let field = field_of(question);
     let mut moves: Vec<Move> = Vec::new();
     if question.is_multiple {

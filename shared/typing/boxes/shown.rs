@@ -3,7 +3,6 @@
 use vt100::Screen;
 
 use super::matching::find_subject;
-use super::menu::is_written;
 use super::{BoxStyle, Menu, essence};
 use crate::respond::{BoxOption, BoxQuestion, OpenBox};
 use crate::screen::Reading;
@@ -67,7 +66,9 @@ impl<'a> ShownBox<'a> {
         let (menu, focus) = match style {
             Some(style) => read_styled(screen, reading, style)?,
             None => {
-                let mut written = all.clone().filter(|&row| is_written(screen, row));
+                let mut written = all
+                    .clone()
+                    .filter(|&row| !row_text(screen, row).trim().is_empty());
                 let first = written.nth(reading.box_line()?)?;
                 let menu = Menu::read(screen, first..all.end, &BoxStyle::PLAIN);
                 (menu, Focus::Held)

@@ -131,7 +131,9 @@ impl AnswerTask {
         if age < self.style.deaf_for || awaits_questions && age < SUBJECT_COMES_WITHIN {
             return Err(Step::Wait("the box takes no keys yet"));
         }
-        if (self.style.is_writing)(&shown.menu, sight.screen) {
+        // A question without options is nothing but its field, which is open from the start.
+        let is_bare_field = matches!(&shown.menu.items[..], [only] if only.number == 1 && self.style.is_empty_field(only));
+        if (self.style.is_writing)(&shown.menu, sight.screen) && !is_bare_field {
             return refuse("the user is writing in this box");
         }
         let plan = plan(&self.answer, shown, self.style).map_err(Step::Fail)?;
