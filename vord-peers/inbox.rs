@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use anyhow::Result;
 use serde::Serialize;
 use vord::clock::{self, UnixTime};
+use vord::sources::local;
 use vord::store::Store;
 use vord::store::inbox::{Inbox, Message};
 use vord::summary::{JSON_VERSION, WallTime};
@@ -50,7 +51,7 @@ impl Row {
 
 pub fn run(query: Option<&str>, json: bool) -> Result<()> {
     let store = Store::locate()?;
-    let record = store.find(query)?.record;
+    let record = local::find_wrapped(&store, query)?.record;
     let document = Document {
         version: JSON_VERSION,
         messages: rows(&store, &record.id, record.parent)?,

@@ -9,6 +9,7 @@ use vord::config::Config;
 use vord::messages::{self, MAX_TEXT_BYTES};
 use vord::record::Caller;
 use vord::respond::{self, Action, Reply};
+use vord::sources::local;
 use vord::store::{Session, Store};
 use vord::teamwork;
 
@@ -64,7 +65,7 @@ fn receivers(store: &Store, sender: &Session, to: &str) -> Result<Vec<Session>> 
             );
             Ok(peers)
         }
-        _ => Ok(vec![store.find(Some(to))?]),
+        _ => Ok(vec![local::find_wrapped(store, Some(to))?]),
     }
 }
 

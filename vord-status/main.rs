@@ -66,7 +66,9 @@ fn run(options: Options) -> Result<ExitCode> {
     if options.output.shows_quota() {
         selection = selection.with_quota();
     }
-    if options.output.format() != Some(Format::Json) {
+    if options.alerts {
+        selection.notify = Some(watch::alerts::channels()?);
+    } else if options.output.format() != Some(Format::Json) {
         selection = selection.without_terminals();
     }
     if options.watch {

@@ -20,6 +20,7 @@ const EXAMPLES: &str = "Examples:
   vord-status quota                       how much of each plan is used
   vord-status --watch --host build        also the agents on that host, over ssh
   vord-status answer build:api yes        a session on it
+  vord-status --watch --alerts --hosts    alerts for those, and for agents that have no wrapper
   vord-status init tmux                   the lines for tmux.conf
 
 SESSION is an id, the start of one, or a name; HOST:SESSION is one on another host. Inside a wrapped
@@ -42,6 +43,9 @@ pub struct Options {
     /// Keep showing changes: a live view on a terminal, else a line for each
     #[arg(short, long)]
     pub watch: bool,
+    /// Alert for the sessions that no wrapper here does: unwrapped agents, and those on other hosts
+    #[arg(long, requires = "watch")]
+    pub alerts: bool,
     #[command(flatten)]
     pub scope: Scope,
     #[command(flatten)]

@@ -8,6 +8,7 @@ use clap::Args;
 use vord::agents;
 use vord::clock::Moment;
 use vord::config::Config;
+use vord::config::notify::Notify;
 use vord::git::Place;
 use vord::sources::hosts::Hosts;
 use vord::sources::{local, unwrapped};
@@ -73,6 +74,8 @@ pub struct Selection {
     far_query: Option<FarQuery>,
     /// They add nothing until they are listed or watched.
     pub hosts: Hosts,
+    /// Set if a watcher is to alert of these sessions, on these channels.
+    pub notify: Option<Notify>,
     /// Every tmux server has a pane %0, so inside tmux a pane's id means one of this server's.
     tmux_server: Option<String>,
     is_for_table: bool,

@@ -1,6 +1,5 @@
 //! Runs an agent, or any command, and keeps its session's record.
 
-mod alerts;
 mod child;
 mod launch;
 mod messages;

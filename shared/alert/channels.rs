@@ -46,7 +46,9 @@ impl Alert {
                 format!("\x1b]777;notify;{title};{text}\x07")
             }
         };
-        if self.session.terminal.is_tmux() || is_term_of_tmux() {
+        // Any other session's alert goes to the terminal of a watcher.
+        let is_own = self.session.wrapped && self.session.host.is_none();
+        if is_own && self.session.terminal.is_tmux() || is_term_of_tmux() {
             format!("\x1bPtmux;\x1b{sequence}\x1b\\")
         } else {
             sequence

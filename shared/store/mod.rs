@@ -236,6 +236,12 @@ impl Store {
         self.cache_file("alerts.json")
     }
 
+    /// The alerts that watchers have raised.
+    pub fn watched_file(&self) -> PathBuf {
+        self.cache_file("watched.json")
+    }
+
+    /// For both of these files.
     pub fn alerts_lock_file(&self) -> PathBuf {
         self.cache_file("alerts.lock")
     }

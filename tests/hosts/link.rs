@@ -90,3 +90,22 @@ fn the_far_side_drops_a_request_that_was_held_up_and_ends_with_its_stdin() {
     drop(stdin);
     until("it has ended", || server.try_wait().unwrap().is_some());
 }
+
+#[test]
+fn a_wait_on_a_host_alerts_once_among_several_watchers() {
+    let near = near();
+    near.config("[notify]\ncommand = 'echo \"$VORD_ALERT\" >>~/alerts'");
+    let far = host(&near, "box");
+    let (mut lease, mut record) = plant(&far, "api", START);
+    let mut watchers = [(); 2].map(|()| Watcher::start(&near, &["--alerts", "--host", "box"]));
+    let finish = vord::status::Event::TurnEnded(vord::status::Outcome::Finished, None);
+    for (event, state) in [(PERMISSION, "needs_you"), (finish, "done")] {
+        happen(&mut record, event);
+        lease.publish(&record).unwrap();
+        for watcher in &mut watchers {
+            watcher.wait_for(|it| it["sessions"][0]["state"] == state);
+        }
+        until("the alert", || near.read("alerts").contains(state));
+    }
+    assert_eq!(near.read("alerts"), "needs_you\ndone\n");
+}

@@ -1,5 +1,6 @@
 //! Agents without a wrapper: real processes, with the files that the real agents keep.
 
+mod alerts;
 mod claude;
 mod codex;
 mod commands;

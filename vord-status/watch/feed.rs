@@ -6,6 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use vord::store::Store;
 
+use super::alerts::Watcher;
 use crate::overview::Overview;
 use crate::selection::Selection;
 
@@ -18,6 +19,7 @@ const REREAD_AFTER: Duration = Duration::from_secs(1);
 pub struct Feed<'a> {
     store: &'a Store,
     selection: &'a Selection,
+    alerts: Option<Watcher<'a>>,
     directories: [PathBuf; 2],
     agent_files: Vec<PathBuf>,
     /// The times of both, in that order.
@@ -38,6 +40,7 @@ impl<'a> Feed<'a> {
         Self {
             store,
             selection,
+            alerts: selection.notify.as_ref().map(|it| Watcher::new(store, it)),
             directories: [store.live_directory(), store.archive_directory()],
             agent_files: Vec::new(),
             modified: Vec::new(),
@@ -63,6 +66,9 @@ impl<'a> Feed<'a> {
         self.read_at = Some(Instant::now());
         let overview = self.selection.read(self.store);
         self.agent_files.clone_from(&overview.agent_files);
+        if let Some(alerts) = &mut self.alerts {
+            alerts.observe(&overview);
+        }
         Some(overview)
     }
 }

@@ -1,5 +1,6 @@
 //! `--watch`: a live view for a person, or a stream for a bar.
 
+pub mod alerts;
 mod cursor;
 mod editor;
 mod feed;

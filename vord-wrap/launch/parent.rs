@@ -5,11 +5,12 @@
 
 use anyhow::{Result, ensure};
 use vord::record::{Caller, Record};
+use vord::sources::local;
 use vord::store::Store;
 
 /// The id of the session that `--parent` means.
 pub fn named(store: &Store, query: &str) -> Result<String> {
-    let parent = store.find(Some(query))?;
+    let parent = local::find_wrapped(store, Some(query))?;
     let id = parent.record.id;
     ensure!(parent.alive, "session {id} has ended");
     ensure!(

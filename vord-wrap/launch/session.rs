@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 use vord::agents;
+use vord::alert::session::Alerts;
 use vord::env::{SESSION_VARIABLE, variable};
 use vord::follower::Follower;
 use vord::record::{Kind, Record, Recording};
@@ -13,7 +14,6 @@ use vord::store::Lease;
 use vord::text::show_path;
 use vord::tracker::{Guests, Tracker};
 
-use crate::alerts::Alerts;
 use crate::child::{Child, Exit};
 use crate::messages::{Children, Messages, Reports};
 use crate::notes::Notes;

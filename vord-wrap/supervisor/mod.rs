@@ -26,6 +26,7 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::Result;
+use vord::alert::session::{Alerts, Circumstances};
 use vord::clock::{Millis, Moment, SECOND};
 use vord::follower::Follower;
 use vord::logging::OrLog;
@@ -39,7 +40,6 @@ use vord::typing::boxes::Identity;
 pub use event_queue::EventQueue;
 pub use publisher::Publisher;
 
-use crate::alerts::{Alerts, Circumstances};
 use crate::messages::{Children, Messages, Reports};
 use crate::notes::Notes;
 use crate::recorder::Recorder;
@@ -319,6 +319,7 @@ impl Supervisor {
             is_muted: record.facts.focused.is_some() || record.facts.parked.is_some(),
             is_private: record.launch.recording == Recording::Refused || self.in_private_output,
             may_have_guest: record.kind != Kind::Agent,
+            may_have_other_watchers: false,
         };
         let session = Summary::of(&Session::new(record.clone(), true, now));
         if let Some(sequence) = self.parts.alerts.observe(session, &circumstances, now)

@@ -1,19 +1,21 @@
-//! Tells the user, once, that the session wants them. The supervisor calls it, and is never kept
-//! waiting for a channel.
+//! Tells the user, once, that the session wants them. Its wrapper or a watcher calls it, and is
+//! never kept waiting for a channel.
 
+mod cache;
 mod detector;
 mod limits;
 mod runner;
+mod watchers;
 
 use std::path::Path;
 
-use vord::alert::Alert;
-use vord::clock::Moment;
-use vord::config::notify::{AlertKind, Notify};
-use vord::logging::OrLog;
-use vord::quota::Usage;
-use vord::store::Store;
-use vord::summary::Summary;
+use super::Alert;
+use crate::clock::Moment;
+use crate::config::notify::{AlertKind, Notify};
+use crate::logging::OrLog;
+use crate::quota::Usage;
+use crate::store::Store;
+use crate::summary::Summary;
 
 use detector::Detector;
 use runner::Runner;
@@ -26,7 +28,7 @@ pub struct Alerts {
     runner: Runner,
 }
 
-/// What a session's wrapper knows beyond its summary.
+/// What is known of a session beyond its summary.
 pub struct Circumstances {
     /// The user is looking at the session, or has parked it.
     pub is_muted: bool,
@@ -34,6 +36,8 @@ pub struct Circumstances {
     pub is_private: bool,
     /// It is a shell or the like, into which another session can be typed.
     pub may_have_guest: bool,
+    /// No wrapper here speaks for it, so each watcher sees the same change.
+    pub may_have_other_watchers: bool,
 }
 
 impl Alerts {
@@ -66,6 +70,10 @@ impl Alerts {
             return None;
         }
         if circumstances.may_have_guest && self.has_guest(&session, now) {
+            return None;
+        }
+        if circumstances.may_have_other_watchers && watchers::is_repeat(&self.store, kind, &session)
+        {
             return None;
         }
         if limits::is_repeat(&self.store, occasion, &session, now) {

@@ -1,8 +1,8 @@
 //! Which changes of a session are worth an alert. No I/O.
 
-use vord::config::notify::AlertKind;
-use vord::status::{Light, Reason, State};
-use vord::summary::{Summary, WallTime};
+use crate::config::notify::AlertKind;
+use crate::status::{Light, Reason, State};
+use crate::summary::{Summary, WallTime};
 
 /// Remembers enough of a session to tell when it enters a state that alerts.
 #[derive(Default)]
@@ -66,12 +66,12 @@ fn kind_of(session: &Summary) -> Option<AlertKind> {
 
 #[cfg(test)]
 mod tests {
-    use vord::alert::Alert;
-    use vord::clock::{Moment, SECOND};
-    use vord::config::notify::Notify;
-    use vord::record::{Kind, Record};
-    use vord::status::{Ask, Event, Failure, Outcome, Source, Work};
-    use vord::store::Session;
+    use crate::alert::Alert;
+    use crate::clock::{Moment, SECOND};
+    use crate::config::notify::Notify;
+    use crate::record::{Kind, Record};
+    use crate::status::{Ask, Event, Failure, Outcome, Source, Work};
+    use crate::store::Session;
 
     use super::*;
 
@@ -152,7 +152,7 @@ mod tests {
     fn a_question_behind_a_server_alerts_once() {
         let server = Event::WorkerStarted {
             id: "server".to_owned(),
-            kind: vord::status::WorkerKind::Command,
+            kind: crate::status::WorkerKind::Command,
             title: None,
         };
         let answer = Event::Answered("Which colour?".to_owned());
@@ -177,7 +177,7 @@ mod tests {
     #[test]
     fn a_limit_and_its_end_are_each_news_once() {
         let limit = Event::TurnEnded(
-            Outcome::Failed(Failure::Limit(Some(vord::clock::UnixTime(100)))),
+            Outcome::Failed(Failure::Limit(Some(crate::clock::UnixTime(100)))),
             None,
         );
         let [hit, ended] = &alerts(&[(0, START), (2, limit)])[..] else {

@@ -4,8 +4,8 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
-use vord::alert::{Delivery, TIMEOUT};
-use vord::process::spawn_thread;
+use crate::alert::{Delivery, TIMEOUT};
+use crate::process::spawn_thread;
 
 /// More programs than this at once are hanging, and another would hang too.
 const MAX_RUNNING: usize = 16;

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use vord::clock::{MINUTE, Millis, Moment};
-use vord::config::notify::AlertKind;
-use vord::disk;
-use vord::logging::OrLog;
-use vord::store::Store;
-use vord::summary::{Open, Summary, UnknownFields, WallTime};
+
+use super::cache;
+use crate::clock::{MINUTE, Millis, Moment};
+use crate::config::notify::AlertKind;
+use crate::logging::OrLog;
+use crate::store::Store;
+use crate::summary::{Open, Summary, UnknownFields, WallTime};
 
 /// A message gives the reset to the minute, and the agent's record to the second.
 const SAME_RESET: Millis = 2 * MINUTE;
@@ -55,24 +55,22 @@ pub fn is_repeat(store: &Store, kind: AlertKind, session: &Summary, now: Moment)
         at: now.into(),
         unknown: UnknownFields::new(),
     };
-    add(store, limit).or_log("note a limit") == Some(false)
+    let add = |announced: &mut Announced| announced.add(limit);
+    let is_new = cache::add_to(store, &store.alerts_file(), LOCK_TIMEOUT, add);
+    is_new.or_log("note a limit") == Some(false)
 }
 
-/// Returns whether it was new.
-fn add(store: &Store, limit: Limit) -> Result<bool> {
-    let _lock = disk::lock_within(&store.alerts_lock_file(), LOCK_TIMEOUT)?;
-    let path = store.alerts_file();
-    // It is a cache: one that is missing or damaged is begun again.
-    let stored = std::fs::read(&path).unwrap_or_default();
-    let mut announced: Announced = serde_json::from_slice(&stored).unwrap_or_default();
-    if announced.limits.iter().any(|known| known.is_same(&limit)) {
-        return Ok(false);
+impl Announced {
+    /// Returns whether it was new.
+    fn add(&mut self, limit: Limit) -> bool {
+        if self.limits.iter().any(|known| known.is_same(&limit)) {
+            return false;
+        }
+        self.version = 1;
+        self.limits.insert(0, limit);
+        self.limits.truncate(MAX_LIMITS);
+        true
     }
-    announced.version = 1;
-    announced.limits.insert(0, limit);
-    announced.limits.truncate(MAX_LIMITS);
-    disk::replace(&path, &serde_json::to_vec(&announced)?)?;
-    Ok(true)
 }
 
 impl Limit {
