@@ -34,17 +34,7 @@ pub fn run() {
         assert!(wait(|| states(&lab) == vec![State::Working; live]));
         std::thread::sleep(Duration::from_secs(3));
 
-        let [floor, status] = medians(300, || {
-            [time(&lab, &["/bin/true"]), time(&lab, &["vord-status"])]
-        });
-        let measured = format!("{status:.2} ms, {:.1} × /bin/true", status / floor);
-        row(
-            &format!("vord-status, {live} live and {archived} archived"),
-            measured,
-            "3 ×",
-            status <= 3.0 * floor,
-        );
-
+        status(&lab, &format!("{live} live and {archived} archived"));
         peek(&lab, live);
 
         ask(&mut ptys[0], "K", "FINISHED");
@@ -58,9 +48,18 @@ pub fn run() {
                 time <= 2.5 * floor,
             );
         }
-        watch(&lab, &mut ptys[1], live);
+        watch(&lab, &mut ptys[1], &format!("{live} live"));
         ptys.into_iter().for_each(quit);
     }
+}
+
+pub fn status(lab: &Lab, sessions: &str) {
+    let [floor, status] = medians(300, || {
+        [time(lab, &["/bin/true"]), time(lab, &["vord-status"])]
+    });
+    let measured = format!("{status:.2} ms, {:.1} × /bin/true", status / floor);
+    let what = format!("vord-status, {sessions}");
+    row(&what, measured, "3 ×", status <= 3.0 * floor);
 }
 
 /// The table reads the quota of each account.
@@ -132,7 +131,7 @@ fn lag() {
     }
 }
 
-fn watch(lab: &Lab, pty: &mut Pty, live: usize) {
+pub fn watch(lab: &Lab, pty: &mut Pty, sessions: &str) {
     let mut watcher = lab
         .command(&["vord-status", "--watch"])
         .stdout(Stdio::piped())
@@ -151,7 +150,7 @@ fn watch(lab: &Lab, pty: &mut Pty, live: usize) {
     let share = cpu_at_rest(watcher.id());
     let measured = format!("a change in {lag:.0} ms; {share:.2} % CPU at rest");
     row(
-        &format!("--watch, {live} live"),
+        &format!("--watch, {sessions}"),
         measured,
         "100 ms; 0.2 %",
         lag <= 100.0 && share <= 0.2,

@@ -1,6 +1,6 @@
 //! Every budget, side by side with what it is measured against. Linux only; needs tmux and script.
 //!
-//! `cargo bench --bench budgets [-- relay commands hosts footprint tools history]`
+//! `cargo bench --bench budgets [-- relay commands unwrapped hosts footprint tools history]`
 
 #![allow(clippy::unwrap_used, reason = "a panic is how this code fails")]
 
@@ -13,6 +13,7 @@ mod hosts;
 mod lab;
 mod relay;
 mod tools;
+mod unwrapped;
 
 use std::time::Instant;
 
@@ -24,9 +25,10 @@ fn main() {
         .skip(1)
         .filter(|word| !word.starts_with('-'))
         .collect();
-    let parts: [(&str, fn()); 6] = [
+    let parts: [(&str, fn()); 7] = [
         ("relay", relay::run),
         ("commands", commands::run),
+        ("unwrapped", unwrapped::run),
         ("hosts", hosts::run),
         ("footprint", footprint::run),
         ("tools", tools::run),

@@ -97,8 +97,9 @@ fn a_wait_on_a_host_alerts_once_among_several_watchers() {
     near.config("[notify]\ncommand = 'echo \"$VORD_ALERT\" >>~/alerts'");
     let far = host(&near, "box");
     let (mut lease, mut record) = plant(&far, "api", START);
+    happen(&mut record, Event::Ready);
     let mut watchers = [(); 2].map(|()| Watcher::start(&near, &["--alerts", "--host", "box"]));
-    let finish = vord::status::Event::TurnEnded(vord::status::Outcome::Finished, None);
+    let finish = Event::TurnEnded(vord::status::Outcome::Finished, None);
     for (event, state) in [(PERMISSION, "needs_you"), (finish, "done")] {
         happen(&mut record, event);
         lease.publish(&record).unwrap();

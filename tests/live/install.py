@@ -21,6 +21,7 @@ FURTHER_AGENTS = {
     "copilot": "@github/copilot@1.0.102",
 }
 MIN_NODE = (22, 19)  # Kimi's
+RELEASE = "131e122"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Needs:
     debian: tuple[str, ...] = ()
     pip: tuple[str, ...] = ()
     old_agents: bool = False
+    release: bool = False
 
 
 FONTS = ("fontconfig", "fonts-dejavu-core", "fonts-noto-color-emoji")
@@ -39,6 +41,7 @@ SWAY = ("sway", "foot", "grim", "dbus-daemon", *FONTS)
 NEEDS = (
     Needs("old/*", old_agents=True),
     Needs("*_old", old_agents=True),
+    Needs("unwrapped/*_release", release=True),
     Needs("history/*", pip=("asciinema",)),
     Needs("tools/official_client*", pip=("mcp",)),
     Needs("bars/starship", conda=("starship",)),
@@ -84,6 +87,8 @@ def install_for(scenarios: list[str]) -> None:
     for needs in dict.fromkeys(needs for scenario in scenarios for needs in needs_of(scenario)):
         if needs.old_agents:
             once(CACHE / "old/installed", OLD_AGENTS, lambda: npm(CACHE / "old", OLD_AGENTS))
+        if needs.release:
+            once(CACHE / "release/installed", [RELEASE], build_release)
         for package in needs.pip:
             if not (CACHE / "python" / package).exists():
                 pip(package)
@@ -101,6 +106,15 @@ def once(stamp: Path, packages: Iterable[str], install: Callable[[], None]) -> N
     stamp.parent.mkdir(parents=True, exist_ok=True)
     install()
     stamp.write_text(wanted)
+
+
+def build_release() -> None:
+    """vord's own earlier release, from git's history."""
+    with TemporaryDirectory() as scratch:
+        source = subprocess.check_output(["git", "archive", RELEASE], cwd=Path(__file__).resolve().parents[2])
+        subprocess.run(["tar", "-x", "-C", scratch], input=source, check=True)
+        install = ["cargo", "install", "--debug", "--locked", "--force", "--root", CACHE / "release"]
+        subprocess.run([*install, "--path", scratch], check=True)
 
 
 def node_version() -> tuple[int, ...]:

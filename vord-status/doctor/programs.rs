@@ -78,7 +78,7 @@ fn check_agent(agent: &Agent) -> Finding {
         Finding::good(format!("{name} is {real}, behind a shim"))
     } else if paths.iter().any(|path| is_vord_shim(path)) {
         Finding::note(
-            format!("{real} comes before its shim, so a plain `{name}` has no light"),
+            format!("{real} comes before its shim, so a plain `{name}` has no wrapper"),
             "move the directory of the shims to the start of PATH",
         )
     } else {
