@@ -13,7 +13,15 @@ use crate::text::show_path;
 /// The live sessions but `own`, oldest first. Without `own`, an unwrapped agent that runs this
 /// command is left out. So is a shell that hosts a session: it mirrors that one's state.
 pub fn others(store: &Store, own: Option<&str>, now: Moment) -> Listing {
-    let mut listing = local::listed(store, false, now);
+    all_but(own, local::listed(store, false, now))
+}
+
+/// Like [`others`], for what only a wrapper knows, such as a session's edits.
+pub fn wrapped_others(store: &Store, own: &str, now: Moment) -> Listing {
+    all_but(Some(own), store.listed(false, now))
+}
+
+fn all_but(own: Option<&str>, mut listing: Listing) -> Listing {
     let sessions = &mut listing.sessions;
     let own = own.map(str::to_owned).or_else(|| local::own_id(sessions));
     sessions.retain(|session| session.alive && own.as_ref() != Some(&session.record.id));

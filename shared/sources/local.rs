@@ -8,8 +8,6 @@ use crate::status::{Ending, Event, Source};
 use crate::store::{Listing, Session, Store, answers_to};
 use crate::{agents, env, os};
 
-const MAX_ANCESTORS: usize = 64;
-
 /// Like [`Store::listed`].
 pub fn listed(store: &Store, all: bool, now: Moment) -> Listing {
     let mut listing = store.listed(all, now);
@@ -79,8 +77,7 @@ pub fn own_id(sessions: &[Session]) -> Option<String> {
     });
     let by_ancestry = || {
         bare().next()?;
-        let ancestors = std::iter::successors(Some(std::process::id()), |&pid| os::parent(pid));
-        let mut ancestors = ancestors.take(MAX_ANCESTORS);
+        let mut ancestors = os::ancestry(std::process::id());
         ancestors.find_map(|pid| bare().find(|session| session.record.pid == Some(pid)))
     };
     Some(by_variable.or_else(by_ancestry)?.record.id.clone())

@@ -36,7 +36,7 @@ fn commands_that_need_a_wrapper_say_so() {
 #[test]
 fn it_is_found_by_its_id_or_title_and_marked_in_every_view() {
     let world = World::new();
-    let _claude = Claude::start(&world, busy("Cart"));
+    let _claude = Claude::start(&world, busy("Cart:tax"));
     let _other = world.plant("claude", |_| {});
     let id = only_id(&world);
     for (words, wanted) in [
@@ -47,7 +47,7 @@ fn it_is_found_by_its_id_or_title_and_marked_in_every_view() {
         (&["--project", "shop"], "~ Cart"),
         (&["--format", "waybar"], "~ Cart"),
         (&["--format", "swiftbar"], "~ Cart"),
-        (&["explain", "Cart"], "running: turn  (source file"),
+        (&["explain", "Cart:tax"], "running: turn  (source file"),
         (&["explain", &id], "it has no wrapper"),
         (&["doctor"], "listed without a wrapper: 1"),
     ] {

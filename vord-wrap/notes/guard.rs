@@ -82,7 +82,7 @@ impl Guard {
         };
         let mut collisions = Vec::new();
         if mode != Mode::Off {
-            let others = teamwork::others(store, Some(&record.id), now).sessions;
+            let others = teamwork::wrapped_others(store, &record.id, now).sessions;
             self.forget_lapsed(&others, now);
             collisions = self.collisions(&paths, record, &others, now);
         }
