@@ -192,9 +192,10 @@ impl Builder {
         facts
     }
 
-    /// A time in a file, which is taken to be no later than now.
+    /// A time in a file. It may lie after `now`, which was read first, and must then stay as it is:
+    /// watchers know a wait by its start.
     fn moment(&self, wall: Millis) -> Moment {
-        self.now + (wall.clamp(0, self.now.wall) - self.now.wall)
+        self.now + (wall.max(0) - self.now.wall)
     }
 }
 

@@ -101,12 +101,13 @@ fn a_wait_on_a_host_alerts_once_among_several_watchers() {
     let mut watchers = [(); 2].map(|()| Watcher::start(&near, &["--alerts", "--host", "box"]));
     let finish = Event::TurnEnded(vord::status::Outcome::Finished, None);
     for (event, state) in [(PERMISSION, "needs_you"), (finish, "done")] {
+        happen(&mut record, Event::BoxClosed);
         happen(&mut record, event);
         lease.publish(&record).unwrap();
+        until("the alert", || near.read("alerts").contains(state));
         for watcher in &mut watchers {
             watcher.wait_for(|it| it["sessions"][0]["state"] == state);
         }
-        until("the alert", || near.read("alerts").contains(state));
     }
     assert_eq!(near.read("alerts"), "needs_you\ndone\n");
 }

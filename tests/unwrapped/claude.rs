@@ -47,7 +47,8 @@ fn a_row_tells_what_the_file_does_and_counts_nothing() {
     let mut claude = Claude::start(&world, at_box());
     world.variables.clear();
     assert_eq!(only_row(&world)["title"], Value::Null);
-    let since = ago(MINUTE);
+    // The agent may write between the start of a listing and its read.
+    let since = ago(-MINUTE);
     claude.set(
         &world,
         json!({"name": "Cart\u{1b}[2J", "nameSource": "auto", "statusUpdatedAt": since}),

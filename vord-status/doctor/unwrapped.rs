@@ -1,5 +1,7 @@
 //! Names the agents that run without a wrapper.
 
+use std::path::Path;
+
 use vord::agents::unwrapped::is_under_wrapper;
 use vord::agents::{self, Agent};
 use vord::clock::Moment;
@@ -26,10 +28,15 @@ pub fn check(store: &Store, config: &Config) -> Vec<Finding> {
         let remedy = "start that agent with vord-wrap, or upgrade vord";
         findings.push(Finding::fault(warning, remedy));
     }
-    for process in os::processes().into_iter().filter_map(os::process) {
-        if let Some(name) = unlisted_agent(&process, config)
-            && runs_bare(&process, store)
-        {
+    let processes = os::processes().into_iter().filter_map(os::process);
+    for process in processes.filter(|process| process.has_terminal) {
+        let Some(name) = unlisted_agent(&process, config) else {
+            continue;
+        };
+        // An agent may start itself again, or stand behind a launcher of its own name.
+        let parent = os::process(process.parent);
+        let is_inner = parent.is_some_and(|parent| unlisted_agent(&parent, config) == Some(name));
+        if !is_inner && runs_bare(&process, store) {
             let directory = os::working_directory(process.pid).unwrap_or_default();
             let place = format!("process {} in {}", process.pid, show_path(directory));
             findings.push(Finding::note(
@@ -43,21 +50,32 @@ pub fn check(store: &Store, config: &Config) -> Vec<Finding> {
 
 /// The agent that a process is, unless its own files would have it listed.
 fn unlisted_agent<'a>(process: &Process, config: &'a Config) -> Option<&'a str> {
-    // A program on Node may take its package's name.
+    let program = script_of_node(process).unwrap_or_else(|| process.name.clone());
+    // A program may rename itself after its package.
     let is_it = |agent: &&&Agent| {
-        agent.name == process.name || agent.package.rsplit('/').next() == Some(&process.name)
+        agent.name == program || agent.package.rsplit('/').next() == Some(&program)
     };
     if let Some(agent) = agents::ALL.iter().find(is_it) {
         let is_listed = agent.unwrapped.is_some() && config.status.unwrapped;
         return (!is_listed).then_some(agent.name);
     }
-    let (name, agent) = config.agents.get_key_value(&process.name)?;
+    let (name, agent) = config.agents.get_key_value(&program)?;
     agent.launches.is_none().then_some(name)
+}
+
+/// The name of the script, if the process is Node and still shows its arguments.
+fn script_of_node(process: &Process) -> Option<String> {
+    if os::executable_name(process.pid)? != "node" {
+        return None;
+    }
+    let mut arguments = os::arguments(process.pid).into_iter();
+    let script = arguments.find(|word| !word.as_encoded_bytes().starts_with(b"-"))?;
+    Some(Path::new(&script).file_name()?.to_str()?.to_owned())
 }
 
 /// One with another home is someone else's business.
 fn runs_bare(process: &Process, store: &Store) -> bool {
     let home = os::environment(process.pid).remove("HOME");
     let has_our_home = home.is_some_and(|home| std::env::home_dir() == Some(home.into()));
-    process.has_terminal && has_our_home && !is_under_wrapper(process, store)
+    has_our_home && !is_under_wrapper(process, store)
 }

@@ -44,7 +44,7 @@ up brings back the last one kept.
 Marks: ● flag  ? question  » queued
 ⇄ shared checkout  ⚑ board question
 ✉ message from an agent
-⊘ an edit was refused";
+⊘ an edit was refused  ~ unwrapped";
 
 /// The results of the last keys.
 #[derive(Default)]
@@ -122,6 +122,12 @@ pub fn list_hints(form: Option<&Form>, columns: usize) -> Line<'static> {
         ],
     };
     hints(keys, &["? keys", "q quit"], columns)
+}
+
+/// For a session without a wrapper, which takes no orders.
+pub fn unwrapped_hints(columns: usize) -> Line<'static> {
+    let keys = ["enter jump", "/ filter", "j/k move"];
+    hints(&keys, &["? keys", "q quit"], columns)
 }
 
 pub fn editor_hints(purpose: &Purpose, columns: usize) -> Line<'static> {

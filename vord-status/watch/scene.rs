@@ -253,6 +253,9 @@ impl Scene {
 
     fn hints(&self, columns: usize) -> Line<'static> {
         match &self.mode {
+            Mode::List if self.selected().is_some_and(|it| !it.wrapped) => {
+                footer::unwrapped_hints(columns)
+            }
             Mode::List => footer::list_hints(self.form.as_ref(), columns),
             Mode::Help => footer::help_hints(columns),
             Mode::Editing(editor) => footer::editor_hints(&editor.purpose, columns),

@@ -182,6 +182,14 @@ def codex_clients(work: Workspace) -> None:
         work.wait_for(window, f"Done in {window}")
 
 
+def doctor_names_kimi(work: Workspace) -> None:
+    work.open_agent("bare", "command kimi")
+    work.open_agent("wrapped", "vord-wrap kimi")
+    count = work.shell("vord-status doctor").count("kimi runs without a wrapper")
+    work.expect(count == 1, f"doctor names {count} bare Kimis")
+
+
+add("doctor_names_kimi", doctor_names_kimi)
 add("claude_life", partial(life, "claude", ""))
 add("codex_life", partial(life, "codex", ""))
 add("codex_life_without_daemon", partial(life, "codex", "--no-daemon"))
