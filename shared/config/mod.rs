@@ -67,4 +67,6 @@ pub struct AgentConfig {
     pub conversation: Option<Pattern>,
     /// The command that continues a conversation; `{id}` stands for its id.
     pub resume: Vec<String>,
+    /// For each mode that a `mode` rule reads, the arguments that bring it back at a resume.
+    pub modes: BTreeMap<String, Vec<String>>,
 }

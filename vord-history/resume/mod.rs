@@ -4,6 +4,7 @@
 mod command;
 mod conversation;
 mod directory;
+mod modes;
 mod plan;
 
 use std::io::{self, IsTerminal, Write};

@@ -14,6 +14,7 @@ use vord::text::is_identifier;
 
 use super::conversation::{Finder, Found, Question, was_in};
 use super::directory::directory;
+use super::modes::Modes;
 use crate::options::ResumeArgs;
 use crate::transcripts::Transcripts;
 
@@ -118,19 +119,24 @@ impl<'a> Planner<'a> {
     /// An agent whose `resume` command is in the config.
     fn configured(&self, record: &Record, args: &ResumeArgs, id: Option<&str>) -> Result<Plan> {
         let name = &record.command;
-        let settings = self.config.agents.get(name);
+        let settings = self.config.agents.get(name).cloned().unwrap_or_default();
         let (program, template) = settings
-            .and_then(|settings| settings.resume.split_first())
+            .resume
+            .split_first()
             .filter(|(_, template)| template.iter().any(|word| word.contains("{id}")))
             .with_context(|| {
                 format!("the config has no `resume` command with {{id}} under [agents.{name}]")
             })?;
         let id =
             id.context("its conversation's id was never seen; give it with --conversation ID")?;
-        let arguments: Vec<String> = template
+        let mut arguments: Vec<String> = template
             .iter()
             .map(|word| word.replace("{id}", id))
             .collect();
+        let is_foreign = is_foreign(record, id);
+        let mode = record.about.mode.as_deref().filter(|_| !is_foreign);
+        let modes = Modes(&settings.modes);
+        arguments.extend(modes.arguments(mode, args)?);
         let mut plan = Plan::new(
             record,
             directory(record, args, None)?,
@@ -141,7 +147,9 @@ impl<'a> Planner<'a> {
             plan.launched = None;
             plan.words = words(vec![program.clone()], arguments, args);
         }
-        plan.missing = missing(record, &Grammar::EMPTY.parse(&args.flags));
+        let supplied = [Grammar::EMPTY.parse(&args.flags), modes.flags()].concat();
+        plan.missing = missing(record, &supplied);
+        plan.is_foreign = is_foreign;
         plan.conversation = Some(id.to_owned());
         Ok(plan)
     }

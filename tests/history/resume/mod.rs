@@ -3,6 +3,7 @@
 mod commands;
 mod conversation;
 mod launchers;
+mod muse;
 mod place;
 
 use std::fs;
