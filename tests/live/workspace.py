@@ -6,13 +6,14 @@ import os
 import re
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 
 from agents import claude, codex, kimi
 from helpers import Json, trust_in_claude, write
 from model import Model, Reply
-from scene import Scene
+from scene import Scene, Script
 from terminal import Terminal
 
 CONFIG = """[notify]
@@ -142,3 +143,16 @@ class Workspace:
             self.press(window, "Down", "Enter")
             self.wait_for(window, COMPOSER)
         time.sleep(1.5)
+
+
+def in_workspace(script: Callable[[Workspace], None]) -> Script:
+    """Leaves the commands, the screens and the faults in log.txt."""
+
+    def run(scene: Scene) -> None:
+        work = Workspace(scene)
+        try:
+            script(work)
+        finally:
+            scene.output("log.txt").write_text("\n".join(work.log + scene.faults) + "\n")
+
+    return run

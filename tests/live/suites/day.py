@@ -7,21 +7,13 @@ from collections.abc import Callable
 
 from agents import claude, codex, kimi
 from model import Reply
-from scene import Scene
-from workspace import Workspace
+from workspace import Workspace, in_workspace
 
 SCENARIOS = {}
 
 
 def scenario(script: Callable[[Workspace], None]) -> Callable[[Workspace], None]:
-    def run(scene: Scene) -> None:
-        work = Workspace(scene)
-        try:
-            script(work)
-        finally:
-            scene.output("log.txt").write_text("\n".join(work.log + scene.faults) + "\n")
-
-    SCENARIOS[script.__name__] = claude, run
+    SCENARIOS[script.__name__] = claude, in_workspace(script)
     return script
 
 

@@ -11,8 +11,7 @@ from functools import partial
 from agents import claude, codex
 from helpers import Json, write
 from model import Reply
-from scene import Scene
-from workspace import COMPOSER, Workspace
+from workspace import COMPOSER, Workspace, in_workspace
 
 SCENARIOS = {}
 TIMEOUT_SECONDS = 300
@@ -21,14 +20,7 @@ RELEASE = "/mnt/cache/release/bin"
 
 
 def add(name: str, script: Callable[[Workspace], None]) -> None:
-    def run(scene: Scene) -> None:
-        work = Workspace(scene)
-        try:
-            script(work)
-        finally:
-            scene.output("log.txt").write_text("\n".join(work.log + scene.faults) + "\n")
-
-    SCENARIOS[name] = claude, run
+    SCENARIOS[name] = claude, in_workspace(script)
 
 
 def bare_rows(work: Workspace) -> list[Json]:
