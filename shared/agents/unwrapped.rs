@@ -1,6 +1,7 @@
 //! How an agent's own files tell of the sessions that run without a wrapper. A search starts no
 //! process, and writes and locks nothing.
 
+use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 
 use crate::clock::{Millis, Moment};
@@ -16,12 +17,19 @@ const MAX_ANCESTORS: usize = 32;
 /// The search of one account directory, and what it has found.
 pub struct Search<'a> {
     pub account: &'a Path,
-    pub store: &'a Store,
+    pub ancestors: Ancestors<'a>,
     /// The live sessions that have a wrapper. What is theirs must not be found.
     pub wrapped: &'a [&'a Record],
     pub now: Moment,
     pub found: Vec<Sighting>,
     pub warnings: Vec<String>,
+}
+
+/// Looks for a wrapper above processes.
+pub struct Ancestors<'a> {
+    store: &'a Store,
+    /// Those with none at or above them. Agents share most of their ancestors.
+    clear: RefCell<Vec<u32>>,
 }
 
 /// A session that runs, as far as its files prove. Its times are on the wall clock.
@@ -76,12 +84,31 @@ impl Search<'_> {
     }
 }
 
-/// Whether a vord-wrap of this store runs above it. That holds from its first moment, before any
-/// record tells of it, and also behind a launcher, in a wrapped shell and under any release.
-pub fn is_under_wrapper(process: &Process, store: &Store) -> bool {
-    let parent = |child: &Process| (child.parent > 1).then(|| os::process(child.parent))?;
-    let ancestors = std::iter::successors(parent(process), parent);
-    ancestors
-        .take(MAX_ANCESTORS)
-        .any(|ancestor| ancestor.name == "vord-wrap" && store.is_used_by(ancestor.pid))
+impl<'a> Ancestors<'a> {
+    pub fn new(store: &'a Store) -> Self {
+        Self {
+            store,
+            clear: RefCell::default(),
+        }
+    }
+
+    /// Whether a vord-wrap of this store runs above it. That holds from its first moment, before
+    /// any record tells of it, and also behind a launcher, in a wrapped shell and under any release.
+    pub fn have_wrapper(&self, process: &Process) -> bool {
+        let mut clear = self.clear.borrow_mut();
+        let mut passed: Vec<u32> = Vec::new();
+        let mut pid = process.parent;
+        while pid > 1 && !clear.contains(&pid) && passed.len() < MAX_ANCESTORS {
+            let Some(ancestor) = os::process(pid) else {
+                break;
+            };
+            if ancestor.name == "vord-wrap" && self.store.is_used_by(pid) {
+                return true;
+            }
+            passed.push(pid);
+            pid = ancestor.parent;
+        }
+        clear.append(&mut passed);
+        false
+    }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::agents::unwrapped::{Activity, Search, Sighting};
+use crate::agents::unwrapped::{Activity, Ancestors, Search, Sighting};
 use crate::agents::{self, Agent};
 use crate::clock::{Millis, Moment};
 use crate::config::{Config, StatusConfig, document};
@@ -57,7 +57,7 @@ pub fn list(store: &Store, listed: &[Session], now: Moment) -> Listing {
         let Some(run) = agent.unwrapped else { continue };
         let mut search = Search {
             account: &account,
-            store,
+            ancestors: Ancestors::new(store),
             wrapped: &wrapped,
             now,
             found: Vec::new(),

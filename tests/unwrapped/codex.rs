@@ -150,10 +150,11 @@ fn a_call_that_has_been_silent_for_ten_seconds_is_stale() {
     let _tui = tui(&world, &[&thread]);
     thread.event("task_started");
     thread.item("custom_tool_call", "exec");
+    let store = world.store();
     let stale_after = |wait: Millis| {
         let mut search = vord::agents::unwrapped::Search {
             account: &world.home.join(".codex"),
-            store: &world.store(),
+            ancestors: vord::agents::unwrapped::Ancestors::new(&store),
             wrapped: &[],
             now: Moment::now() + wait,
             found: Vec::new(),

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use vord::agents::unwrapped::is_under_wrapper;
+use vord::agents::unwrapped::Ancestors;
 use vord::agents::{self, Agent};
 use vord::clock::Moment;
 use vord::config::Config;
@@ -77,5 +77,5 @@ fn script_of_node(process: &Process) -> Option<String> {
 fn runs_bare(process: &Process, store: &Store) -> bool {
     let home = os::environment(process.pid).remove("HOME");
     let has_our_home = home.is_some_and(|home| std::env::home_dir() == Some(home.into()));
-    has_our_home && !is_under_wrapper(process, store)
+    has_our_home && !Ancestors::new(store).have_wrapper(process)
 }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::agents::files::modified;
-use crate::agents::unwrapped::{Activity, Search, Sighting, is_under_wrapper};
+use crate::agents::unwrapped::{Activity, Search, Sighting};
 use crate::clock::{Millis, SECOND};
 use crate::os::{self, Process};
 use crate::status::Ask;
@@ -91,7 +91,7 @@ impl Running {
         }
         // A file that is older than the process is not its own, whatever it held.
         let may_be_own = modified(&path).is_some_and(|at| at + SECOND >= process.started_at);
-        if !may_be_own || is_under_wrapper(&process, search.store) {
+        if !may_be_own || search.ancestors.have_wrapper(&process) {
             Ok(None)
         } else if file.is_object() {
             Err("it does not tell when its process started")
@@ -116,7 +116,7 @@ impl Running {
     fn is_wrappers(&self, parker: Option<&Self>, search: &Search) -> bool {
         // The daemon runs the jobs of every terminal, whichever of them has started it.
         if self.job().is_none() {
-            return is_under_wrapper(&self.process, search.store);
+            return search.ancestors.have_wrapper(&self.process);
         }
         let Some(conversation) = self.file["sessionId"].as_str() else {
             return false;
@@ -125,7 +125,7 @@ impl Running {
         let mut left = search.wrapped.iter().flat_map(|it| &it.about.earlier);
         let was_left = left.any(|id| id == conversation);
         let is_parked_by_wrapped =
-            parker.is_some_and(|parker| is_under_wrapper(&parker.process, search.store));
+            parker.is_some_and(|parker| search.ancestors.have_wrapper(&parker.process));
         search.is_wrapped_conversation(conversation) || is_parked_by_wrapped && !was_left
     }
 

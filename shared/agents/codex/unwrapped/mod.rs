@@ -14,7 +14,7 @@ use super::flags::GRAMMAR;
 use crate::agents::conversations::{Conversations, Transcript};
 use crate::agents::files::{file_name, walk};
 use crate::agents::flags::Invocation;
-use crate::agents::unwrapped::{Search, Sighting, is_under_wrapper};
+use crate::agents::unwrapped::{Search, Sighting};
 use crate::disk;
 use crate::os::{self, Process};
 use pairing::Client;
@@ -53,7 +53,7 @@ pub fn search(search: &mut Search) {
             if folders.any(|folder| process_folders.contains(folder)) {
                 clients.extend(Client::of(process));
             }
-        } else if !is_under_wrapper(&process, search.store) {
+        } else if !search.ancestors.have_wrapper(&process) {
             let threads = Thread::read_all(&held, &files, &process, search);
             list_tui(&process, threads, search);
         }
@@ -115,7 +115,7 @@ fn list_served(threads: Vec<Thread>, clients: Vec<Client>, search: &mut Search) 
     for (thread, client) in pairing::pair(thread::conversations(threads), clients) {
         let client = client.map(|client| client.process);
         let is_session = match &client {
-            Some(client) => !is_under_wrapper(client, search.store),
+            Some(client) => !search.ancestors.have_wrapper(client),
             None => thread.is_busy() || thread.is_of_another_app(),
         };
         if !is_session || search.is_wrapped_conversation(&thread.id) {
