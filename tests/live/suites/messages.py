@@ -243,6 +243,33 @@ def killed(scene: Scene) -> None:
     scene.expect(notes == expected, f"the model got {notes}")
 
 
+def unanswered(scene: Scene) -> None:
+    """The turn that brought a message is stopped, or killed, before the model has said a word."""
+    me = Party(scene, scene.agent, "me")
+    send = stranger(scene)
+    me.turn()
+    for fate in "stopped", "killed":
+        send("me", f"Note {fate}")
+        me.prompt(Reply("Too late.", think=60))
+        until("the model is asked", lambda: f"Note {fate}" in me.context(), 40)
+        time.sleep(2)
+        if fate == "stopped":
+            me.order("stop")
+            time.sleep(1)
+            # An agent may put the prompt back into its composer.
+            me.term.send("\x15")
+        else:
+            os.killpg(me.row()["pid"], signal.SIGKILL)
+            until("it has ended", lambda: me.row()["ended_at"], 20)
+            scene.term = me.open("vord-history", "resume", "me")
+        time.sleep(5)
+        me.turn()
+        me.has_had_all()
+        me.turn()
+        times = me.context().count(f"| Note {fate}")
+        scene.expect(times == 1, f"after it was {fate}, the model has the message {times} times")
+
+
 def child(scene: Scene) -> None:
     """A resting Claude hears of each turn, box and death of a child in another window."""
     parent = Party(scene, claude, "elder")
@@ -332,6 +359,6 @@ def speed(scene: Scene) -> None:
 
 SCENARIOS = {
     **{f"{one.NAME}_to_{other.NAME}": (other, partial(pair, one)) for one, other in product(AGENTS, AGENTS)},
-    **on_each(texts, without_hooks, old, killed, child, speed),
+    **on_each(texts, without_hooks, old, killed, unanswered, child, speed),
     **on_each(print_run, cap, agents=(claude,)),
 }
