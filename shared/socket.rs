@@ -92,8 +92,11 @@ pub fn explain(error: &Error, id: &str) -> io::Error {
             error.kind(),
             format!("a sandbox blocks the socket of session {id}; run this command outside it"),
         ),
+        Error::Io(error) if error.kind() == ErrorKind::WouldBlock => io::Error::other(format!(
+            "the wrapper of session {id} does not answer, and may be suspended"
+        )),
         _ => io::Error::other(format!(
-            "the wrapper of session {id} does not answer, and may be suspended: {error}"
+            "the wrapper of session {id} does not answer: {error}"
         )),
     }
 }

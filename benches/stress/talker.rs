@@ -67,5 +67,7 @@ fn signal(number: usize, event: &str) {
         let attachment = json!({"type": "hook_additional_context", "content": [context]});
         let record = json!({"type": "attachment", "attachment": attachment});
         note(&transcript(number), &record.to_string());
+        let answer = json!({"type": "assistant", "message": {"content": "Noted."}});
+        note(&transcript(number), &answer.to_string());
     }
 }

@@ -22,6 +22,12 @@ pub trait Notes: Sync {
         false
     }
 
+    /// Whether a prompt that is stopped before the model has answered leaves the conversation, with
+    /// all that its hook added, though the transcript keeps it.
+    fn takes_back_stopped_prompt(&self) -> bool {
+        false
+    }
+
     /// The reply that gives `note` to the model.
     fn note_reply(&self, payload: &Value, note: &str) -> String;
 

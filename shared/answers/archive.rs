@@ -30,6 +30,14 @@ pub struct Archive {
     pub transcripts: Vec<Transcript>,
 }
 
+/// Where a text stands in its turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mention {
+    /// The turn has no later step.
+    Last,
+    Followed,
+}
+
 /// An answer that was found.
 pub(super) struct Found {
     pub text: String,
@@ -100,13 +108,31 @@ impl Archive {
 
     /// Those of `texts` that stand in any record written at `time` or later. JSON must write them
     /// as they are.
-    pub fn mentioned_since<'a>(&self, time: Millis, texts: &[&'a str]) -> Result<Vec<&'a str>> {
-        let mut found: Vec<&str> = Vec::new();
+    pub fn mentioned_since(
+        &self,
+        time: Millis,
+        texts: &[&str],
+    ) -> Result<HashMap<String, Mention>> {
+        let mut found: HashMap<String, Mention> = HashMap::new();
+        let holds_one = holding(texts);
         for transcript in self.changed_since(time) {
-            let lines = lines(transcript, self.length_since(transcript, time)?)?;
-            for record in lines.whole().records(holding(texts)) {
+            let mut lines = lines(transcript, self.length_since(transcript, time)?)?.whole();
+            // Those whose next step is still to be seen.
+            let mut open: Vec<&str> = Vec::new();
+            while let Some(record) = lines.next_record(&|line| !open.is_empty() || holds_one(line))
+            {
+                match self.conversations.steps(&record).first() {
+                    None => {}
+                    Some(Step::TurnBegan) => open.clear(),
+                    Some(_) => {
+                        found.extend(open.drain(..).map(|it| (it.to_owned(), Mention::Followed)))
+                    }
+                }
                 let record = record.to_string();
-                found.extend(texts.iter().filter(|text| record.contains(**text)));
+                for &text in texts.iter().filter(|text| record.contains(**text)) {
+                    found.entry(text.to_owned()).or_insert(Mention::Last);
+                    open.push(text);
+                }
             }
         }
         Ok(found)

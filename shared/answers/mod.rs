@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-pub use archive::{Archive, Held, held_in};
+pub use archive::{Archive, Held, Mention, held_in};
 pub use exchange::Exchange;
 
 use crate::agents::dialogue::TurnEnd;

@@ -59,10 +59,14 @@ pub fn post(
     Ok(last_id.unwrap_or_default())
 }
 
+pub fn new_id() -> String {
+    format!("{:012x}", fastrand::u64(..1 << 48))
+}
+
 fn compose(sender: &Record, receiver: &Record, text: &str) -> Message {
     let is_private = |record: &Record| record.launch.recording == Recording::Refused;
     Message {
-        id: format!("{:012x}", fastrand::u64(..1 << 48)),
+        id: new_id(),
         from: Sender {
             id: sender.id.clone(),
             agent: sender.agent().to_owned(),

@@ -117,6 +117,12 @@ impl Inbox {
         }
     }
 
+    pub fn rename(&mut self, old_id: &str, new_id: String) {
+        if let Some(message) = self.messages.iter_mut().find(|it| it.id == old_id) {
+            message.id = new_id;
+        }
+    }
+
     pub fn mark_delivered(&mut self, ids: &[String], now: Millis) {
         for message in &mut self.messages {
             if ids.contains(&message.id) {

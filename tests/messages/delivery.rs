@@ -40,7 +40,8 @@ fn texts(
         let record = json!({"type": "attachment", "attachment": attachment});
         let path = world.home.join(TRANSCRIPT);
         let mut file = std::fs::File::options().append(true).open(path).unwrap();
-        writeln!(file, "{record}").unwrap();
+        let answer = json!({"type": "assistant", "message": {"content": "Noted."}});
+        writeln!(file, "{record}\n{answer}").unwrap();
     }
     let quoted = context.lines().filter_map(|line| line.strip_prefix("| "));
     quoted.map(str::to_owned).collect()

@@ -146,3 +146,16 @@ fn codex_keeps_vord_peers_on_the_path_of_its_shell_unless_the_user_sets_one() {
     );
     assert!(settings(&[]).is_empty());
 }
+
+#[test]
+fn a_note_that_went_with_a_prompt_that_claude_took_back_is_sent_again() {
+    let world = World::new();
+    let _peer = working(&world, "Rework the checkout", |_| {});
+    let stub = world.puppet("claude");
+    assert!(prompt(&world, &stub).contains("Rework the checkout"));
+    hook(&world, &stub, "Interrupt", json!({}));
+    assert!(prompt(&world, &stub).contains("Rework the checkout"));
+    hook(&world, &stub, "PostToolUse", json!({}));
+    hook(&world, &stub, "Interrupt", json!({}));
+    assert_eq!(prompt(&world, &stub), "");
+}

@@ -4,6 +4,7 @@
 //! transcript holds it. Until then it stays in the inbox, so that a crash cannot lose it.
 
 mod children;
+mod pending;
 mod reports;
 mod writer;
 
@@ -11,7 +12,8 @@ use std::collections::{BTreeMap, HashSet};
 use std::os::unix::fs::MetadataExt;
 use std::time::SystemTime;
 
-use vord::answers::{Archive, WRITTEN_WITHIN};
+use vord::agents;
+use vord::answers::Archive;
 use vord::clock::{Millis, Moment, SECOND};
 use vord::config::Config;
 use vord::config::teamwork::Reach;
@@ -22,42 +24,26 @@ use vord::store::Store;
 use vord::store::inbox::{Inbox, Message};
 
 pub use children::Children;
+use pending::{Evidence, Fate, Given, Pending};
 pub use reports::Reports;
 use writer::Writer;
 
 use crate::warnings::warn;
 
-/// Should a transcript stop showing messages at all, they must not be repeated for ever.
-const MAX_GIVINGS: u8 = 2;
-/// vord-hook has given up by then.
-const RECEIPT_WITHIN: Millis = 2 * SECOND;
 const FIRST_CHECK: Millis = 50;
+/// At rest, a wake-up may be waiting for the result.
+const RESTING_CHECK: Millis = 300;
 const SLOWEST_CHECK: Millis = 5 * SECOND;
 /// Two agents could keep each other at work within one turn each, and never need waking.
 const MAX_BATCHES_IN_A_TURN: u32 = 20;
-
-/// A message that has not been delivered.
-struct Pending {
-    message: Message,
-    given: Option<Given>,
-    givings: u8,
-}
-
-/// The agent has been given a message, and its transcript does not show it yet.
-#[derive(Clone)]
-struct Given {
-    at: Moment,
-    /// What vord-hook has yet to send back, as proof that it printed the reply.
-    receipt: Option<String>,
-}
 
 /// The wrapper's side of its inbox.
 pub struct Messages {
     store: Store,
     /// Oldest first.
     pending: Vec<Pending>,
-    /// Delivered, though the file may not say so yet.
-    delivered: HashSet<String>,
+    /// The ids that no longer wait, though the file may not say so yet.
+    settled: HashSet<String>,
     written_to: BTreeMap<String, Millis>,
     /// Tells one version of the file from the next.
     stamp: Option<(u64, u64, SystemTime)>,
@@ -76,7 +62,7 @@ impl Messages {
         Self {
             store,
             pending: Vec::new(),
-            delivered: HashSet::new(),
+            settled: HashSet::new(),
             written_to: BTreeMap::new(),
             stamp: None,
             config: None,
@@ -106,6 +92,9 @@ impl Messages {
     pub fn follow(&mut self, record: &Record, now: Moment) -> Option<Millis> {
         self.read_inbox(record);
         let is_first = !std::mem::replace(&mut self.has_recalled, true);
+        if record.facts.turn.is_none() && self.next_check.since(now) > RESTING_CHECK {
+            self.next_check = now + RESTING_CHECK;
+        }
         if is_first || self.has_unproven() && now.since(self.next_check) >= 0 {
             self.check(record, now);
         }
@@ -227,11 +216,11 @@ impl Messages {
             Ok(inbox) => inbox,
             Err(error) => return warn(format!("{error:#}")),
         };
-        self.delivered
+        self.settled
             .retain(|id| inbox.waiting().any(|message| message.id == *id));
         for message in inbox.waiting() {
             let is_pending = self.pending.iter().any(|it| it.message.id == message.id);
-            if !is_pending && !self.delivered.contains(&message.id) {
+            if !is_pending && !self.settled.contains(&message.id) {
                 self.pending.push(Pending {
                     message: message.clone(),
                     given: None,
@@ -245,13 +234,19 @@ impl Messages {
 
     /// Looks for the pending messages in the transcript.
     fn check(&mut self, record: &Record, now: Moment) {
-        let found = self.in_transcript(record);
+        let evidence = self.evidence(record);
         let mut delivered: Vec<String> = Vec::new();
-        for pending in &mut self.pending {
-            let heading = frame::heading(&pending.message);
-            let is_found = found.as_ref().map(|found| found.contains(&heading));
-            if pending.is_delivered(is_found, record, now) {
-                delivered.push(pending.message.id.clone());
+        let mut renamed: Vec<(String, String)> = Vec::new();
+        for (pending, evidence) in self.pending.iter_mut().zip(evidence) {
+            match pending.fate(evidence, &record.facts, now) {
+                Fate::Undecided => {}
+                Fate::Delivered => delivered.push(pending.message.id.clone()),
+                Fate::Astray => pending.given = None,
+                Fate::TakenBack => {
+                    pending.given = None;
+                    let old_id = std::mem::replace(&mut pending.message.id, messages::new_id());
+                    renamed.push((old_id, pending.message.id.clone()));
+                }
             }
         }
         self.pending
@@ -259,31 +254,48 @@ impl Messages {
         let given = self.pending.iter().filter_map(|it| it.given.as_ref());
         let age = given.map(|given| now.since(given.at)).min().unwrap_or(0);
         self.next_check = now + (age / 2).clamp(FIRST_CHECK, SLOWEST_CHECK);
-        if delivered.is_empty() {
-            return;
+        if !delivered.is_empty() || !renamed.is_empty() {
+            self.settled.extend(delivered);
+            self.store_changes(&record.id, renamed, now);
         }
-        self.delivered.extend(delivered);
+    }
+
+    fn store_changes(&mut self, id: &str, renamed: Vec<(String, String)>, now: Moment) {
         // All of them, in case an earlier write has failed.
-        let ids: Vec<String> = self.delivered.iter().cloned().collect();
-        let (store, id) = (self.store.clone(), record.id.clone());
+        let delivered: Vec<String> = self.settled.iter().cloned().collect();
+        self.settled
+            .extend(renamed.iter().map(|(old_id, _)| old_id.clone()));
+        let (store, id) = (self.store.clone(), id.to_owned());
         self.writer.run(move || {
             Inbox::change(&store, &id, |inbox| {
-                inbox.mark_delivered(&ids, now.wall);
+                for (old_id, new_id) in renamed {
+                    inbox.rename(&old_id, new_id);
+                }
+                inbox.mark_delivered(&delivered, now.wall);
                 Ok(())
             })
         });
     }
 
-    /// The headings of the pending messages that the transcript holds. `None` without a transcript.
-    fn in_transcript(&self, record: &Record) -> Option<Vec<String>> {
+    /// One for each pending message.
+    fn evidence(&self, record: &Record) -> Vec<Evidence> {
         let messages = self.pending.iter().map(|it| &it.message);
-        let since = messages.clone().map(|message| message.sent).min()?;
+        let Some(since) = messages.clone().map(|message| message.sent).min() else {
+            return Vec::new();
+        };
+        if !Archive::is_kept_for(record) {
+            return vec![Evidence::Impossible; self.pending.len()];
+        }
         let headings: Vec<String> = messages.map(frame::heading).collect();
         let headings: Vec<&str> = headings.iter().map(String::as_str).collect();
-        let archive = Archive::of(record).ok()?;
-        let found = archive.mentioned_since(since, &headings);
-        let found = found.or_log("look for messages in a transcript")?;
-        Some(found.into_iter().map(str::to_owned).collect())
+        let found = Archive::of(record).and_then(|it| it.mentioned_since(since, &headings));
+        let Some(found) = found.or_log("look for messages in a transcript") else {
+            return vec![Evidence::NoTranscript; self.pending.len()];
+        };
+        let notes = agents::named(record.agent()).and_then(|agent| agent.notes);
+        let takes_back = notes.is_some_and(|notes| notes.takes_back_stopped_prompt());
+        let mentions = headings.iter().map(|heading| found.get(*heading).copied());
+        mentions.map(|it| Evidence::of(it, takes_back)).collect()
     }
 }
 
@@ -292,29 +304,4 @@ impl Messages {
 pub struct Batch {
     ids: Vec<String>,
     pub text: String,
-}
-
-impl Pending {
-    /// One that was given and has gone astray waits again. `is_found` is `None` without a transcript.
-    fn is_delivered(&mut self, is_found: Option<bool>, record: &Record, now: Moment) -> bool {
-        let Some(given) = &self.given else {
-            return is_found == Some(true);
-        };
-        let age = now.since(given.at);
-        let facts = &record.facts;
-        let has_rested =
-            facts.turn.is_none() && now.since(facts.settled).min(age) >= WRITTEN_WITHIN;
-        let is_astray = match (is_found, &given.receipt) {
-            (Some(true), _) => return true,
-            (_, Some(_)) => age >= RECEIPT_WITHIN,
-            // A first prompt's transcript may be yet to appear.
-            (None, None) => return age >= WRITTEN_WITHIN || !Archive::is_kept_for(record),
-            (Some(false), None) if self.givings >= MAX_GIVINGS => return has_rested,
-            (Some(false), None) => has_rested,
-        };
-        if is_astray {
-            self.given = None;
-        }
-        false
-    }
 }

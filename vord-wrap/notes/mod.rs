@@ -83,6 +83,8 @@ pub struct Notes {
     strays: Strays,
     /// Whether this run has had a hook for its context. Until then, the record is a resumed one's.
     has_begun: bool,
+    /// What had been told before the last prompt's note, until the model is seen to answer.
+    before_prompt: Option<Told>,
     replies: u64,
     unconfirmed: VecDeque<Unconfirmed>,
 }
@@ -94,6 +96,7 @@ impl Notes {
             guard: Guard::default(),
             strays: Strays::default(),
             has_begun: false,
+            before_prompt: None,
             replies: 0,
             unconfirmed: VecDeque::new(),
         }
@@ -115,6 +118,9 @@ impl Notes {
         let current = record.about.conversation.as_deref();
         let mut takes_messages = record.facts.turn.is_some()
             && current.is_some_and(|id| notes.is_heard_in_turn(payload, id));
+        if takes_messages {
+            self.before_prompt = None;
+        }
         let mut note: Option<Note> = None;
         match notes.read(payload) {
             None => {}
@@ -141,8 +147,16 @@ impl Notes {
                 return Some(self.reply(text, Some(Effect::Warned(warning.settles))));
             }
             Some(Hook::Edit(call)) => self.guard.conclude(&call, record, now),
-            Some(Hook::TurnCancelled) => self.guard.cancel_turn(record),
-            Some(Hook::TurnFinished) => self.guard.finish_turn(),
+            Some(Hook::TurnCancelled) => {
+                self.guard.cancel_turn(record);
+                if let Some(before) = self.before_prompt.take() {
+                    record.teamwork.told = Some(before);
+                }
+            }
+            Some(Hook::TurnFinished) => {
+                self.guard.finish_turn();
+                self.before_prompt = None;
+            }
         }
         let (mut blocks, effect) = match note {
             Some(note) => (vec![note.text], Some(Effect::Told(note.told))),
@@ -201,6 +215,7 @@ impl Notes {
         // An earlier note that is still unconfirmed has failed, and what it held is due again.
         self.unconfirmed
             .retain(|reply| !matches!(reply.effect, Effect::Told(_)));
+        self.before_prompt = None;
         let known = self.known(hook, record);
         if hook.change == ContextChange::CompactedUnheard {
             record.teamwork.told = known;
@@ -222,6 +237,9 @@ impl Notes {
         }
         if channel.may_stray {
             self.strays.watch(&note, &before);
+        }
+        if is_prompt && hook.agent.takes_back_stopped_prompt() {
+            self.before_prompt = Some(before.clone());
         }
         record.teamwork.told = Some(before);
         Some(Note {

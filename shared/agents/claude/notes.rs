@@ -40,6 +40,10 @@ impl Notes for ClaudeNotes {
         protocol::follows_tool(payload, conversation)
     }
 
+    fn takes_back_stopped_prompt(&self) -> bool {
+        true
+    }
+
     fn note_reply(&self, payload: &Value, note: &str) -> String {
         protocol::note_reply(payload, note)
     }
