@@ -26,7 +26,7 @@ pub fn may_write(store: &Store, sender: &Record, receiver: &Record, config: &Con
     ensure!(
         receiver.messages.is_some(),
         "session {id} takes no messages: it has neither hooks nor a terminal, \
-         or runs without vord-wrap or under an older one"
+         runs under an older vord-wrap, or has no wrapper"
     );
     if kinship(sender, receiver).is_some() {
         return Ok(());
