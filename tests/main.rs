@@ -8,6 +8,7 @@ mod history;
 mod hosts;
 mod layers;
 mod machine;
+mod manual;
 mod messages;
 mod peers;
 mod release;

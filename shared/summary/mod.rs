@@ -1,5 +1,5 @@
 //! A session in its public form. It is the JSON that the commands print, it reads back from that
-//! JSON, and it is all that a view knows of a session. docs/status.md lists the fields.
+//! JSON, and it is all that a view knows of a session. docs/scripts.md lists the fields.
 
 mod document;
 mod local;

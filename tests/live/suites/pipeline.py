@@ -13,7 +13,7 @@ from sending import asks_to_run, launch, peek, received, send, status, use_old, 
 
 TIMED_OUT = 124
 RULES = "Prices are whole cents"
-# As docs/respond.md shows it.
+# As docs/scripts.md shows it.
 PIPELINE = """set -eo pipefail
 ask() { vord-status send me --wait --timeout 10m -; }
 echo 'List the three slowest tests' | ask > slow.md

@@ -1,0 +1,4 @@
+//! The manual: its links lead somewhere, and its config is valid and complete.
+
+mod config;
+mod links;
