@@ -25,6 +25,11 @@ pub trait Wiring: Sync {
         Additions::default()
     }
 
+    /// Whether this launch acts without permission checks, whichever mode it tells of.
+    fn skips_checks(&self, _start: &Start) -> bool {
+        false
+    }
+
     /// Asks the agent whether it refuses to start with the hooks, and returns the cause. It is
     /// called only after a launch that failed at once, and while the refusal lasts.
     fn refusal(&self, _start: &Start) -> Option<&'static str> {

@@ -55,6 +55,9 @@ pub fn shields(receiver: Freedom, stranger: Freedom, config: &Config) -> bool {
 
 /// `None` while an agent that has free modes has not told which one it is in.
 pub fn freedom(record: &Record) -> Option<Freedom> {
+    if record.launch.skips_checks {
+        return Some(Freedom::Unchecked);
+    }
     let free_modes = agents::named(record.agent()).map_or(&[][..], |agent| agent.free_modes);
     let about = &record.about;
     let Some(mode) = about.underlying_mode.as_ref().or(about.mode.as_ref()) else {

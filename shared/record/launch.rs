@@ -50,6 +50,9 @@ pub struct Launch {
     /// It ran without a terminal, or in a print mode.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub piped: bool,
+    /// It acts without permission checks, whichever mode it tells of.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub skips_checks: bool,
     /// Its parent was named with `--parent`.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub named_parent: bool,

@@ -21,6 +21,8 @@ pub struct Keyboard {
     pub attaches_inside_words: bool,
     /// A larger paste would not reach its model as the user's own words.
     pub paste_limit: Option<PasteLimit>,
+    /// A key without effect that parts two pastes, which it would otherwise take for one.
+    pub between_pastes: &'static str,
     /// Whole prompts that it takes for commands, though they have no `/`.
     pub bare_commands: &'static [&'static str],
     /// The key that puts the composer's text into the running turn, if one does that safely.
@@ -31,6 +33,8 @@ pub struct Keyboard {
     pub new_box_takes_enter: bool,
     /// On the screen while Esc would only leave vim's insert mode.
     pub insert_mode_mark: Option<&'static str>,
+    /// On the screen while a first Esc waits for a second, without which the turn goes on.
+    pub second_escape_mark: Option<&'static str>,
     /// It tells of each prompt that it takes. For others, only the screen does.
     pub confirms_prompts: bool,
 }
@@ -51,11 +55,13 @@ impl Keyboard {
         hints: &[],
         attaches_inside_words: false,
         paste_limit: None,
+        between_pastes: "",
         bare_commands: &[],
         steer_key: Some(ENTER),
         steering_takes_queue: false,
         new_box_takes_enter: false,
         insert_mode_mark: None,
+        second_escape_mark: None,
         confirms_prompts: false,
     };
 
@@ -82,11 +88,9 @@ impl Keyboard {
             Some(limit) => limit.split(text),
             None => vec![text],
         };
-        let mut bytes: Vec<u8> = Vec::new();
-        for piece in pieces {
-            bytes.extend([PASTE_START, piece, PASTE_END].concat().bytes());
-        }
-        bytes
+        let bracket = |piece: &str| [PASTE_START, piece, PASTE_END].concat();
+        let pastes: Vec<String> = pieces.into_iter().map(bracket).collect();
+        pastes.join(self.between_pastes).into_bytes()
     }
 }
 

@@ -1,4 +1,5 @@
-//! Interrupts a turn with one Esc. A second one, at rest, would open the list of past prompts.
+//! Interrupts a turn with Esc. A second one follows only where the screen calls for it, since at
+//! rest it would open the list of past prompts.
 
 use super::{ESCAPE_KEY, Sight, Step, Task};
 use crate::clock::Millis;
@@ -28,13 +29,18 @@ impl Task for StopTask {
         if sight.facts.turn.is_none() || sight.facts.turn_count != self.turn {
             return Step::Done;
         }
-        if sight.writes > 1 || !self.began_in_insert_mode {
+        let again = sight.keyboard.second_escape_mark;
+        if sight.writes > 1 || !self.began_in_insert_mode && again.is_none() {
             return Step::Confirm("the turn has not stopped");
         }
         if sight.has_box() {
             return Step::Fail("a box opened before the turn had stopped".to_owned());
         }
-        if is_in_insert_mode(sight) || sight.since_write < BEFORE_SECOND_ESCAPE {
+        let is_due = match again {
+            Some(_) => shows(again, sight),
+            None => !is_in_insert_mode(sight) && sight.since_write >= BEFORE_SECOND_ESCAPE,
+        };
+        if !is_due {
             return Step::Wait("the turn has not stopped");
         }
         Step::Type(ESCAPE_KEY.to_vec())
@@ -58,9 +64,13 @@ impl StopTask {
     }
 }
 
-/// The mark is below the cursor. Above it, it would be a part of the conversation.
 fn is_in_insert_mode(sight: &Sight) -> bool {
-    let Some(mark) = sight.keyboard.insert_mode_mark else {
+    shows(sight.keyboard.insert_mode_mark, sight)
+}
+
+/// The mark is below the cursor. Above it, it would be a part of the conversation.
+fn shows(mark: Option<&str>, sight: &Sight) -> bool {
+    let Some(mark) = mark else {
         return false;
     };
     let (row, _) = sight.screen.cursor_position();

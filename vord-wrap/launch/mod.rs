@@ -118,7 +118,8 @@ fn run_session(
     settings: &Arc<Settings>,
     mut child: Child,
 ) -> Result<Exit> {
-    let (lease, record) = open_record(options, target, settings)?;
+    let (lease, mut record) = open_record(options, target, settings)?;
+    record.launch.skips_checks = wiring::skips_checks(&child, target, &settings.store);
     let id = record.id.clone();
     child.set(SESSION_VARIABLE, &id);
     let queue = EventQueue::new();

@@ -89,6 +89,12 @@ pub fn is_still_refused(child: &Child, target: &Target, store: &Store) -> bool {
     agent.refusal_marker().exists() && agent.check_refusal(child)
 }
 
+/// Whether the launch has turned off permission checks in a way that the agent does not tell of.
+pub fn skips_checks(child: &Child, target: &Target, store: &Store) -> bool {
+    AgentLaunch::of(target, store)
+        .is_some_and(|agent| agent.ask(child, false, |start| agent.wiring.skips_checks(start)))
+}
+
 /// Whether the hooks are why the agent did not start. The user is told.
 pub fn was_refused(child: &Child, target: &Target, store: &Store) -> bool {
     AgentLaunch::of(target, store).is_some_and(|agent| agent.check_refusal(child))

@@ -214,7 +214,9 @@ fn numbered_items(sheet: Sheet, rows: Range<u16>) -> Vec<Item> {
 /// A list without numbers: the rows that line up with the one that is pointed at. Where blank rows
 /// part its options, the rows in between describe them.
 fn bare_items(sheet: Sheet, rows: Range<u16>) -> Vec<Item> {
-    let is_pointed = |row: u16| sheet.after_pointer(&sheet.row(row)).is_some();
+    // Right below a rule, such a sign begins a text field.
+    let is_field = |row: u16| row > rows.start + 1 && sheet.row(row - 1).starts_with('─');
+    let is_pointed = |row: u16| sheet.after_pointer(&sheet.row(row)).is_some() && !is_field(row);
     let Some(pointed) = rows.clone().rfind(|&row| is_pointed(row)) else {
         return Vec::new();
     };
@@ -244,7 +246,20 @@ fn bare_items(sheet: Sheet, rows: Range<u16>) -> Vec<Item> {
 }
 
 fn continues(sheet: Sheet, item: &Item, row: u16) -> bool {
-    item.rows.end == row && indent(sheet, row).is_some_and(|indent| indent >= item.column)
+    let is_label = |indent: u16| {
+        indent >= item.column
+            || indent == wrap_column(sheet, item) && Head::read(sheet, row).is_none()
+    };
+    item.rows.end == row && indent(sheet, row).is_some_and(is_label)
+}
+
+/// Where the further rows of a label begin.
+fn wrap_column(sheet: Sheet, item: &Item) -> u16 {
+    if sheet.style.labels_wrap_under_number {
+        item.column.saturating_sub("1. ".len() as u16)
+    } else {
+        item.column
+    }
 }
 
 /// A description stands in a column of its own, or on further rows in another colour.
@@ -261,13 +276,18 @@ fn label(sheet: Sheet, item: &Item) -> String {
     // Those of its first character, and of its last so far.
     let mut looks = [look(first, item.column); 2];
     for row in item.rows.clone() {
-        let line = sheet.row_from(row, item.column);
+        let column = if row == first {
+            item.column
+        } else {
+            wrap_column(sheet, item)
+        };
+        let line = sheet.row_from(row, column);
         let is_shortcut = line.starts_with('(');
-        if line.starts_with(' ') || !looks.contains(&look(row, item.column)) && !is_shortcut {
+        if line.starts_with(' ') || !looks.contains(&look(row, column)) && !is_shortcut {
             break;
         }
         let part = line.split("  ").next().unwrap_or(&line);
-        looks[1] = look(row, item.column + (width(part) as u16).saturating_sub(1));
+        looks[1] = look(row, column + (width(part) as u16).saturating_sub(1));
         if row != first && !was_broken {
             label.push(' ');
         }

@@ -26,6 +26,8 @@ pub struct BoxStyle {
     pub side: Option<char>,
     /// The sign before the selected option, if it is none of the usual arrows.
     pub pointer: Option<char>,
+    /// The further rows of a label begin under its number.
+    pub labels_wrap_under_number: bool,
     /// Whether a text field of the box has the keys.
     pub is_writing: fn(&Menu, &vt100::Screen) -> bool,
     /// Whether that field is not drawn.
@@ -40,6 +42,8 @@ pub struct BoxStyle {
     pub open_reason_field: FindField,
     /// Given the field's number, and whether the question is a multiple choice.
     pub open_answer_field: fn(u32, bool) -> Vec<Move>,
+    /// Chooses one option of a question, and leaves its page.
+    pub choose_answer: fn(u32) -> Vec<Move>,
     /// Answers a multiple choice and leaves it, where digits do not reach all of its options.
     pub answer_multiple: Option<AnswerPage>,
     /// The key that submits the answers, if this is the page that follows the last question.
@@ -74,6 +78,7 @@ impl BoxStyle {
         is_top: |_| false,
         side: None,
         pointer: None,
+        labels_wrap_under_number: false,
         is_writing: |_, _| false,
         hides_field: |_| false,
         approvals: &[],
@@ -81,6 +86,7 @@ impl BoxStyle {
         answer_field: "Other",
         open_reason_field: |_| None,
         open_answer_field: |number, _| vec![Move::Pick(number)],
+        choose_answer: |number| vec![Move::Pick(number)],
         answer_multiple: None,
         review_key: Menu::submit_option,
         after_ticks: &[],

@@ -138,7 +138,9 @@ fn questions(
         };
     }
     if questions.is_empty() {
-        return Err("vord cannot tell how many questions this box holds".to_owned());
+        let reason = "vord cannot tell how many questions this box holds, or cannot fill in \
+                      their kind; answer it in the session";
+        return Err(reason.to_owned());
     }
     if page_on_show(&shown.menu, questions) != Some(0) {
         let reason = "the screen does not show the box's first question; answer it in the session";
@@ -255,7 +257,7 @@ fn page(question: &Question, numbers: &[u32], text: Option<&str>, style: &BoxSty
             }
         }
         None if question.is_multiple => moves.push(Move::Tick(field, false)),
-        None => moves.extend(numbers.iter().copied().map(Move::Pick)),
+        None => moves.extend(numbers.iter().copied().flat_map(style.choose_answer)),
     }
     if question.is_multiple {
         moves.extend_from_slice(style.after_ticks);
