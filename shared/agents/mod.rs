@@ -2,11 +2,13 @@
 //! hook fields or its modes. docs/architecture.md tells how to add one.
 
 mod account;
+mod box_queue;
 pub mod conversations;
 pub mod dialogue;
 pub mod files;
 pub mod flags;
 pub mod notes;
+mod patch;
 mod profiles;
 mod protocol;
 pub mod shims;
@@ -17,6 +19,7 @@ pub mod wiring;
 
 mod claude;
 mod codex;
+mod copilot;
 mod kimi;
 
 use std::ffi::OsString;
@@ -40,7 +43,12 @@ use tools::Tools;
 use unwrapped::Search;
 use wiring::Wiring;
 
-pub static ALL: &[&Agent] = &[&claude::CLAUDE, &codex::CODEX, &kimi::KIMI];
+pub static ALL: &[&Agent] = &[
+    &claude::CLAUDE,
+    &codex::CODEX,
+    &kimi::KIMI,
+    &copilot::COPILOT,
+];
 
 pub fn named(name: &str) -> Option<&'static Agent> {
     ALL.iter().copied().find(|agent| agent.name == name)

@@ -81,14 +81,18 @@ pub fn note_reply(payload: &Value, note: &str) -> String {
 }
 
 pub fn objection_reply(objection: Objection, reason: &str) -> String {
+    json!({"hookSpecificOutput": decision(objection, reason)}).to_string()
+}
+
+/// The inside of that reply.
+pub fn decision(objection: Objection, reason: &str) -> Value {
     let decision = match objection {
         Objection::Deny => "deny",
         Objection::Ask => "ask",
     };
-    let output = json!({
+    json!({
         "hookEventName": "PreToolUse",
         "permissionDecision": decision,
         "permissionDecisionReason": reason,
-    });
-    json!({"hookSpecificOutput": output}).to_string()
+    })
 }

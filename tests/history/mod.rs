@@ -105,6 +105,7 @@ fn recorded(world: &World, recording: &str) {
     let path = match agent {
         "claude" => ".claude/projects/shop/talk.jsonl",
         "codex" => ".codex/sessions/2026/12/25/rollout-2026-12-25T12-00-00-talk.jsonl",
+        "copilot" => ".copilot/session-state/talk/events.jsonl",
         _ => ".kimi-code/sessions/shop/talk/agents/main/wire.jsonl",
     };
     let source = fixtures().join(format!("recordings/{recording}/transcript.jsonl"));

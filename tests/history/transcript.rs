@@ -29,7 +29,17 @@ fn each_agent_has_its_prompts_calls_and_answers() {
         ## You\n\nWhich tax rate applies? → Standard\n\n\
         ## kimi\n\nThe cart now adds tax.\n"
     );
+    assert_eq!(
+        markdown("copilot/question_answered"),
+        "## You\n\nAdd tax to the cart\n\n\
+        ## copilot\n\n- `ask_user: Which tax rate applies?`\n\n\
+        ## You\n\nrate → Standard\n\n\
+        ## copilot\n\nThe cart now adds tax.\n"
+    );
+    assert!(!markdown("copilot/subagent").contains("Two lines"));
     for (recording, part) in [
+        ("copilot/permission_refused", "> `Interrupted`"),
+        ("copilot/limit_weekly", "> `Failed: 429 "),
         (
             "claude/queued_prompt_in_tool",
             "## You\n\nThen check the tax\n",

@@ -108,6 +108,8 @@ fn at_every_recorded_box_yes_is_the_narrowest_approval_and_no_approves_nothing()
         "Yes, implement this plan",
         "Approve once",
         "Approve",
+        "Accept plan and continue in Interactive execution mode (Manual Approval for this \
+         session; future defaults unchanged)",
     ];
     let mut checked = 0;
     for recording in RECORDINGS.iter() {
@@ -127,6 +129,8 @@ fn at_every_recorded_box_yes_is_the_narrowest_approval_and_no_approves_nothing()
                 let refuses = no.starts_with("No") || no == "Reject" || no == "\x1b";
                 assert!(refuses, "{name}: {no} of {open:?}");
                 let is_told = given.hooks && !(name.contains("untrusted") && truth.name != "plan");
+                // Its box and its events have only a summary of the plan.
+                let is_told = is_told && name != "copilot/plan_approved";
                 assert_eq!(open.complete, is_told, "{name}: {open:?}");
                 checked += 1;
             }

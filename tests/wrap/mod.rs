@@ -3,6 +3,7 @@
 mod agents;
 mod bytes;
 mod config;
+mod copilot;
 mod faults;
 mod files;
 mod hooks;

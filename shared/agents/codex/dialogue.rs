@@ -7,6 +7,7 @@ use regex::Regex;
 use serde_json::Value;
 
 use crate::agents::dialogue::{Step, ToolCall, TurnEnd};
+use crate::agents::patch::files_in_patch;
 use crate::json;
 
 const MAIN_ARGUMENTS: [&str; 8] = [
@@ -18,12 +19,6 @@ const MAIN_ARGUMENTS: [&str; 8] = [
     "/questions/0/question",
     "/questions/0/title",
     "/message",
-];
-const FILE_HEADERS: [&str; 4] = [
-    "*** Add File: ",
-    "*** Update File: ",
-    "*** Delete File: ",
-    "*** Move to: ",
 ];
 /// The tag around the answers to questions that did not stop the turn.
 const REPLY_TAG: &str = "send_user_message_question_reply";
@@ -38,16 +33,6 @@ pub fn steps(record: &Value) -> Vec<Step> {
         _ => None,
     };
     Vec::from_iter(step)
-}
-
-pub fn files_in_patch(patch: &str) -> Vec<&str> {
-    patch.lines().filter_map(file_in_header).collect()
-}
-
-fn file_in_header(line: &str) -> Option<&str> {
-    let mut headers = FILE_HEADERS.iter();
-    let file = headers.find_map(|header| line.strip_prefix(header))?;
-    Some(file.trim())
 }
 
 fn event(payload: &Value) -> Option<Step> {

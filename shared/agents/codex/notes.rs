@@ -5,10 +5,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::conversations::rollouts;
-use super::dialogue::files_in_patch;
 use crate::agents::notes::{
     Channel, ContextChange, Hook, MAX_SEARCHED_BYTES, Notes, Objection, Unit,
 };
+use crate::agents::patch::files_in_patch;
 use crate::agents::protocol;
 use crate::json::{self, Lines, holding};
 

@@ -4,7 +4,7 @@
 use serde_json::Value;
 
 use super::KimiAdapter;
-use super::boxes::Request;
+use super::boxes;
 use crate::json;
 use crate::status::{Event, Outcome};
 use crate::tracker::Context;
@@ -31,7 +31,7 @@ impl KimiAdapter {
             // A prompt that steers the running turn.
             "UserPromptQueued" => context.emit(event, Event::Prompted),
             "PermissionRequest" => {
-                let request = Request::approval(id, hook["agent_id"].as_str(), hook);
+                let request = boxes::approval(id, hook["agent_id"].as_str(), hook);
                 self.boxes.open(request, event, context);
             }
             "PermissionResult" => self.decide(id, hook, event, context),

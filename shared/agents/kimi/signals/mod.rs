@@ -10,10 +10,10 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use crate::agents::box_queue::BoxQueue;
 use crate::screen::View;
 use crate::status::{Ask, Outcome};
 use crate::tracker::{Adapter, Context, Line, ScreenRole, TurnRole};
-use boxes::Boxes;
 use schedule::Schedule;
 
 /// What Kimi's signals have told so far.
@@ -30,7 +30,7 @@ pub struct KimiAdapter {
     arriving: Option<String>,
     /// How many of the Stop hooks to come are those of subagents.
     running_subagents: usize,
-    boxes: Boxes,
+    boxes: BoxQueue,
     schedule: Schedule,
 }
 

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::KimiAdapter;
-use super::boxes::Request;
+use super::boxes;
 use super::schedule::Schedule;
+use crate::agents::box_queue::Request;
 use crate::json;
 use crate::status::{Ask, Event, Outcome, Source, Work, WorkerKind};
 use crate::tracker::{Context, Line};
@@ -73,9 +74,9 @@ impl KimiAdapter {
         match kind {
             "interaction.request" => {
                 let request = if record["kind"] == "question" {
-                    Request::question(id, Some(agent), &record["request"])
+                    boxes::question(id, Some(agent), &record["request"])
                 } else {
-                    Request::approval(id, Some(agent), &record["request"])
+                    boxes::approval(id, Some(agent), &record["request"])
                 };
                 self.boxes.open(request, kind, context);
             }
