@@ -73,6 +73,7 @@ fn compose(sender: &Record, receiver: &Record, text: &str) -> Message {
             name: sender.name.clone(),
             kinship: kinship(sender, receiver),
             freedom: freedom(sender).unwrap_or_default(),
+            ..Sender::default()
         },
         sent: Moment::now().wall,
         text: text.to_owned(),

@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::agents;
 use crate::config::Config;
-use crate::config::teamwork::Reach;
+use crate::config::teamwork::{Reach, Teamwork};
 use crate::record::{Freedom, Kind, Record};
 use crate::store::Store;
 use crate::store::inbox::{Inbox, Kinship};
@@ -40,7 +40,7 @@ pub fn may_write(store: &Store, sender: &Record, receiver: &Record, config: &Con
     let theirs = freedom(receiver).unwrap_or_default();
     let ours = freedom(sender).unwrap_or_default();
     ensure!(
-        !shields(theirs, ours, config)
+        !shields(theirs, ours, &config.teamwork)
             || Inbox::read(store, id)?.written_to.contains_key(&sender.id),
         "session {id} runs without permission checks, so it takes messages only from its parent, \
          its children, a session that it has written to, and one as free as itself"
@@ -49,8 +49,8 @@ pub fn may_write(store: &Store, sender: &Record, receiver: &Record, config: &Con
 }
 
 /// Whether a receiver is kept from a stranger, to whom it would lend its greater freedom.
-pub fn shields(receiver: Freedom, stranger: Freedom, config: &Config) -> bool {
-    receiver > stranger && !config.teamwork.reach_unchecked
+pub fn shields(receiver: Freedom, stranger: Freedom, config: &Teamwork) -> bool {
+    receiver > stranger && !config.reach_unchecked
 }
 
 /// `None` while an agent that has free modes has not told which one it is in.

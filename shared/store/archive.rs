@@ -54,9 +54,12 @@ impl Store {
             }
         }
         self.unmark_older_losses();
-        for entry in disk::entries(&self.live_directory()) {
+        // The draft of an inbox may hold a message that was not to be kept.
+        let drafts = disk::entries(&self.inboxes_directory()).filter(is_draft);
+        let live = disk::entries(&self.live_directory());
+        for entry in drafts.chain(live.filter(|entry| self.is_leftover(entry))) {
             let path = entry.path();
-            if self.is_leftover(&entry) && disk::age(&path).is_some_and(|age| age > LEFTOVER_AGE) {
+            if disk::age(&path).is_some_and(|age| age > LEFTOVER_AGE) {
                 disk::remove(&path).or_log("remove a leftover");
             }
         }
@@ -150,13 +153,17 @@ impl Store {
 
     /// A wrapper that is killed can leave a draft, or a lock or socket without a record.
     fn is_leftover(&self, entry: &fs::DirEntry) -> bool {
-        let name = entry.file_name();
-        if name.to_string_lossy().starts_with(disk::DRAFT_PREFIX) {
+        if is_draft(entry) {
             return true;
         }
         let owner = disk::id_of(entry, LOCK_SUFFIX).or_else(|| disk::id_of(entry, SOCKET_SUFFIX));
         owner.is_some_and(|id| !self.live_file(&id).exists() && !self.is_locked(&id))
     }
+}
+
+fn is_draft(entry: &fs::DirEntry) -> bool {
+    let name = entry.file_name();
+    name.to_string_lossy().starts_with(disk::DRAFT_PREFIX)
 }
 
 /// Stands for a session whose record, in the file at `path`, is damaged.

@@ -57,6 +57,8 @@ pub struct Sender {
     pub name: Option<String>,
     pub kinship: Option<Kinship>,
     pub freedom: Freedom,
+    #[serde(flatten)]
+    pub unknown: Map<String, Value>,
 }
 
 /// What the sender is to the receiver.

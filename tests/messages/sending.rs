@@ -211,3 +211,30 @@ fn no_text_or_name_ends_its_frame_and_each_frame_fits_a_hooks_reply() {
     };
     assert_eq!(typed(&eager), "\\@a b\\@c\n| \\@d");
 }
+
+#[test]
+fn a_later_releases_fields_are_kept_and_an_old_draft_is_swept() {
+    let world = World::new();
+    let store = world.store();
+    let _me = plant(&world, "me", |_| {});
+    let (_api, api) = plant(&world, "api", |_| {});
+    send(&world, "me", "api", "one");
+    let file = store.inbox_file(&api.id);
+    let stored = std::fs::read_to_string(&file).unwrap();
+    let later = stored.replace("\"from\":{", "\"later\":1,\"from\":{\"later\":2,");
+    std::fs::write(&file, later).unwrap();
+    send(&world, "me", "api", "two");
+    assert_eq!(
+        std::fs::read_to_string(&file)
+            .unwrap()
+            .matches("later")
+            .count(),
+        2
+    );
+
+    let draft = file.with_file_name(".draft-cut-short");
+    let created = std::fs::File::create(&draft).unwrap();
+    created.set_modified(std::time::UNIX_EPOCH).unwrap();
+    store.sweep().unwrap();
+    assert!(file.exists() && !draft.exists());
+}

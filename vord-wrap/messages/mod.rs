@@ -16,7 +16,7 @@ use vord::agents;
 use vord::answers::Archive;
 use vord::clock::{Millis, Moment, SECOND};
 use vord::config::Config;
-use vord::config::teamwork::Reach;
+use vord::config::teamwork::{Reach, Teamwork};
 use vord::logging::OrLog;
 use vord::messages::{self, frame, wake};
 use vord::record::{Freedom, Record};
@@ -47,8 +47,8 @@ pub struct Messages {
     written_to: BTreeMap<String, Millis>,
     /// Tells one version of the file from the next.
     stamp: Option<(u64, u64, SystemTime)>,
-    /// Read anew with each change of the file.
-    config: Option<Config>,
+    /// Only while there are messages, with the time at which it was read.
+    config: Option<(Teamwork, Moment)>,
     /// The transcript has been searched for what an earlier run gave.
     has_recalled: bool,
     next_check: Moment,
@@ -91,6 +91,7 @@ impl Messages {
     /// Takes up new messages and settles those that were given. Returns how soon to call it again.
     pub fn follow(&mut self, record: &Record, now: Moment) -> Option<Millis> {
         self.read_inbox(record);
+        self.read_config(now);
         let is_first = !std::mem::replace(&mut self.has_recalled, true);
         if record.facts.turn.is_none() && self.next_check.since(now) > RESTING_CHECK {
             self.next_check = now + RESTING_CHECK;
@@ -104,12 +105,12 @@ impl Messages {
     /// Whether any waiting message is a reason to wake the session. The error says why none is.
     pub fn call_for_waking(&self, record: &Record) -> Result<(), &'static str> {
         let admitted: Vec<&Message> = self.admitted(record).collect();
-        let (Some(config), false) = (&self.config, admitted.is_empty()) else {
+        let (Some((config, _)), false) = (&self.config, admitted.is_empty()) else {
             return Err("it may be running without permission checks, or messages are off");
         };
         let calls = |message: &&Message| {
             let written = self.written_to.get(&message.from.id).copied();
-            wake::calls_for(message, &record.facts, written, config.teamwork.wake)
+            wake::calls_for(message, &record.facts, written, config.wake)
         };
         if admitted.iter().any(calls) {
             Ok(())
@@ -197,9 +198,9 @@ impl Messages {
         let admits = move |message: &&Message| {
             let from = &message.from;
             let is_stranger = from.kinship.is_none() && !self.written_to.contains_key(&from.id);
-            self.config.as_ref().is_some_and(|config| {
+            self.config.as_ref().is_some_and(|(config, _)| {
                 let is_shielded = is_stranger && messages::shields(freedom, from.freedom, config);
-                config.teamwork.messages != Reach::Off && !is_shielded
+                config.messages != Reach::Off && !is_shielded
             })
         };
         let waiting = self.pending.iter().filter(|it| it.given.is_none());
@@ -229,7 +230,16 @@ impl Messages {
             }
         }
         self.written_to = inbox.written_to;
-        self.config = (!self.pending.is_empty()).then(|| Config::load().0);
+    }
+
+    /// A message can wait for hours, and the user may turn waking off meanwhile.
+    fn read_config(&mut self, now: Moment) {
+        let is_fresh = |(_, read_at): &(Teamwork, Moment)| now.since(*read_at) < SECOND;
+        if self.pending.is_empty() {
+            self.config = None;
+        } else if !self.config.as_ref().is_some_and(is_fresh) {
+            self.config = Some((Config::load().0.teamwork, now));
+        }
     }
 
     /// Looks for the pending messages in the transcript.
