@@ -6,9 +6,10 @@ mod listing;
 pub mod mirrors;
 
 use std::fs;
-use std::io::{BufRead, BufReader, Lines};
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::symlink;
-use std::process::{Child, ChildStdout, Stdio};
+use std::process::{Child, Stdio};
+use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::Value;
 use vord::clock::Moment;
@@ -96,7 +97,7 @@ fn runs(pid: u32) -> bool {
 /// A `vord-status --watch --json`.
 struct Watcher {
     child: Child,
-    lines: Lines<BufReader<ChildStdout>>,
+    lines: Receiver<String>,
 }
 
 impl Watcher {
@@ -104,13 +105,28 @@ impl Watcher {
         let mut command = world.command(&[&["vord-status", "--watch", "--json"], words].concat());
         command.stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().unwrap();
-        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let printed = BufReader::new(child.stdout.take().unwrap()).lines();
+        let (sender, lines) = channel();
+        std::thread::spawn(move || {
+            printed
+                .map_while(Result::ok)
+                .try_for_each(|it| sender.send(it))
+        });
         Self { child, lines }
     }
 
+    #[track_caller]
     fn wait_for(&mut self, fits: impl Fn(&Value) -> bool) -> Value {
-        let parse = |line: std::io::Result<String>| serde_json::from_str(&line.unwrap()).unwrap();
-        self.lines.by_ref().map(parse).find(fits).unwrap()
+        let mut last = Value::Null;
+        eventually(|| {
+            for line in self.lines.try_iter() {
+                last = serde_json::from_str(&line).unwrap();
+                if fits(&last) {
+                    return Ok(last.take());
+                }
+            }
+            Err(last.to_string())
+        })
     }
 }
 

@@ -18,12 +18,12 @@ fn a_prompt_arrives_once_as_text_and_is_noted_without_it() {
         ("a\x03\x04\x1b[201~b\\", "a[201~b\\ "),
     ];
     let mut expected = String::new();
-    for (text, typed) in texts {
+    for (turn, (text, typed)) in (1..).zip(texts) {
         let ran = world.run_with_input(&["vord-status", "send", "api", "-"], text.as_bytes());
         assert_eq!(ran.code, 0, "{ran:?}");
         expected += &format!("{typed}\n");
+        world.wait_for_session(|row| row["turn"] == turn && row["raw_state"] == "done");
         assert_eq!(world.read("shop/prompts"), expected);
-        world.wait_for_state("done");
     }
     succeeds(&world, &["send", "api", "--command", "/compact"]);
     until("the command arrives", || {

@@ -17,10 +17,9 @@ from helpers import Json, until
 from model import Model, Reply
 from scene import Scene
 from sending import HOOK_REVIEW, asks_to_run, on_each, status, use_old, user_texts
+from suites.peers import strings, stub_peer
 from terminal import Terminal
 from user import COMPOSERS
-
-from suites.peers import strings, stub_peer
 
 TIMEOUT_SECONDS = 400
 AGENTS = claude, codex, kimi
@@ -294,7 +293,8 @@ def child(scene: Scene) -> None:
 def print_run(scene: Scene) -> None:
     """One in the foreground gives its output to the turn. One in the background reports."""
     me = Party(scene, claude, "me", settings=ALLOWS_SENDING)
-    scene.model.extend(Reply("First is done.", when="CHILD ONE\""), Reply("Second is done.", when="CHILD TWO\"", think=8))
+    # The quote ends a child's own prompt, and not its parent's command.
+    scene.model.extend(Reply("First is done.", when='CHILD ONE"'), Reply("Second is done.", when='CHILD TWO"', think=8))
     me.turn(Reply(tools=[("Bash", {"command": "vord-wrap claude -p 'CHILD ONE'"})]))
     scene.expect("First is done." in me.context() and not me.inbox(), f"a foreground run reported: {me.inbox()}")
     me.turn(Reply(tools=[("Bash", {"command": "vord-wrap claude -p 'CHILD TWO'", "run_in_background": True})]))
