@@ -108,6 +108,7 @@ impl Follower {
             account: &agent.account.directory_of(record),
             pid,
             conversation: record.about.conversation.as_deref(),
+            record,
             known: &known,
         })
     }

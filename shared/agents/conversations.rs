@@ -16,10 +16,26 @@ pub trait Conversations: Sync {
     /// Each conversation in an account directory. Every listing calls it, so it must be quick.
     fn transcripts(&self, account: &Path) -> Vec<Transcript>;
 
+    /// A conversation that `transcripts` lacks because the agent has damaged it, so that it can be
+    /// read but not continued.
+    fn remains(&self, _account: &Path, _id: &str) -> Option<Transcript> {
+        None
+    }
+
     /// `None` for a conversation that no person held, such as a subagent's.
     fn origin(&self, transcript: &Transcript) -> Option<Origin>;
 
     fn title(&self, account: &Path, transcript: &Transcript) -> Option<String>;
+
+    /// The records in the lines that `filter` picks. An agent that writes one thing several times
+    /// leaves the repeats out here.
+    fn records<'a>(
+        &self,
+        lines: Lines,
+        filter: &'a LineFilter<'a>,
+    ) -> Box<dyn Iterator<Item = Value> + 'a> {
+        Box::new(lines.records(filter))
+    }
 
     /// The steps that one record of a transcript tells of.
     fn steps(&self, record: &Value) -> Vec<Step>;
@@ -51,7 +67,7 @@ impl dyn Conversations {
         lines: Lines,
         filter: &'a LineFilter<'a>,
     ) -> impl Iterator<Item = Entry> + 'a {
-        lines.whole().records(filter).flat_map(|record| {
+        self.records(lines.whole(), filter).flat_map(|record| {
             let at = self.time(&record);
             let is_blank = |step: &Step| step.words().is_some_and(|text| text.trim().is_empty());
             let steps = self.steps(&record).into_iter();

@@ -6,6 +6,7 @@ use std::time::UNIX_EPOCH;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::clock::Millis;
+use crate::record::Record;
 
 /// A file that tells of a running session.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +23,7 @@ pub struct Clues<'a> {
     /// The agent's process. Until a hook has come, it may be a launcher's.
     pub pid: u32,
     pub conversation: Option<&'a str>,
+    pub record: &'a Record,
     /// The files that were found before.
     pub known: &'a [PathBuf],
 }

@@ -20,6 +20,7 @@ pub mod wiring;
 mod claude;
 mod codex;
 mod copilot;
+mod gemini;
 mod kimi;
 
 use std::ffi::OsString;
@@ -47,6 +48,7 @@ pub static ALL: &[&Agent] = &[
     &claude::CLAUDE,
     &codex::CODEX,
     &kimi::KIMI,
+    &gemini::GEMINI,
     &copilot::COPILOT,
 ];
 

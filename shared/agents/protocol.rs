@@ -65,11 +65,16 @@ pub fn read_work(payload: &Value, call_id: &Value, files: &[&str]) -> Option<Hoo
         "Stop" => return Some(Hook::TurnFinished),
         _ => return None,
     };
+    edit(payload, stage, call_id.as_str(), files)
+}
+
+/// The hook of a tool call, unless that changes no file.
+pub fn edit(payload: &Value, stage: Stage, call_id: Option<&str>, files: &[&str]) -> Option<Hook> {
     let directory = Path::new(payload["cwd"].as_str().unwrap_or("."));
     let named = files.iter().filter(|file| !file.is_empty());
     let call = EditCall {
         stage,
-        id: call_id.as_str().map(str::to_owned),
+        id: call_id.map(str::to_owned),
         files: named.map(|file| directory.join(file)).collect(),
     };
     (!call.files.is_empty()).then_some(Hook::Edit(call))

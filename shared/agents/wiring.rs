@@ -14,6 +14,11 @@ pub(super) const HOOK_SCRIPT: &str = r#"[ ! -x "$VORD_HOOK" ] || exec "$VORD_HOO
 
 /// The capability to take hooks.
 pub trait Wiring: Sync {
+    /// False if its hooks would leave a mark on the agent, so that the user must ask for them.
+    fn is_usual(&self) -> bool {
+        true
+    }
+
     /// Writes the files that its hooks need. It runs before a launch with hooks, and again when
     /// the state directory was deleted or the account turns out to be another.
     fn install(&self, _store: &Store, _account: &Path) -> Result<()> {

@@ -75,7 +75,12 @@ impl Archive {
         let mut held = held_in(&account, conversations);
         let about = &record.about;
         let ids = about.earlier.iter().chain(&about.conversation);
-        let mut transcripts: Vec<Transcript> = ids.filter_map(|id| held.remove(id)).collect();
+        let find = |id: &String| {
+            held.remove(id)
+                .or_else(|| conversations.remains(&account, id))
+        };
+        let mut transcripts: Vec<Transcript> = ids.filter_map(find).collect();
+        transcripts.dedup_by(|one, other| one.path == other.path);
         transcripts.retain(|transcript| transcript.path.exists());
         if transcripts.is_empty() {
             ensure!(record.facts.had_turn, "session {id} has not had a turn");

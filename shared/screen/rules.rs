@@ -155,7 +155,11 @@ impl Rule<String> {
 
 /// One agent's rules, in the order in which they are tried.
 #[derive(Debug, Default)]
-pub struct Rules(Vec<Rule>);
+pub struct Rules {
+    all: Vec<Rule>,
+    /// The user's own tell of work and name no composer.
+    stand_alone: bool,
+}
 
 impl Rules {
     /// The user's rules come first, and replace bundled ones of the same name.
@@ -169,11 +173,21 @@ impl Rules {
                 }
             }
         }
-        Self(rules)
+        let has_own = |meaning: Meaning| own.iter().any(|rule| rule.means == meaning);
+        Self {
+            all: rules,
+            stand_alone: has_own(Meaning::Working) && !has_own(Meaning::Composer),
+        }
+    }
+
+    /// Whether the user's rules would give a light by themselves. They may date from before the
+    /// agent was bundled, and be for a release whose composer no bundled rule knows.
+    pub fn stand_alone(&self) -> bool {
+        self.stand_alone
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Rule> {
-        self.0.iter()
+        self.all.iter()
     }
 
     pub(super) fn with_meaning(&self, meaning: Meaning) -> impl Iterator<Item = &Rule> {

@@ -1,8 +1,11 @@
 //! How one agent takes text from a terminal.
 
 use super::ENTER;
+use crate::clock::Millis;
 use crate::text::without_controls;
 
+/// An Enter that comes sooner after a paste can be taken for a part of it.
+pub(super) const BEFORE_ENTER: Millis = 60;
 const PASTE_START: &str = "\x1b[200~";
 const PASTE_END: &str = "\x1b[201~";
 /// Goes before a prompt that the agent would take for a command. A space is not enough for all.
@@ -19,6 +22,10 @@ pub struct Keyboard {
     pub hints: &'static [&'static str],
     /// An `@` names a file to attach even in the middle of a word.
     pub attaches_inside_words: bool,
+    /// It draws its composer before it asks for bracketed paste, and would take text for keys.
+    pub awaits_paste_mode: bool,
+    /// How long after a paste has shown an Enter may still be taken for a part of it.
+    pub before_enter: Millis,
     /// A larger paste would not reach its model as the user's own words.
     pub paste_limit: Option<PasteLimit>,
     /// A key without effect that parts two pastes, which it would otherwise take for one.
@@ -54,6 +61,8 @@ impl Keyboard {
         has_placeholder: false,
         hints: &[],
         attaches_inside_words: false,
+        awaits_paste_mode: false,
+        before_enter: BEFORE_ENTER,
         paste_limit: None,
         between_pastes: "",
         bare_commands: &[],

@@ -1,14 +1,13 @@
 //! Gives a prompt: paste, see it in the composer, press Enter, and wait for the agent to confirm it.
 
 use super::composer::{self, cursor_line, text_before_cursor};
+use super::keyboard::BEFORE_ENTER;
 use super::{Composer, ENTER, Sight, Step, Task};
 use crate::clock::{Millis, SECOND};
 use crate::respond::{Delivery, Prompt, STILL_STARTING};
 use crate::status::Facts;
 use crate::text::without_controls;
 
-/// An Enter that comes sooner after a paste can be taken for a part of it.
-pub(super) const BEFORE_ENTER: Millis = 60;
 /// A prompt that a hook has turned down begins no turn.
 const TURN_BEGINS_WITHIN: Millis = SECOND;
 
@@ -95,6 +94,9 @@ impl SendTask {
             Composer::ShellMode => return Step::Fail("the composer is in shell mode".to_owned()),
             Composer::NotRecognised => return Step::Wait("the composer is not recognised"),
         }
+        if sight.keyboard.awaits_paste_mode && !sight.screen.bracketed_paste() {
+            return Step::Wait(STILL_STARTING);
+        }
         self.pasted = if self.prompt.is_command {
             format!("{} ", without_controls(&self.prompt.text).trim())
         } else {
@@ -131,7 +133,8 @@ impl SendTask {
         if sight.has_box() {
             return Step::Fail("a box opened, so vord did not press Enter".to_owned());
         }
-        if !self.is_shown(sight) || sight.since_edit.min(sight.since_write) < BEFORE_ENTER {
+        let quiet = sight.since_edit.min(sight.since_write);
+        if !self.is_shown(sight) || quiet < sight.keyboard.before_enter {
             return Step::Wait(
                 "the composer did not show just this text, so vord did not press Enter",
             );
@@ -159,8 +162,11 @@ impl SendTask {
         let now = Counts::of(sight.facts);
         let has_new_turn = now.turns > self.before.turns;
         let is_confirmed = now.prompts > self.before.prompts;
-        let has_left =
-            sight.has_box() || !self.is_shown(sight) || cursor_line(sight.screen) != self.last_line;
+        let line = cursor_line(sight.screen);
+        // The Enter may have become a line break. An emptied composer would show its sign.
+        let is_line_break = sight.keyboard.has_placeholder && line.trim().is_empty();
+        let has_moved = line != self.last_line && !is_line_break;
+        let has_left = sight.has_box() || !self.is_shown(sight) || has_moved;
         if !has_left && !is_confirmed {
             return Step::Wait("the agent did not take the text");
         }

@@ -2,6 +2,7 @@
 
 mod answers;
 mod flags;
+mod gemini;
 mod listing;
 mod messages;
 mod pruning;

@@ -5,6 +5,7 @@ mod agents_view;
 mod asides;
 mod background;
 pub mod clocked;
+mod gemini;
 mod invariants;
 pub mod judge;
 mod limits;

@@ -152,6 +152,8 @@ impl Recording {
         let mut at = 0;
         for record in lines(file) {
             let stated = json::time(&record["timestamp"]).or(json::time(&record["updated_at"]));
+            // Gemini writes a message again, with its first time, once its tool calls are over.
+            let stated = json::time(&record["toolCalls"][0]["timestamp"]).or(stated);
             if let Some(written) = record["time"].as_i64().or(stated) {
                 at = at.max(written - self.start.wall);
             }

@@ -106,6 +106,8 @@ fn at_every_recorded_box_yes_is_the_narrowest_approval_and_no_approves_nothing()
         "Yes, manually approve edits",
         "Yes, proceed (y)",
         "Yes, implement this plan",
+        "Allow once",
+        "Yes, manually accept edits",
         "Approve once",
         "Approve",
         "Accept plan and continue in Interactive execution mode (Manual Approval for this \
@@ -131,6 +133,8 @@ fn at_every_recorded_box_yes_is_the_narrowest_approval_and_no_approves_nothing()
                 let is_told = given.hooks && !(name.contains("untrusted") && truth.name != "plan");
                 // Its box and its events have only a summary of the plan.
                 let is_told = is_told && name != "copilot/plan_approved";
+                // This plan lies in a file of its own.
+                let is_told = is_told && !(recording.agent == "gemini" && truth.name == "plan");
                 assert_eq!(open.complete, is_told, "{name}: {open:?}");
                 checked += 1;
             }

@@ -98,7 +98,9 @@ impl Target {
 
     /// Whether the config allows hooks.
     pub fn allows_hooks(&self, config: &Config) -> bool {
-        self.switch(config, |agent| agent.hooks).unwrap_or(true)
+        let wiring = self.agent.and_then(|agent| agent.wiring);
+        let wanted = self.switch(config, |agent| agent.hooks);
+        wanted.unwrap_or(wiring.is_none_or(|wiring| wiring.is_usual()))
     }
 
     /// Whether a launch with or without `hooks` is to have vord's tools.

@@ -26,7 +26,7 @@ impl BoxWatch {
         match &frame.activity {
             Activity::Asking(found) => self.show(found, frame, context),
             // The box may only be blanked for a redraw.
-            Activity::Pausing if !frame.reading.has_composer() => {}
+            Activity::Pausing if !frame.has_composer => {}
             _ => self.close(frame, context),
         }
     }

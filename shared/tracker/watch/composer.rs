@@ -1,5 +1,5 @@
-//! What can be read around the composer: workers, the mode, the conversation, the queue, and a
-//! wait for the end of a limit.
+//! What can be read around the composer: workers, the mode, the queue, and a wait for the end of a
+//! limit.
 
 use super::{Activity, Frame};
 use crate::screen::{Meaning, Reading};
@@ -26,9 +26,6 @@ impl ComposerWatch {
         }
         if let Some(mode) = reading.detail(Meaning::Mode) {
             context.about.in_mode(&mode);
-        }
-        if let Some(id) = reading.detail(Meaning::Conversation) {
-            context.about.enter(&id);
         }
         if context.facts().turn.is_some()
             && let Some(found) = reading.find(Meaning::Queued)

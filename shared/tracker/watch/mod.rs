@@ -8,7 +8,7 @@ mod turns;
 use super::adapter::ScreenRole;
 use super::context::Context;
 use crate::clock::{Millis, Moment};
-use crate::screen::{Finding, Reading, View};
+use crate::screen::{Finding, Meaning, Reading, View};
 use crate::status::{Ask, Facts, Work};
 use boxes::BoxWatch;
 use composer::ComposerWatch;
@@ -22,6 +22,8 @@ pub struct Watch {
     boxes: BoxWatch,
     composer: ComposerWatch,
     turns: TurnWatch,
+    /// A rule has found the composer at some time.
+    knows_composer: bool,
 }
 
 /// The screen at one judgement.
@@ -29,6 +31,8 @@ struct Frame<'a> {
     reading: Reading<'a>,
     role: ScreenRole,
     activity: Activity,
+    /// The composer shows, or no rule can tell.
+    has_composer: bool,
     /// Nothing has moved for so long that a signal may have been lost, and the screen may
     /// overrule the signals.
     overrules: bool,
@@ -47,7 +51,7 @@ enum Activity {
 impl Frame<'_> {
     /// Whether the composer shows, with no box in its place.
     fn is_at_composer(&self) -> bool {
-        !matches!(self.activity, Activity::Asking(_)) && self.reading.has_composer()
+        !matches!(self.activity, Activity::Asking(_)) && self.has_composer
     }
 }
 
@@ -69,7 +73,10 @@ impl Watch {
     pub fn judge(&mut self, view: &View, role: ScreenRole, context: &mut Context) {
         let reading = Reading::new(context.rules, view);
         let is_still = self.timing.begin_judgement(context.facts(), context.now);
+        self.knows_composer |= reading.shows_composer();
+        let cannot_tell = context.rules.stand_alone() && !self.knows_composer;
         let frame = Frame {
+            has_composer: reading.has_composer() || cannot_tell,
             activity: self.activity(&reading, context),
             overrules: is_still && role != ScreenRole::NOTHING,
             reading,
@@ -78,6 +85,12 @@ impl Watch {
         self.boxes.follow(&frame, context);
         if frame.is_at_composer() {
             self.composer.follow(&frame, context);
+        }
+        // Some agents name it only as they quit, when the composer has gone.
+        if !matches!(frame.activity, Activity::Asking(_))
+            && let Some(id) = frame.reading.detail(Meaning::Conversation)
+        {
+            context.about.enter(&id);
         }
         self.turns.follow(&frame, self.boxes.shown(), context);
     }

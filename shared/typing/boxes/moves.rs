@@ -5,7 +5,7 @@ use super::shown::shows_page;
 use super::{BoxStyle, Menu, essence};
 use crate::tracker::Question;
 use crate::typing::composer::cells;
-use crate::typing::send::BEFORE_ENTER;
+use crate::typing::keyboard::BEFORE_ENTER;
 use crate::typing::{ENTER, Sight};
 
 const UP: &[u8] = b"\x1b[A";
