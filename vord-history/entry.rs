@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use vord::clock::Millis;
+use vord::config::Config;
 use vord::record::Kind;
 use vord::store::Session;
 use vord::summary::Summary;
@@ -41,18 +42,19 @@ pub enum Match {
 
 pub fn entries(sessions: &[Session]) -> Vec<Entry> {
     let mut transcripts = Transcripts::default();
-    let entry = |session| Entry::new(session, &mut transcripts);
+    let (config, _) = Config::load();
+    let entry = |session| Entry::new(session, &config, &mut transcripts);
     sessions.iter().map(entry).collect()
 }
 
 impl Entry {
-    fn new(session: &Session, transcripts: &mut Transcripts) -> Self {
+    fn new(session: &Session, config: &Config, transcripts: &mut Transcripts) -> Self {
         let record = &session.record;
         Self {
             summary: Summary::of(session),
             marked_done: record.marked_done,
             earlier_conversations: record.about.earlier.clone(),
-            replay_only: is_replay_only(session, transcripts),
+            replay_only: is_replay_only(session, config, transcripts),
             unrestorable: record.launch.unrestorable.clone(),
             record_lost: record.placeholder,
             found: None,
@@ -61,7 +63,7 @@ impl Entry {
     }
 }
 
-fn is_replay_only(session: &Session, transcripts: &mut Transcripts) -> bool {
+fn is_replay_only(session: &Session, config: &Config, transcripts: &mut Transcripts) -> bool {
     let record = &session.record;
     if session.alive {
         return false;
@@ -72,6 +74,9 @@ fn is_replay_only(session: &Session, transcripts: &mut Transcripts) -> bool {
     let Some(conversation) = &record.about.conversation else {
         return !record.facts.had_turn;
     };
+    if config.has_resume_for(&record.command) {
+        return false;
+    }
     let Some(held) = transcripts.of(record) else {
         return false;
     };

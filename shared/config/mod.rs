@@ -31,6 +31,14 @@ pub struct Config {
     pub history: history::History,
 }
 
+impl Config {
+    /// Whether the user has a `resume` command for this agent. It comes before a bundled agent's own.
+    pub fn has_resume_for(&self, agent: &str) -> bool {
+        let settings = self.agents.get(agent);
+        settings.is_some_and(|settings| !settings.resume.is_empty())
+    }
+}
+
 /// `[status]`.
 #[derive(Debug, Deserialize)]
 #[serde(default)]

@@ -94,6 +94,9 @@ impl<'a> Planner<'a> {
         if let Some(id) = id {
             ensure!(is_identifier(id), "'{id}' is no conversation id");
         }
+        if self.config.has_resume_for(&record.command) {
+            return self.configured(record, args, id).map(Step::Start);
+        }
         let agent = agents::named(&record.command);
         let conversations = agent.and_then(|agent| agent.conversations);
         let (Some(agent), Some(conversations), Some(held)) =
@@ -149,6 +152,10 @@ impl<'a> Planner<'a> {
         }
         let supplied = [Grammar::EMPTY.parse(&args.flags), modes.flags()].concat();
         plan.missing = missing(record, &supplied);
+        // Flags were stored if the session began before the config had this command.
+        let stored = record.launch.flags.iter().map(|flag| flag.name.clone());
+        plan.missing
+            .extend(stored.filter(|name| !plan.words.contains(&name.into())));
         plan.is_foreign = is_foreign;
         plan.conversation = Some(id.to_owned());
         Ok(plan)

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use vord::agents::flags::{Invocation, Prompts, is_secret_variable, may_hold_secret};
+use vord::agents::flags::{Grammar, Invocation, Prompts, is_secret_variable, may_hold_secret};
 use vord::config::Config;
 use vord::record::{Kind, Launch, Loss, Record, Recording};
 
@@ -81,14 +81,19 @@ fn note_flags(launch: &mut Launch, target: &Target, config: &Config) {
         Recording::Refused => Prompts::Refused,
         _ => Prompts::Kept,
     };
-    let lasting = target.grammar().lasting(&target.arguments, prompts);
+    // A resume command from the config repeats no stored flag.
+    let has_own_resume = config.has_resume_for(&target.name);
+    let grammar = if has_own_resume {
+        Grammar::EMPTY
+    } else {
+        target.grammar()
+    };
+    let lasting = grammar.lasting(&target.arguments, prompts);
     launch.flags = lasting.flags;
     launch.withheld = lasting.withheld;
     launch.workplace = lasting.workplace;
-    // Of an agent from the config no flag is known, but those in its resume command come back.
-    if target.agent.is_none()
-        && let Some(settings) = config.agents.get(&target.name)
-    {
+    // Those that it names itself come back.
+    if has_own_resume && let Some(settings) = config.agents.get(&target.name) {
         let names = settings.resume.iter().map(|word| word.split('=').next());
         let names: Vec<&str> = names.flatten().collect();
         launch

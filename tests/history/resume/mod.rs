@@ -2,6 +2,7 @@
 
 mod commands;
 mod conversation;
+mod defined_before;
 mod launchers;
 mod muse;
 mod place;
