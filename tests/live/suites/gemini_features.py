@@ -13,12 +13,11 @@ from helpers import Json, until, write
 from model import Reply
 from scene import Scene
 from sending import REFUSED, peek, send, session, start, status, wait_for_state
-from terminal import Terminal
-
 from suites.messages import stranger
 from suites.peers import PEER_TITLE, strings, stub_peer
 from suites.prompts import AWKWARD, LARGE
 from suites.wrap import SHELL, through_shell
+from terminal import Terminal
 
 TIMEOUT_SECONDS = 500
 WITH_HOOKS = "[agents.gemini]\nhooks = true\n"
