@@ -14,7 +14,6 @@ use crate::clock::{Millis, Moment, SECOND};
 use crate::json::{self, Lines, Position};
 use crate::logging::OrLog;
 use crate::record::Record;
-use crate::status::Facts;
 use crate::tracker::{Line, Tracker};
 
 const MIN_INTERVAL: Millis = 15;
@@ -52,10 +51,13 @@ impl Follower {
     }
 
     /// How long until the next read, if one is needed without further activity.
-    pub fn due(&self, facts: &Facts, now: Moment) -> Option<Millis> {
+    pub fn due(&self, record: &Record, now: Moment) -> Option<Millis> {
         self.agent?;
+        let facts = &record.facts;
+        // A print run has no screen, and without hooks nothing else tells that it has begun.
+        let awaits_turn = record.launch.piped && facts.turn_count == 0;
         let interval = (now.since(facts.last_activity()) / 2).max(MIN_INTERVAL);
-        if facts.is_busy() || facts.open_box().is_some() {
+        if awaits_turn || facts.is_busy() || facts.open_box().is_some() {
             Some(interval.min(MAX_BUSY_INTERVAL))
         } else if interval < MAX_RESTING_INTERVAL {
             Some(interval)

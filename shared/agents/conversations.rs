@@ -40,6 +40,11 @@ pub trait Conversations: Sync {
     /// The steps that one record of a transcript tells of.
     fn steps(&self, record: &Value) -> Vec<Step>;
 
+    /// Whether a prompt leaves the model's context if its turn ends before any reply.
+    fn drops_unanswered_prompts(&self) -> bool {
+        false
+    }
+
     /// When a record was written, on the wall clock.
     fn time(&self, record: &Value) -> Option<Millis>;
 

@@ -129,6 +129,9 @@ impl Archive {
                 match self.conversations.steps(&record).first() {
                     None => {}
                     Some(Step::TurnBegan) => open.clear(),
+                    Some(Step::TurnEnded(_)) if self.conversations.drops_unanswered_prompts() => {
+                        open.clear();
+                    }
                     Some(_) => {
                         found.extend(open.drain(..).map(|it| (it.to_owned(), Mention::Followed)))
                     }

@@ -6,7 +6,6 @@
 use crate::record::MESSAGE_MARK;
 use crate::store::inbox::{Kinship, Message};
 use crate::text::{Target, escape, excerpt, quote_lines};
-use crate::typing::Keyboard;
 
 /// With its frame, this much fits the smallest reply to a hook.
 const MAX_QUOTED_BYTES: usize = 9000;
@@ -59,10 +58,7 @@ pub fn framed(message: &Message) -> String {
 }
 
 /// For a prompt. There an agent attaches the file that a word with `@` names, and asks nobody.
-pub fn for_keyboard(frames: &str, keyboard: &Keyboard) -> String {
-    if keyboard.attaches_inside_words {
-        return frames.replace('@', "\\@");
-    }
+pub fn for_keyboard(frames: &str) -> String {
     let pieces = frames.split_inclusive(char::is_whitespace);
     let defused = pieces.map(|word| match word.strip_prefix('@') {
         Some(rest) => format!("\\@{rest}"),

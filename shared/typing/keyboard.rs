@@ -20,7 +20,7 @@ pub struct Keyboard {
     pub has_placeholder: bool,
     /// How the hints in its empty composer begin, if they are not dim.
     pub hints: &'static [&'static str],
-    /// An `@` names a file to attach even in the middle of a word.
+    /// Any `@`, even in the middle of a word, makes it search for a file and attach that.
     pub attaches_inside_words: bool,
     /// It draws its composer before it asks for bracketed paste, and would take text for keys.
     pub awaits_paste_mode: bool,
@@ -83,6 +83,9 @@ impl Keyboard {
             text.trim_start_matches(|c: char| c.is_whitespace() || crate::text::is_unsafe(c));
         let is_special = bare.starts_with(['!', '/']) || self.bare_commands.contains(&bare);
         let start = if is_special { HARMLESS_START } else { "" };
+        if self.attaches_inside_words {
+            return format!("{start}{} ", with_escaped_mentions(text));
+        }
         format!("{start}{text} ")
     }
 
@@ -101,6 +104,20 @@ impl Keyboard {
         let pastes: Vec<String> = pieces.into_iter().map(bracket).collect();
         pastes.join(self.between_pastes).into_bytes()
     }
+}
+
+/// Puts a `\` before each `@` that could begin the name of a file.
+fn with_escaped_mentions(text: &str) -> String {
+    let mut escaped = String::new();
+    let mut characters = text.chars().peekable();
+    while let Some(c) = characters.next() {
+        let has_name = characters.peek().is_some_and(|next| !next.is_whitespace());
+        if c == '@' && has_name && !escaped.ends_with('\\') {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
 }
 
 impl PasteLimit {

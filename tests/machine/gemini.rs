@@ -67,6 +67,23 @@ fn only_the_prompt_on_its_screen_leads_to_a_conversation() {
 }
 
 #[test]
+fn a_prompt_and_its_answer_may_be_read_before_their_turn_shows() {
+    let mut run = gemini();
+    prompt(&mut run, "mine", "Add tax");
+    write(
+        &mut run,
+        "mine",
+        &json!({"type": "gemini", "content": "Done."}),
+    );
+    begin(&mut run, "Add tax");
+    assert_eq!(run.conversation(), Some("mine"));
+    assert_eq!(
+        run.tracker.record.about.last_answer.as_deref(),
+        Some("Done.")
+    );
+}
+
+#[test]
 fn of_two_that_get_the_same_prompt_neither_is_taken_until_one_differs() {
     let mut run = gemini();
     begin(&mut run, "Run the tests");

@@ -203,13 +203,13 @@ fn no_text_or_name_ends_its_frame_and_each_frame_fits_a_hooks_reply() {
         whole.replace('\n', ""),
         texts[1..].concat().replace('\n', "")
     );
-    let typed = |keyboard| frame::for_keyboard("@a b@c\n| @d", keyboard);
-    assert_eq!(typed(&Keyboard::PLAIN), "\\@a b@c\n| \\@d");
+    let typed = frame::for_keyboard("@a b@c\n| @d");
+    assert_eq!(typed, "\\@a b@c\n| \\@d");
     let eager = Keyboard {
         attaches_inside_words: true,
         ..Keyboard::PLAIN
     };
-    assert_eq!(typed(&eager), "\\@a b\\@c\n| \\@d");
+    assert_eq!(eager.harmless(&typed), "\\@a b\\@c\n| \\@d ");
 }
 
 #[test]

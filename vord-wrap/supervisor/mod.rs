@@ -227,7 +227,7 @@ impl Supervisor {
             typist_due,
             wake_due,
             reports.follow(&settings.store, &tracker.record, now),
-            files.due(&tracker.record.facts, now),
+            files.due(&tracker.record, now),
             self.cwd.due(&tracker.record.facts, now),
             self.hooks.due(now.awake),
         ];

@@ -8,7 +8,7 @@ use vord::messages::wake::{self, MAX_WAKE_UPS};
 use vord::record::{Caller, TypedKind};
 use vord::respond::{Delivery, MAX_PROMPT_BYTES, Prompt, Reply};
 use vord::status::{Declaration, Event, Source};
-use vord::typing::{Composer, Keyboard, SendTask};
+use vord::typing::{Composer, SendTask};
 
 use super::Supervisor;
 use super::typist::Waiter;
@@ -157,9 +157,7 @@ impl Supervisor {
             messages.next_batch(record, |text| text.len() <= MAX_TYPED_BYTES)
         };
         let text = match &typed {
-            Some(batch) => {
-                frame::for_keyboard(&batch.text, self.keyboard().unwrap_or(&Keyboard::PLAIN))
-            }
+            Some(batch) => frame::for_keyboard(&batch.text),
             None => frame::wake_prompt(),
         };
         let task = SendTask::new(Prompt {

@@ -16,7 +16,7 @@ use crate::text::is_identifier;
 /// A prompt is written down only once a model has been chosen for it, which takes a request.
 const WRITTEN_WITHIN: Millis = MINUTE;
 /// On a busy machine, a turn can show this long after its prompt was written down.
-pub const SHOWN_WITHIN: Millis = 2 * SECOND;
+pub const SHOWN_WITHIN: Millis = 3 * SECOND;
 
 /// Every conversation's file in an account.
 pub fn all(account: &Path) -> impl Iterator<Item = PathBuf> + use<> {

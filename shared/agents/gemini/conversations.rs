@@ -59,6 +59,10 @@ impl Conversations for GeminiConversations {
         dialogue::steps(record)
     }
 
+    fn drops_unanswered_prompts(&self) -> bool {
+        true
+    }
+
     fn time(&self, record: &Value) -> Option<Millis> {
         json::time(&record["timestamp"])
     }

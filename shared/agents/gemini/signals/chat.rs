@@ -1,5 +1,8 @@
 //! The conversation's file: prompts, answers, errors, subagents, and what its boxes are about.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+
 use serde_json::Value;
 
 use super::{GeminiAdapter, end_subagents};
@@ -7,7 +10,7 @@ use crate::agents::gemini::{boxes, chats, dialogue};
 use crate::clock::Millis;
 use crate::json;
 use crate::record::About;
-use crate::status::{Event, Outcome, WorkerKind};
+use crate::status::{Event, Outcome, Source, WorkerKind};
 use crate::tracker::{Context, Line, Subject};
 
 const SUBAGENT_TOOL: &str = "invoke_agent";
@@ -21,6 +24,9 @@ pub struct Chat {
     pub created: Option<Millis>,
     /// The last record, if it was a prompt. The next one tells whether it was only a copy.
     held: Option<Prompt>,
+    /// A new prompt that may prove to be this session's, with the records since. It can be read
+    /// before the screen shows its turn.
+    unclaimed: Option<(Prompt, Vec<Value>)>,
 }
 
 impl Chat {
@@ -40,18 +46,7 @@ pub struct Prompt {
 impl GeminiAdapter {
     pub(super) fn follow_chat(&mut self, line: &Line, context: &mut Context) {
         let record = line.record;
-        if !self.chats.contains_key(line.path)
-            && record["kind"] != "subagent"
-            && let Some(id) = record["sessionId"].as_str().or(chats::short_id(line.path))
-        {
-            let chat = Chat {
-                id: id.to_owned(),
-                created: json::time(&record["startTime"]),
-                held: None,
-            };
-            self.chats.insert(line.path.to_owned(), chat);
-        }
-        let Some(chat) = self.chats.get_mut(line.path) else {
+        let Some(chat) = chat_of(line, &mut self.chats) else {
             return note_subagents_alive(context);
         };
         let written = json::time(&record["timestamp"]);
@@ -63,23 +58,55 @@ impl GeminiAdapter {
         });
         let mut prompt = std::mem::replace(&mut chat.held, next);
         prompt.take_if(|_| dialogue::follows_copy(record));
-        let tells_of_prompt = |prompt: &&Prompt| !prompt.is_history && !self.has_hooks;
-        let new_prompt = prompt.as_ref().filter(tells_of_prompt);
-        if let Some(prompt) = new_prompt {
-            self.recognition.consider(chat, prompt, context);
-        }
+        let new_prompt = prompt.take_if(|prompt| !prompt.is_history && !self.has_hooks);
         if !chat.is_that_of(context.about) {
-            return;
+            match (new_prompt, &mut chat.unclaimed) {
+                (Some(prompt), unclaimed) => *unclaimed = Some((prompt, vec![record.clone()])),
+                (None, Some((_, records))) => records.push(record.clone()),
+                (None, None) => {}
+            }
+            return self.claim_prompts(context);
         }
-        match (new_prompt, &prompt) {
-            (Some(prompt), _) => self.take_prompt("user", &prompt.text, context),
-            (None, Some(prompt)) => context.about.prompted(&prompt.text),
-            (None, None) => {}
+        if let Some(prompt) = prompt {
+            context.about.prompted(&prompt.text);
+        }
+        if let Some(prompt) = new_prompt {
+            self.recognition.confirm(&prompt);
+            self.take_prompt("user", &prompt.text, context);
         }
         describe(record, context);
         if !is_history {
             self.follow_turn(record, context);
         }
+    }
+
+    /// Goes over to a conversation whose prompt has proved to be this session's.
+    pub(super) fn claim_prompts(&mut self, context: &mut Context) {
+        let mut claimed: Option<(Prompt, Vec<Value>)> = None;
+        for chat in self.chats.values_mut() {
+            let Some((prompt, records)) = chat.unclaimed.take() else {
+                continue;
+            };
+            if self
+                .recognition
+                .could_be_own(chat, &prompt, context.facts())
+            {
+                let is_entered = self.recognition.decide(chat, &prompt, context);
+                claimed = is_entered.then_some((prompt, records));
+            } else if context.now.wall < prompt.written + chats::SHOWN_WITHIN {
+                chat.unclaimed = Some((prompt, records));
+            }
+        }
+        let Some((prompt, records)) = claimed else {
+            return;
+        };
+        let source = std::mem::replace(&mut context.source, Source::File);
+        self.take_prompt("user", &prompt.text, context);
+        for record in &records {
+            describe(record, context);
+            self.follow_turn(record, context);
+        }
+        context.source = source;
     }
 
     fn follow_turn(&self, record: &Value, context: &mut Context) {
@@ -104,6 +131,24 @@ impl GeminiAdapter {
             follow_calls(calls, context);
         }
     }
+}
+
+/// `None` for a subagent's file.
+fn chat_of<'a>(line: &Line, known: &'a mut HashMap<PathBuf, Chat>) -> Option<&'a mut Chat> {
+    let record = line.record;
+    if !known.contains_key(line.path) && record["kind"] != "subagent" {
+        let id = record["sessionId"]
+            .as_str()
+            .or(chats::short_id(line.path))?;
+        let chat = Chat {
+            id: id.to_owned(),
+            created: json::time(&record["startTime"]),
+            held: None,
+            unclaimed: None,
+        };
+        known.insert(line.path.to_owned(), chat);
+    }
+    known.get_mut(line.path)
 }
 
 /// Takes what holds of the conversation, from its history too.

@@ -60,6 +60,7 @@ impl Adapter for GeminiAdapter {
 
     fn screen(&mut self, view: &View, context: &mut Context) {
         self.recognition.see(view, context.facts());
+        self.claim_prompts(context);
         // Only the box at a limit names the reset, and not the error that follows it.
         if let Some(reset) = context.facts().reset() {
             context.emit("limit box", Event::Quota(Some(reset)));

@@ -28,7 +28,6 @@ pub struct Recognition {
 
 /// The latest decision.
 struct Choice {
-    turn: u64,
     /// When the prompt behind it was written.
     written: Millis,
     /// What was known before, if it led to another conversation and may yet be taken back.
@@ -51,41 +50,40 @@ impl Recognition {
         }
     }
 
-    /// Some conversation of this directory has just got a prompt.
-    pub fn consider(&mut self, chat: &Chat, prompt: &Prompt, context: &mut Context) {
-        let facts = context.facts();
-        let is_current = chat.is_that_of(context.about);
-        if !is_current && !self.could_be_own(chat, prompt, facts) {
-            return;
-        }
-        // A print run has one prompt, which is read before its turn begins.
-        let turn = if self.has_screen() {
-            facts.turn_count
-        } else {
-            0
+    /// The present conversation has got a prompt, so no other has this turn's.
+    pub fn confirm(&mut self, prompt: &Prompt) {
+        self.choice = Some(Choice {
+            written: prompt.written,
+            before: None,
+        });
+    }
+
+    /// Another conversation has got a prompt that could be this session's. Tells whether the session
+    /// is now in that one.
+    pub fn decide(&mut self, chat: &Chat, prompt: &Prompt, context: &mut Context) -> bool {
+        let previous_end = match &context.facts().turns[..] {
+            [.., previous, _] if self.has_screen() => previous.ended,
+            _ => None,
         };
-        let Some(choice) = self.choice.as_mut().filter(|choice| choice.turn == turn) else {
+        let is_of_this_turn = |choice: &&mut Choice| Some(choice.written) > previous_end;
+        let Some(choice) = self.choice.as_mut().filter(is_of_this_turn) else {
             self.choice = Some(Choice {
-                turn,
                 written: prompt.written,
-                before: (!is_current).then(|| context.about.clone()),
+                before: Some(context.about.clone()),
             });
-            if !is_current {
-                context.about.enter(&chat.id);
-            }
-            return;
+            context.about.enter(&chat.id);
+            return true;
         };
-        let is_rival = !is_current && prompt.written - choice.written < RIVAL_WITHIN;
-        if let Some(before) = choice
-            .before
-            .take_if(|before| is_rival || chat.is_that_of(before))
-        {
+        let is_rival = prompt.written - choice.written < RIVAL_WITHIN;
+        let is_in_doubt = |before: &mut About| is_rival || chat.is_that_of(before);
+        if let Some(before) = choice.before.take_if(is_in_doubt) {
             let mode = context.about.mode.take();
             *context.about = About { mode, ..before };
         }
+        chat.is_that_of(context.about)
     }
 
-    fn could_be_own(&self, chat: &Chat, prompt: &Prompt, facts: &Facts) -> bool {
+    pub fn could_be_own(&self, chat: &Chat, prompt: &Prompt, facts: &Facts) -> bool {
         let Some(latest) = &self.latest else {
             return chat.created >= Some(facts.started.wall);
         };
