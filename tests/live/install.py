@@ -58,6 +58,8 @@ NEEDS = (
     Needs("desktop/xterm*", debian=("xterm", "xvfb", "openbox", "xdotool", "x11-apps", "netpbm", *FONTS)),
     Needs("hosts/*", debian=("openssh-server", "openssh-client", "tcsh")),
     Needs("hosts/clocks", debian=("libfaketime",)),
+    Needs("manual/guide", debian=("openssh-server", "openssh-client")),
+    Needs("manual/picture", debian=SWAY),
     Needs("layouts/jj*", conda=("jujutsu",)),
 )
 

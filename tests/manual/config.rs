@@ -9,12 +9,14 @@ use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 use serde_json::{Error, Value};
 use vord::config::{Config, document};
 
-const FILE: &str = include_str!("../../docs/config.toml");
+use super::read;
+
+const FILE: &str = "docs/config.toml";
 /// The meanings of a screen rule are too many for a comment, so they stand on this page.
-const RULES_PAGE: &str = include_str!("../../docs/rules.md");
+const RULES_PAGE: &str = "docs/rules.md";
 
 fn with_examples() -> String {
-    FILE.replace("\n#: ", "\n")
+    read(FILE).replace("\n#: ", "\n")
 }
 
 #[track_caller]
@@ -27,7 +29,8 @@ fn load(text: &str) -> Config {
 #[test]
 fn the_lines_in_force_are_the_defaults() {
     let defaults = Config::default();
-    assert_eq!(format!("{:#?}", load(FILE)), format!("{defaults:#?}"));
+    let printed = load(&read(FILE));
+    assert_eq!(format!("{printed:#?}"), format!("{defaults:#?}"));
 }
 
 #[test]
@@ -48,11 +51,11 @@ fn no_setting_and_no_choice_is_missing() {
     assert!(names.known.contains("History.keep_days"));
 
     let missing: Vec<&String> = names.known.difference(&names.given).collect();
-    assert!(missing.is_empty(), "docs/config.toml lacks {missing:?}");
+    assert!(missing.is_empty(), "{FILE} lacks {missing:?}");
     for (kind, choice) in names.choices {
         let is_named = match kind {
-            "Meaning" => RULES_PAGE.contains(&format!("`{choice}`")),
-            _ => FILE.contains(&format!("\"{choice}\"")),
+            "Meaning" => read(RULES_PAGE).contains(&format!("`{choice}`")),
+            _ => read(FILE).contains(&format!("\"{choice}\"")),
         };
         assert!(is_named, "the manual lacks the {kind} {choice}");
     }

@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use regex::Regex;
 
-fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-}
+use super::{read, root};
 
 fn pages() -> Vec<PathBuf> {
     let entries = fs::read_dir(root().join("docs")).unwrap();
@@ -20,8 +18,7 @@ fn pages() -> Vec<PathBuf> {
 /// A page without its code blocks, in which nothing is a heading or a link.
 fn prose(page: &Path) -> String {
     let blocks = Regex::new(r"(?ms)^```.*?^```$").unwrap();
-    let text = fs::read_to_string(page).unwrap();
-    blocks.replace_all(&text, "").into_owned()
+    blocks.replace_all(&read(page), "").into_owned()
 }
 
 /// The targets of a page's links and pictures, without those on the web.
