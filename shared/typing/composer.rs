@@ -20,6 +20,14 @@ pub enum Composer {
 
 impl Composer {
     pub fn read(screen: &Screen, reading: &Reading, keyboard: &Keyboard) -> Self {
+        if let Some(read) = keyboard.read_field {
+            return match read(screen) {
+                None => Self::NotRecognised,
+                Some(field) if field.is_shell => Self::ShellMode,
+                Some(field) if field.is_empty => Self::Empty(String::new()),
+                Some(_) => Self::Draft,
+            };
+        }
         let Some(rows) = composer_rows(screen, reading) else {
             return Self::NotRecognised;
         };
@@ -169,7 +177,8 @@ pub(super) fn row_text(screen: &Screen, row: u16) -> String {
     cells(screen, row, 0..screen.size().1.get())
 }
 
-pub(super) fn cells(screen: &Screen, row: u16, columns: std::ops::Range<u16>) -> String {
+/// The text in some columns of a row.
+pub fn cells(screen: &Screen, row: u16, columns: std::ops::Range<u16>) -> String {
     let mut text = String::new();
     for cell in columns.filter_map(|column| screen.cell(row, column)) {
         match cell.contents() {

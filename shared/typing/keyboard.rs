@@ -14,6 +14,8 @@ const HARMLESS_START: &str = "Prompt: ";
 /// What vord must know to type for an agent.
 #[derive(Debug)]
 pub struct Keyboard {
+    /// Reads a composer that a sign and a hint do not describe. `None` while it takes no keys.
+    pub read_field: Option<fn(&vt100::Screen) -> Option<Field>>,
     /// What stands before the text in its composer. Without one, any sign but `!` will do.
     pub prompt_sign: Option<&'static str>,
     /// Its empty composer always shows a hint.
@@ -32,6 +34,10 @@ pub struct Keyboard {
     pub between_pastes: &'static str,
     /// Whole prompts that it takes for commands, though they have no `/`.
     pub bare_commands: &'static [&'static str],
+    /// A paste that ends like this may be taken for a file to attach.
+    pub attached_endings: &'static [&'static str],
+    /// The commands that it runs only from their menu, which a space behind them would close.
+    pub menu_commands: &'static [&'static str],
     /// The key that puts the composer's text into the running turn, if one does that safely.
     pub steer_key: Option<&'static [u8]>,
     /// That key also takes along the prompts that the user has queued.
@@ -40,10 +46,21 @@ pub struct Keyboard {
     pub new_box_takes_enter: bool,
     /// On the screen while Esc would only leave vim's insert mode.
     pub insert_mode_mark: Option<&'static str>,
-    /// On the screen while a first Esc waits for a second, without which the turn goes on.
-    pub second_escape_mark: Option<&'static str>,
+    /// One of them shows while a first Esc waits for a second, without which the turn goes on.
+    pub second_escape_marks: &'static [&'static str],
     /// It tells of each prompt that it takes. For others, only the screen does.
     pub confirms_prompts: bool,
+}
+
+/// The composer as an agent's own reader finds it.
+pub struct Field {
+    pub is_empty: bool,
+    /// What is entered would be run as a shell command.
+    pub is_shell: bool,
+    /// What is shown of its text, up to the cursor.
+    pub before_cursor: String,
+    /// An Esc would change it, and not reach the turn.
+    pub takes_escape: bool,
 }
 
 /// The most that one paste may hold.
@@ -57,6 +74,7 @@ pub struct PasteLimit {
 impl Keyboard {
     /// For an agent of which only the screen rules are known.
     pub const PLAIN: Self = Self {
+        read_field: None,
         prompt_sign: None,
         has_placeholder: false,
         hints: &[],
@@ -66,11 +84,13 @@ impl Keyboard {
         paste_limit: None,
         between_pastes: "",
         bare_commands: &[],
+        attached_endings: &[],
+        menu_commands: &[],
         steer_key: Some(ENTER),
         steering_takes_queue: false,
         new_box_takes_enter: false,
         insert_mode_mark: None,
-        second_escape_mark: None,
+        second_escape_marks: &[],
         confirms_prompts: false,
     };
 
@@ -81,12 +101,32 @@ impl Keyboard {
         let text = text.trim_end().trim_start_matches('\n');
         let bare =
             text.trim_start_matches(|c: char| c.is_whitespace() || crate::text::is_unsafe(c));
-        let is_special = bare.starts_with(['!', '/']) || self.bare_commands.contains(&bare);
+        let is_special = bare.starts_with(['!', '/'])
+            || self.bare_commands.contains(&bare)
+            || self.may_be_attached(bare);
         let start = if is_special { HARMLESS_START } else { "" };
         if self.attaches_inside_words {
             return format!("{start}{} ", with_escaped_mentions(text));
         }
         format!("{start}{text} ")
+    }
+
+    /// One of its own commands, as it is pasted.
+    pub fn command(&self, text: &str) -> String {
+        let text = without_controls(text);
+        let text = text.trim();
+        let end = if self.menu_commands.contains(&text) {
+            ""
+        } else {
+            " "
+        };
+        format!("{text}{end}")
+    }
+
+    fn may_be_attached(&self, text: &str) -> bool {
+        let path = text.trim_end_matches(['"', '\'']).to_lowercase();
+        let mut endings = self.attached_endings.iter();
+        !path.contains('\n') && endings.any(|ending| path.ends_with(ending))
     }
 
     /// The bytes that put `text`, which holds no control character but line breaks and tabs, into a

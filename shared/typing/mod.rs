@@ -9,8 +9,8 @@ mod send;
 mod stop;
 
 pub use after_limit::{ContinueTask, Streak};
-pub use composer::{Composer, cursor_line, shows, text_before_cursor};
-pub use keyboard::{Keyboard, PasteLimit};
+pub use composer::{Composer, cells, cursor_line, shows, text_before_cursor};
+pub use keyboard::{Field, Keyboard, PasteLimit};
 pub use send::SendTask;
 pub use stop::StopTask;
 

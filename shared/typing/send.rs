@@ -6,7 +6,6 @@ use super::{Composer, ENTER, Sight, Step, Task};
 use crate::clock::{Millis, SECOND};
 use crate::respond::{Delivery, Prompt, STILL_STARTING};
 use crate::status::Facts;
-use crate::text::without_controls;
 
 /// A prompt that a hook has turned down begins no turn.
 const TURN_BEGINS_WITHIN: Millis = SECOND;
@@ -98,7 +97,7 @@ impl SendTask {
             return Step::Wait(STILL_STARTING);
         }
         self.pasted = if self.prompt.is_command {
-            format!("{} ", without_controls(&self.prompt.text).trim())
+            sight.keyboard.command(&self.prompt.text)
         } else {
             sight.keyboard.harmless(&self.prompt.text)
         };
@@ -186,6 +185,10 @@ impl SendTask {
     }
 
     fn is_shown(&self, sight: &Sight) -> bool {
-        composer::shows(&text_before_cursor(sight.screen, &self.sign), &self.pasted)
+        let shown = match sight.keyboard.read_field {
+            Some(read) => read(sight.screen).map(|field| field.before_cursor),
+            None => Some(text_before_cursor(sight.screen, &self.sign)),
+        };
+        shown.is_some_and(|shown| composer::shows(&shown, &self.pasted))
     }
 }

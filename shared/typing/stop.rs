@@ -29,16 +29,17 @@ impl Task for StopTask {
         if sight.facts.turn.is_none() || sight.facts.turn_count != self.turn {
             return Step::Done;
         }
-        let again = sight.keyboard.second_escape_mark;
-        if sight.writes > 1 || !self.began_in_insert_mode && again.is_none() {
+        let again = sight.keyboard.second_escape_marks;
+        if sight.writes > 1 || !self.began_in_insert_mode && again.is_empty() {
             return Step::Confirm("the turn has not stopped");
         }
         if sight.has_box() {
             return Step::Fail("a box opened before the turn had stopped".to_owned());
         }
-        let is_due = match again {
-            Some(_) => shows(again, sight),
-            None => !is_in_insert_mode(sight) && sight.since_write >= BEFORE_SECOND_ESCAPE,
+        let is_due = if again.is_empty() {
+            !is_in_insert_mode(sight) && sight.since_write >= BEFORE_SECOND_ESCAPE
+        } else {
+            again.iter().any(|mark| shows(mark, sight))
         };
         if !is_due {
             return Step::Wait("the turn has not stopped");
@@ -58,6 +59,13 @@ impl StopTask {
         if sight.reading.composer_lines().is_none() {
             return Step::Wait("the composer is not recognised");
         }
+        match sight.keyboard.read_field.map(|read| read(sight.screen)) {
+            Some(None) => return Step::Wait("the composer is not recognised"),
+            Some(Some(field)) if field.takes_escape => {
+                return Step::Fail("Esc would change the user's draft".to_owned());
+            }
+            _ => {}
+        }
         self.turn = sight.facts.turn_count;
         self.began_in_insert_mode = is_in_insert_mode(sight);
         Step::Type(ESCAPE_KEY.to_vec())
@@ -65,14 +73,12 @@ impl StopTask {
 }
 
 fn is_in_insert_mode(sight: &Sight) -> bool {
-    shows(sight.keyboard.insert_mode_mark, sight)
+    let mark = sight.keyboard.insert_mode_mark;
+    mark.is_some_and(|mark| shows(mark, sight))
 }
 
 /// The mark is below the cursor. Above it, it would be a part of the conversation.
-fn shows(mark: Option<&str>, sight: &Sight) -> bool {
-    let Some(mark) = mark else {
-        return false;
-    };
+fn shows(mark: &str, sight: &Sight) -> bool {
     let (row, _) = sight.screen.cursor_position();
     let rows = sight.screen.rows(0, sight.screen.size().1.get());
     rows.skip(usize::from(row) + 1)

@@ -49,7 +49,7 @@ pub static COPILOT: Agent = Agent {
         new_box_takes_enter: true,
         // Only Enter steers.
         steer_key: None,
-        second_escape_mark: Some("esc again"),
+        second_escape_marks: &["esc again"],
         confirms_prompts: true,
         ..Keyboard::PLAIN
     }),

@@ -39,6 +39,8 @@ pub struct Menu {
     pub items: Vec<Item>,
     /// What stands below the options, without blank rows or indentation.
     pub footer: String,
+    /// Its options stand in a row and have no digits. A second page may ask to confirm one.
+    pub has_buttons: bool,
 }
 
 /// A screen, read without the sides of a box's frame.
@@ -82,6 +84,9 @@ impl Sheet<'_> {
 impl Menu {
     /// Reads the box that lies within these rows.
     pub(super) fn read(screen: &Screen, rows: Range<u16>, style: &BoxStyle) -> Self {
+        if let Some(read) = style.read_menu {
+            return read(screen).unwrap_or_default();
+        }
         let sheet = Sheet { screen, style };
         let mut items = numbered_items(sheet, rows.clone());
         let last_top = rows.clone().rfind(|&row| {
@@ -110,6 +115,7 @@ impl Menu {
             has_top: top.is_some(),
             items,
             footer: hints.join("\n"),
+            has_buttons: false,
         }
     }
 

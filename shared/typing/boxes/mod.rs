@@ -20,6 +20,8 @@ pub const TAB: &[u8] = b"\t";
 /// How one agent draws its boxes, and the keys that they take.
 #[derive(Debug)]
 pub struct BoxStyle {
+    /// Reads a box that is no list with a pointer. `None` if the screen shows none.
+    pub read_menu: Option<fn(&vt100::Screen) -> Option<Menu>>,
     /// Whether a box begins with this row.
     pub is_top: fn(&str) -> bool,
     /// The line on the left and the right of each row, if a box has a frame.
@@ -46,7 +48,8 @@ pub struct BoxStyle {
     pub choose_answer: fn(u32) -> Vec<Move>,
     /// Answers a multiple choice and leaves it, where digits do not reach all of its options.
     pub answer_multiple: Option<AnswerPage>,
-    /// The key that submits the answers, if this is the page that follows the last question.
+    /// The key that submits the answers, if this is the page that follows the last question
+    /// or a button.
     pub review_key: fn(&Menu) -> Option<&'static [u8]>,
     /// Leaves a multiple choice.
     pub after_ticks: &'static [Move],
@@ -75,6 +78,7 @@ pub type AnswerPage = fn(&Question, &[u32], Option<&str>) -> Vec<Move>;
 impl BoxStyle {
     /// For an agent of which only the screen rules are known.
     pub const PLAIN: Self = Self {
+        read_menu: None,
         is_top: |_| false,
         side: None,
         pointer: None,

@@ -9,6 +9,8 @@ use crate::typing::keyboard::BEFORE_ENTER;
 use crate::typing::{ENTER, Sight};
 
 const UP: &[u8] = b"\x1b[A";
+const LEFT: &[u8] = b"\x1b[D";
+const RIGHT: &[u8] = b"\x1b[C";
 const DOWN: &[u8] = b"\x1b[B";
 /// A field has taken a paste when this many of its last characters stand before the cursor.
 const ECHO_CHARS: usize = 3;
@@ -116,13 +118,18 @@ fn digit(number: u32) -> Vec<u8> {
 /// would take the Enter to another option.
 fn select(number: u32, look: &Look) -> Progress {
     let selection = |menu: &Menu| menu.selected().map(|item| item.number);
+    let (back, forth) = if look.menu.has_buttons {
+        (LEFT, RIGHT)
+    } else {
+        (UP, DOWN)
+    };
     match selection(look.menu) {
         selected if look.has_typed && selected == selection(look.before) => {
             Progress::Waits("the box did not take the key")
         }
         Some(selected) if selected == number => Progress::Done,
-        Some(selected) if selected < number => Progress::Needs(DOWN.to_vec()),
-        Some(_) => Progress::Needs(UP.to_vec()),
+        Some(selected) if selected < number => Progress::Needs(forth.to_vec()),
+        Some(_) => Progress::Needs(back.to_vec()),
         None => Progress::Waits("the box shows no selection"),
     }
 }

@@ -37,7 +37,7 @@ pub fn plan(answer: &Answer, shown: &ShownBox, style: &BoxStyle) -> Result<Plan,
     }
     match choices {
         [choice] if shown.ask == Ask::Dialog => dialog(choice, text, &shown.menu).map(Plan::from),
-        [choice] => approval(choice, text, &shown.menu, style),
+        [choice] => approval(choice, text, shown, style),
         [] => Err("this box takes no free answer; give a reason with `no --text`".to_owned()),
         _ => Err(format!("this box takes 1 choice, not {}", choices.len())),
     }
@@ -47,9 +47,10 @@ pub fn plan(answer: &Answer, shown: &ShownBox, style: &BoxStyle) -> Result<Plan,
 fn approval(
     choice: &Choice,
     text: Option<&str>,
-    menu: &Menu,
+    shown: &ShownBox,
     style: &BoxStyle,
 ) -> Result<Plan, String> {
+    let menu = &shown.menu;
     let refusal = menu.labelled(style.refusals).map(|item| item.number);
     let field = (style.open_reason_field)(menu);
     let field_number = field.as_ref().map(|(number, _)| *number);
@@ -61,14 +62,18 @@ fn approval(
         }
         Choice::Options(numbers) => Some(one_option(numbers, menu)?),
     };
-    let refuse = refusal.map_or_else(|| vec![Move::Press(ESCAPE_KEY)], pick);
+    let refuse = match refusal {
+        Some(number) => pick(number, menu),
+        None if menu.has_buttons => vec![Move::Press(ESCAPE_KEY), Move::Review],
+        None => vec![Move::Press(ESCAPE_KEY)],
+    };
     let Some(text) = text else {
         return match (chosen, field) {
             (None, _) => Ok(refuse.into()),
             (Some(number), Some((_, moves))) if moves == [Move::Pick(number)] => {
                 Err(format!("option {number} needs --text"))
             }
-            (Some(number), _) => Ok(pick(number).into()),
+            (Some(number), _) => Ok(pick(number, menu).into()),
         };
     };
     if chosen.is_some() && chosen != refusal && chosen != field_number {
@@ -78,7 +83,8 @@ fn approval(
         moves.extend([Move::Write(number, text.to_owned()), Move::Enter(number)]);
         return Ok(moves.into());
     }
-    if style.subagent_mark.is_some_and(|it| menu.body.contains(it)) {
+    let has_asker = shown.pending.is_some_and(|it| it.asker.is_some());
+    if has_asker || style.subagent_mark.is_some_and(|it| menu.body.contains(it)) {
         let reason = "this subagent's box takes no reason, and a prompt would go to the main agent";
         return Err(reason.to_owned());
     }
@@ -111,8 +117,10 @@ fn one_option(numbers: &[u32], menu: &Menu) -> Result<u32, String> {
     }
 }
 
-fn pick(number: u32) -> Vec<Move> {
-    if number <= LAST_DIGIT {
+fn pick(number: u32, menu: &Menu) -> Vec<Move> {
+    if menu.has_buttons {
+        vec![Move::Select(number), Move::Enter(number), Move::Review]
+    } else if number <= LAST_DIGIT {
         vec![Move::Pick(number)]
     } else {
         vec![Move::Select(number), Move::Enter(number)]
