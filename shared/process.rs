@@ -88,7 +88,12 @@ impl Subprocess {
     }
 
     /// Waits for its end, and returns its stdout. A failure is an error that quotes its stderr.
-    pub fn finish(mut self, timeout: Duration) -> Result<String> {
+    pub fn finish(self, timeout: Duration) -> Result<String> {
+        Ok(read_back(self.finish_in_file(timeout)?)?)
+    }
+
+    /// The same, for a stdout of any size.
+    pub fn finish_in_file(mut self, timeout: Duration) -> Result<File> {
         let status = self.wait(timeout)?;
         if !status.success() {
             let cause = excerpt(&read_back(self.stderr)?, 200);
@@ -98,7 +103,8 @@ impl Subprocess {
                 cause.unwrap_or_else(|| status.to_string())
             );
         }
-        Ok(read_back(self.stdout)?)
+        self.stdout.rewind()?;
+        Ok(self.stdout)
     }
 }
 

@@ -15,10 +15,10 @@ pub struct Transcripts {
 }
 
 impl Transcripts {
-    /// Those in the account that the session used. `None` unless vord can read its agent's.
+    /// Those in the account that the session used. `None` unless they are files that vord can read.
     pub fn of(&mut self, record: &Record) -> Option<&Held> {
         let agent = agents::named(&record.command)?;
-        let conversations = agent.conversations?;
+        let conversations = agent.conversations.filter(|it| it.exporter().is_none())?;
         let account = agent.account.directory_of(record);
         let entry = self.accounts.entry((agent.name, account.clone()));
         Some(entry.or_insert_with(|| held_in(&account, conversations)))

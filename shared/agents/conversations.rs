@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::dialogue::{Entry, Step};
@@ -13,6 +14,11 @@ use crate::record::Flag;
 
 /// The capability to be read, searched and resumed.
 pub trait Conversations: Sync {
+    /// For an agent whose conversations are no files. `transcripts` then lists none.
+    fn exporter(&self) -> Option<&'static dyn Exporter> {
+        None
+    }
+
     /// Each conversation in an account directory. Every listing calls it, so it must be quick.
     fn transcripts(&self, account: &Path) -> Vec<Transcript>;
 
@@ -142,4 +148,45 @@ impl Resumption<'_> {
     pub fn into_words(self) -> Vec<String> {
         self.flags.into_iter().flat_map(Flag::into_words).collect()
     }
+}
+
+/// What an agent must tell for its conversations to be exported. The arguments follow its command.
+pub trait Exporter: Sync {
+    /// They print one conversation.
+    fn export_arguments<'a>(&self, id: &'a str) -> Vec<&'a str>;
+
+    fn read_export(&self, output: &str) -> Result<Export>;
+
+    /// They print the conversations of the current directory, and perhaps others.
+    fn list_arguments(&self) -> Vec<&'static str>;
+
+    fn read_list(&self, output: &str) -> Result<Vec<Listed>>;
+
+    /// As [`Conversations::resume`].
+    fn resume(&self, resumption: Resumption, heading: &Heading) -> Vec<String>;
+}
+
+/// A whole conversation.
+pub struct Export {
+    pub heading: Heading,
+    pub entries: Vec<Entry>,
+}
+
+/// What is known of a conversation as a whole.
+#[derive(Serialize, Deserialize)]
+pub struct Heading {
+    pub title: Option<String>,
+    pub directory: String,
+    /// On the wall clock.
+    pub created: Millis,
+    /// The mode that the agent would restore, in its own words.
+    pub mode: Option<String>,
+}
+
+/// A conversation in the agent's list. Its times are on the wall clock.
+#[derive(Deserialize)]
+pub struct Listed {
+    pub id: String,
+    pub created: Millis,
+    pub updated: Millis,
 }

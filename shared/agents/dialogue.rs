@@ -1,5 +1,6 @@
 //! What happened in a saved conversation, in terms that are the same for every agent.
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::clock::Millis;
@@ -8,7 +9,7 @@ use crate::text::excerpt;
 const MAX_DETAIL_CHARS: usize = 200;
 
 /// One step of a conversation, with its time.
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct Entry {
     /// On the wall clock.
     pub at: Option<Millis>,
@@ -16,7 +17,8 @@ pub struct Entry {
 }
 
 /// What a hook or the agent itself has put into the model's context is never a step.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Step {
     /// By a prompt, or by the agent itself.
     TurnBegan,
@@ -32,7 +34,8 @@ pub enum Step {
 }
 
 /// How the agent says that a turn has ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum TurnEnd {
     Finished,
     Interrupted,
@@ -41,7 +44,7 @@ pub enum TurnEnd {
 }
 
 /// A call that the model made. It may have been refused.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ToolCall {
     pub name: String,
     /// The start of its main argument, on one line.

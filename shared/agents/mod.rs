@@ -5,6 +5,7 @@ mod account;
 mod box_queue;
 pub mod conversations;
 pub mod dialogue;
+mod exported;
 pub mod files;
 pub mod flags;
 pub mod notes;
@@ -22,6 +23,7 @@ mod codex;
 mod copilot;
 mod gemini;
 mod kimi;
+mod opencode;
 
 use std::ffi::OsString;
 
@@ -49,6 +51,7 @@ pub static ALL: &[&Agent] = &[
     &codex::CODEX,
     &kimi::KIMI,
     &gemini::GEMINI,
+    &opencode::OPENCODE,
     &copilot::COPILOT,
 ];
 

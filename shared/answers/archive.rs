@@ -6,11 +6,13 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::exchange::Exchange;
+use super::exports::Exports;
 use crate::agents::conversations::{Conversations, Transcript};
 use crate::agents::dialogue::{Entry, Step, TurnEnd};
 use crate::agents::{self, files};
 use crate::clock::{Millis, SECOND};
 use crate::json::{Lines, holding};
+use crate::logging::OrLog;
 use crate::record::Record;
 use crate::text::{clean, show_path};
 
@@ -28,6 +30,8 @@ pub struct Archive {
     conversations: &'static dyn Conversations,
     /// Oldest first, and at least one.
     pub transcripts: Vec<Transcript>,
+    /// It holds the transcripts that were exported.
+    _exports: Option<Exports>,
 }
 
 /// Where a text stands in its turn.
@@ -63,6 +67,11 @@ impl Archive {
         agents::named(record.agent()).is_some_and(|agent| agent.conversations.is_some())
     }
 
+    /// The same, and they can be read without running the agent, which takes seconds.
+    pub fn is_at_hand_for(record: &Record) -> bool {
+        Self::is_kept_for(record) && !Exports::are_needed_for(record)
+    }
+
     /// The error says why the session has no transcript.
     pub fn of(record: &Record) -> Result<Self> {
         let id = &record.id;
@@ -72,14 +81,20 @@ impl Archive {
             bail!("session {id} has no transcript: {agent} keeps none that vord can read");
         };
         let account = agent.account.directory_of(record);
-        let mut held = held_in(&account, conversations);
         let about = &record.about;
         let ids = about.earlier.iter().chain(&about.conversation);
-        let find = |id: &String| {
-            held.remove(id)
-                .or_else(|| conversations.remains(&account, id))
+        let exports = Exports::of(record)?;
+        let mut transcripts: Vec<Transcript> = match &exports {
+            Some(exports) => exported(exports, record, ids)?,
+            None => {
+                let mut held = held_in(&account, conversations);
+                let find = |id: &String| {
+                    held.remove(id)
+                        .or_else(|| conversations.remains(&account, id))
+                };
+                ids.filter_map(find).collect()
+            }
         };
-        let mut transcripts: Vec<Transcript> = ids.filter_map(find).collect();
         transcripts.dedup_by(|one, other| one.path == other.path);
         transcripts.retain(|transcript| transcript.path.exists());
         if transcripts.is_empty() {
@@ -94,6 +109,7 @@ impl Archive {
         Ok(Self {
             conversations,
             transcripts,
+            _exports: exports,
         })
     }
 
@@ -218,6 +234,22 @@ impl Archive {
         let lines = lines(transcript, length)?;
         Ok(self.conversations.entries(lines, &|_| true))
     }
+}
+
+/// An earlier conversation may have been deleted, but a failure at the present one is an error.
+fn exported<'a>(
+    exports: &Exports,
+    record: &Record,
+    ids: impl Iterator<Item = &'a String>,
+) -> Result<Vec<Transcript>> {
+    let mut transcripts: Vec<Transcript> = Vec::new();
+    for id in ids {
+        match exports.transcript(record, id) {
+            Err(error) if record.about.conversation.as_ref() == Some(id) => return Err(error),
+            exported => transcripts.extend(exported.or_log("export an earlier conversation")),
+        }
+    }
+    Ok(transcripts)
 }
 
 fn lines(transcript: &Transcript, length: u64) -> Result<Lines> {

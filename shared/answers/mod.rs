@@ -3,6 +3,7 @@
 
 mod archive;
 mod exchange;
+mod exports;
 
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use anyhow::{Result, bail};
 
 pub use archive::{Archive, Held, Mention, held_in};
 pub use exchange::Exchange;
+pub use exports::Exports;
 
 use crate::agents::dialogue::TurnEnd;
 use crate::clock::{Millis, Moment, SECOND};

@@ -11,6 +11,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
@@ -42,9 +43,12 @@ fn trim(text: &str) -> &str {
 }
 
 fn parse_text(text: &str) -> Option<Value> {
-    serde_json::from_str(text)
-        .or_else(|_| serde_json::from_str(&repair_surrogates(text)))
-        .ok()
+    decode(text).ok()
+}
+
+/// Reads JSON that JavaScript has written, which may hold half an emoji.
+pub fn decode<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&repair_surrogates(text)))
 }
 
 /// The one value in a file. `None` if it is missing, damaged or huge.

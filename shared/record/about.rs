@@ -44,7 +44,7 @@ pub struct About {
     /// The signal that carries quota readings has come, with or without any.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub has_quota_source: bool,
-    /// The mode that still governs its tools, where `mode` says only that it plans.
+    /// The mode that still governs its tools, where `mode` says only what it does, such as plan.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub underlying_mode: Option<String>,
 }

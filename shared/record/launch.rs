@@ -1,5 +1,7 @@
 //! How a session was launched, which is what it takes to resume it.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
 
 use super::Record;
@@ -66,6 +68,25 @@ pub struct Launch {
     /// Why the last attempt to resume was refused.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unrestorable: Option<String>,
+}
+
+impl Record {
+    /// The words that stood before the agent's arguments. There is at least one.
+    pub fn own_command(&self) -> Vec<String> {
+        let launch = &self.launch;
+        let mut words: Vec<String> = Vec::new();
+        if !launch.env.is_empty() {
+            words.push("env".to_owned());
+            words.extend_from_slice(&launch.env);
+        }
+        match &launch.program {
+            _ if !launch.launcher.is_empty() => words.extend_from_slice(&launch.launcher),
+            // An update can move a program that was named by its path. It is then looked for on PATH.
+            Some(path) if Path::new(path).exists() => words.push(path.clone()),
+            _ => words.push(self.command.clone()),
+        }
+        words
+    }
 }
 
 /// The directory in which the agent keeps its login and its conversations.

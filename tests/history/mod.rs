@@ -1,6 +1,7 @@
 //! Recording in vord-wrap, and all of vord-history.
 
 mod answers;
+mod exports;
 mod flags;
 mod gemini;
 mod listing;

@@ -9,6 +9,7 @@ mod gemini;
 mod invariants;
 pub mod judge;
 mod limits;
+mod opencode;
 mod quota;
 pub mod recording;
 mod replay;

@@ -13,6 +13,7 @@ use crate::machine::judge::{EVERYTHING, Given, SCREEN, replay_until};
 use crate::machine::recording::{RECORDINGS, Recording, Truth, named};
 
 const RULE: &str = "────────────────────";
+const RIGHT: &str = "\x1b[C";
 const DOWN: &str = "\x1b[B";
 
 fn agent(run: &Clocked) -> &'static agents::Agent {
@@ -112,6 +113,7 @@ fn at_every_recorded_box_yes_is_the_narrowest_approval_and_no_approves_nothing()
         "Approve",
         "Accept plan and continue in Interactive execution mode (Manual Approval for this \
          session; future defaults unchanged)",
+        "Allow once",
     ];
     let mut checked = 0;
     for recording in RECORDINGS.iter() {
@@ -123,12 +125,14 @@ fn at_every_recorded_box_yes_is_the_narrowest_approval_and_no_approves_nothing()
                 let open = read(&run);
                 let label = |key: &str| match key.parse::<usize>() {
                     Ok(number) => labels(&open)[number - 1].to_owned(),
+                    // Buttons have no digits, and the first is selected.
+                    Err(_) if key == "\r" => labels(&open)[0].to_owned(),
                     Err(_) => key.to_owned(),
                 };
                 let yes = label(&first_step(&run, Choice::Yes, None));
                 assert!(narrowest.contains(&&*yes), "{name}: {yes} of {open:?}");
                 let no = label(&first_step(&run, Choice::No, None));
-                let refuses = no.starts_with("No") || no == "Reject" || no == "\x1b";
+                let refuses = no.starts_with("No") || ["Reject", "\x1b", RIGHT].contains(&&*no);
                 assert!(refuses, "{name}: {no} of {open:?}");
                 let is_told = given.hooks && !(name.contains("untrusted") && truth.name != "plan");
                 // Its box and its events have only a summary of the plan.

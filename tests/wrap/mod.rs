@@ -12,6 +12,7 @@ mod job_control;
 mod jobs;
 mod launchers;
 mod nesting;
+mod opencode;
 mod parent;
 mod process;
 mod quota;

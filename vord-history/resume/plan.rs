@@ -1,12 +1,13 @@
 //! Decides what a resume would start, and where. It changes nothing.
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use vord::agents::conversations::{Conversations, Resumption, Transcript};
 use vord::agents::flags::Grammar;
 use vord::agents::{self, Agent};
+use vord::answers::{Exports, Held};
 use vord::config::Config;
 use vord::record::{Flag, Kind, Record};
 use vord::store::{Session, Store};
@@ -56,7 +57,7 @@ impl Plan {
             directory,
             account: account_variable(record),
             launched: has_launcher.then(|| record.command.clone()),
-            words: words(own_command(record), arguments, args),
+            words: words(record.own_command(), arguments, args),
             conversation: None,
             is_foreign: false,
             missing: Vec::new(),
@@ -99,9 +100,11 @@ impl<'a> Planner<'a> {
         }
         let agent = agents::named(&record.command);
         let conversations = agent.and_then(|agent| agent.conversations);
-        let (Some(agent), Some(conversations), Some(held)) =
-            (agent, conversations, self.transcripts.of(record))
-        else {
+        let exports = Exports::of(record)?;
+        let exported = exports.as_ref().map(|it| exported(it, record, id));
+        let exported = exported.transpose()?;
+        let held = exported.as_ref().or(self.transcripts.of(record));
+        let (Some(agent), Some(conversations), Some(held)) = (agent, conversations, held) else {
             return self.configured(record, args, id).map(Step::Start);
         };
         let finder = Finder {
@@ -160,6 +163,17 @@ impl<'a> Planner<'a> {
         plan.conversation = Some(id.to_owned());
         Ok(plan)
     }
+}
+
+/// The conversation with this id, or else those that the session could have had.
+fn exported(exports: &Exports, record: &Record, id: Option<&str>) -> Result<Held> {
+    let transcripts = match id {
+        Some(id) => vec![exports.export(record, id)?],
+        None if record.facts.had_turn => exports.candidates(record)?,
+        None => Vec::new(),
+    };
+    let by_id = transcripts.into_iter().map(|it| (it.id.clone(), it));
+    Ok(by_id.collect())
 }
 
 /// A shell or a connection starts afresh.
@@ -236,23 +250,6 @@ fn account_variable(record: &Record) -> Option<AccountVariable> {
         name: agents::named(&record.command)?.account.variable,
         value: account.named.then(|| account.directory.clone()),
     })
-}
-
-/// The words that stood before the agent's arguments.
-fn own_command(record: &Record) -> Vec<String> {
-    let launch = &record.launch;
-    let mut words: Vec<String> = Vec::new();
-    if !launch.env.is_empty() {
-        words.push("env".to_owned());
-        words.extend_from_slice(&launch.env);
-    }
-    match &launch.program {
-        _ if !launch.launcher.is_empty() => words.extend_from_slice(&launch.launcher),
-        // An update can move a program that was named by its path. It is then looked for on PATH.
-        Some(path) if Path::new(path).exists() => words.push(path.clone()),
-        _ => words.push(record.command.clone()),
-    }
-    words
 }
 
 /// The whole command line, with the flags that the user adds.

@@ -6,10 +6,13 @@ mod recorded_text;
 
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 use vord::agents::conversations::Transcript;
 use vord::agents::dialogue::Step;
+use vord::answers::{Archive, Exports};
+use vord::logging::OrLog;
 use vord::parallel;
 use vord::record::{Record, Recording};
 use vord::recording;
@@ -31,6 +34,8 @@ struct Files {
     transcripts: Vec<Transcript>,
     /// There is one for each conversation, and at least one.
     is_complete: bool,
+    /// It holds the transcripts that were exported.
+    _archive: Option<Archive>,
 }
 
 /// Where one phrase was found.
@@ -50,8 +55,8 @@ enum Place {
 pub struct Searcher<'a> {
     store: &'a Store,
     sessions: &'a [Session],
-    /// One for each session.
-    files: Vec<Files>,
+    /// One for each session. Those that take an export are made when a search first needs them.
+    files: Vec<OnceLock<Files>>,
 }
 
 pub fn run(store: &Store, texts: &[String], filter: &Filter) -> Result<()> {
@@ -101,7 +106,13 @@ fn suggest_view(id: &str, phrase: &Phrase) {
 impl<'a> Searcher<'a> {
     pub fn new(store: &'a Store, sessions: &'a [Session]) -> Self {
         let mut transcripts = Transcripts::default();
-        let files = |session: &Session| Files::of(&session.record, &mut transcripts);
+        let files = |session: &Session| {
+            if Exports::are_needed_for(&session.record) {
+                OnceLock::new()
+            } else {
+                Files::of(&session.record, &mut transcripts).into()
+            }
+        };
         Self {
             store,
             sessions,
@@ -148,18 +159,35 @@ impl Files {
         let about = &record.about;
         let ids = about.conversation.iter().chain(about.earlier.iter().rev());
         let transcripts: Vec<Transcript> = match listed.of(record) {
-            Some(held) => ids.clone().filter_map(|id| held.get(id).cloned()).collect(),
+            Some(held) => ids.filter_map(|id| held.get(id).cloned()).collect(),
             None => Vec::new(),
         };
-        let is_complete = !transcripts.is_empty() && transcripts.len() == ids.count();
+        Self::new(record, transcripts, None)
+    }
+
+    fn exported(record: &Record) -> Self {
+        let archive = Archive::of(record).or_log("export a conversation for a search");
+        let oldest_first = archive.iter().flat_map(|archive| &archive.transcripts);
+        Self::new(record, oldest_first.rev().cloned().collect(), archive)
+    }
+
+    fn new(record: &Record, transcripts: Vec<Transcript>, archive: Option<Archive>) -> Self {
+        let about = &record.about;
+        let count = about.conversation.iter().chain(&about.earlier).count();
         Self {
+            is_complete: !transcripts.is_empty() && transcripts.len() == count,
             transcripts,
-            is_complete,
+            _archive: archive,
         }
     }
 }
 
-fn in_session(phrase: &Phrase, store: &Store, record: &Record, files: &Files) -> Option<Place> {
+fn in_session(
+    phrase: &Phrase,
+    store: &Store,
+    record: &Record,
+    files: &OnceLock<Files>,
+) -> Option<Place> {
     let unlabelled = |excerpt: String| Place::Text {
         label: None,
         excerpt,
@@ -176,6 +204,7 @@ fn in_session(phrase: &Phrase, store: &Store, record: &Record, files: &Files) ->
     if record.launch.recording == Recording::Refused {
         return None;
     }
+    let files = files.get_or_init(|| Files::exported(record));
     for transcript in &files.transcripts {
         if let Some(place) = in_transcript(phrase, record, transcript) {
             return Some(place);

@@ -293,7 +293,7 @@ impl Messages {
         let Some(since) = messages.clone().map(|message| message.sent).min() else {
             return Vec::new();
         };
-        if !Archive::is_kept_for(record) {
+        if !Archive::is_at_hand_for(record) {
             return vec![Evidence::Impossible; self.pending.len()];
         }
         let headings: Vec<String> = messages.map(frame::heading).collect();

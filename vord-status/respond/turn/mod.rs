@@ -154,6 +154,7 @@ impl Follower {
     /// Codex writes it before it takes the next prompt.
     fn look_for_next_turn(&mut self, record: &Record, typed: &Typed) -> Result<Progress> {
         if self.reader.is_due()
+            && Archive::is_at_hand_for(record)
             && let Ok(Some(reading)) = self.reader.read(typed, record, latest_start(typed, record))
             && reading.is_followed
             && let Some(end) = &reading.exchange.end
