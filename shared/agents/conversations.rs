@@ -46,7 +46,8 @@ pub trait Conversations: Sync {
     /// The steps that one record of a transcript tells of.
     fn steps(&self, record: &Value) -> Vec<Step>;
 
-    /// Whether a prompt leaves the model's context if its turn ends before any reply.
+    /// Whether a prompt without a reply leaves the model's context even where its turn's end is
+    /// marked.
     fn drops_unanswered_prompts(&self) -> bool {
         false
     }

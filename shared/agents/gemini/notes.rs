@@ -28,7 +28,7 @@ impl Notes for GeminiNotes {
             unit: Unit::Utf16,
             is_shown: false,
             can_ask: false,
-            // It takes a prompt back, with its note, if the turn fails or is stopped.
+            // It takes a prompt back, with its note, if the turn fails.
             may_stray: true,
         }
     }
@@ -47,6 +47,10 @@ impl Notes for GeminiNotes {
         };
         let file = edited_file(&payload["tool_name"], &payload["tool_input"]);
         protocol::edit(payload, stage, None, file.as_slice())
+    }
+
+    fn takes_back_stopped_prompt(&self) -> bool {
+        true
     }
 
     fn note_reply(&self, payload: &Value, note: &str) -> String {

@@ -97,6 +97,8 @@ def history(scene: Scene) -> None:
         assert shown.count(text) == 1, f"{text!r} is not there once:\n{shown}"
     assert "quinces" not in shown and "session_context" not in shown, shown
 
+    wait_for_state("done", "idle")
+    turn(scene, "Remember the figs", Reply("I have the figs."))
     term.press("\x19")  # Ctrl-Y leaves YOLO mode
     term.wait_for(r"Shift\+Tab to accept edits")
     time.sleep(1)
@@ -107,7 +109,7 @@ def history(scene: Scene) -> None:
     provoke(scene, shell("touch ran"))
     open_box(scene, "permission", "touch ran")
     assert session()["conversation"] == row["conversation"] and not ran(scene, "ran")
-    assert DONE in context(scene) and "quinces" not in context(scene) and "plums" not in context(scene)
+    assert [word in context(scene) for word in ("have the figs", "quinces", "plums")] == [True, False, False]
     answer(scene, "no")
     wait_for_state("idle")
     term.press("shift-tab", "shift-tab")
