@@ -6,8 +6,9 @@ use crate::clock::Millis;
 
 /// A key that follows an Esc sooner is read as Alt with that key.
 const AFTER_ESCAPE: Millis = 150;
-/// Time for an Esc to have stopped the turn, if it was going to.
-const BEFORE_SECOND_ESCAPE: Millis = 400;
+/// Time for an Esc to have stopped the turn, if it was going to. Two within half a second may also
+/// clear a draft.
+const BEFORE_SECOND_ESCAPE: Millis = 700;
 
 /// One order to stop.
 #[derive(Default)]
@@ -37,7 +38,9 @@ impl Task for StopTask {
             return Step::Fail("a box opened before the turn had stopped".to_owned());
         }
         let is_due = if again.is_empty() {
-            !is_in_insert_mode(sight) && sight.since_write >= BEFORE_SECOND_ESCAPE
+            // Leaving insert mode moves the cursor in a draft, which tells when the key was read.
+            let quiet = sight.since_write.min(sight.since_edit);
+            !is_in_insert_mode(sight) && quiet >= BEFORE_SECOND_ESCAPE
         } else {
             again.iter().any(|mark| shows(mark, sight))
         };

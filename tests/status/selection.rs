@@ -45,8 +45,14 @@ fn an_unknown_agent_gets_a_warning_but_one_that_is_only_absent_does_not() {
         status(&world, &["--agent", known]);
     }
     let ran = run(&world, &["--agent", "clod"]);
-    let warning = "no agent is called clod; the known ones are claude, codex, kimi, make, muse";
-    assert!(ran.code == 0 && ran.stderr.contains(warning), "{ran:?}");
+    let mut known = Vec::from_iter(vord::agents::ALL.iter().map(|agent| agent.name));
+    known.extend(["make", "muse"]);
+    known.sort_unstable();
+    let warning = format!(
+        "no agent is called clod; the known ones are {}",
+        known.join(", ")
+    );
+    assert!(ran.code == 0 && ran.stderr.contains(&warning), "{ran:?}");
 }
 
 #[test]

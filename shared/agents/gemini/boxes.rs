@@ -71,23 +71,18 @@ fn open_reason_field(menu: &Menu) -> Option<(u32, Vec<Move>)> {
     is_empty_field.then(|| (field.number, vec![Move::Pick(field.number)]))
 }
 
-/// After the model's options come `All of the above`, the text field and `Done`. Text in that
-/// field would be sent along, so it is looked at first.
+/// After the model's options come `All of the above` and the text field, whose Enter submits the
+/// page even while it is empty. An arrow that leaves the field again can get lost.
 fn answer_multiple(question: &Question, chosen: &[u32], text: Option<&str>) -> Vec<Move> {
     let own = question.labels.len() as u32;
     let field = if own > 1 { own + 2 } else { own + 1 };
-    let mut moves = vec![Move::Select(field), Move::ExpectEmpty(field)];
-    for number in (1..=own).rev() {
+    let mut moves: Vec<Move> = Vec::new();
+    for number in 1..=own {
         moves.push(Move::Select(number));
         moves.push(Move::Tick(number, chosen.contains(&number)));
     }
-    match text {
-        Some(text) => moves.extend([
-            Move::Select(field),
-            Move::Write(field, text.to_owned()),
-            Move::Enter(field),
-        ]),
-        None => moves.push(Move::Pick(field + 1)),
-    }
+    moves.extend([Move::Select(field), Move::ExpectEmpty(field)]);
+    moves.extend(text.map(|text| Move::Write(field, text.to_owned())));
+    moves.push(Move::Enter(field));
     moves
 }

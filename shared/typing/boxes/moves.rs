@@ -27,7 +27,7 @@ pub enum Move {
     Tick(u32, bool),
     /// Presses Enter if the last key went to a button, and not to the next page.
     PressButton,
-    /// Goes on only if this option's text field is empty. A list that scrolls shows that late.
+    /// Goes on once this option's text field is open, if it is empty. A list that scrolls shows that late.
     ExpectEmpty(u32),
     /// Pastes into an option's text field once that is open, and waits until it shows there.
     Write(u32, String),
@@ -89,6 +89,9 @@ impl Move {
                 Progress::EndsWith(ENTER.to_vec())
             }
             Self::PressButton => Progress::Done,
+            Self::ExpectEmpty(_) if !(look.style.is_writing)(menu, look.sight.screen) => {
+                Progress::Waits("the box did not open its text field")
+            }
             Self::ExpectEmpty(number) => match menu.item(*number) {
                 Some(field) if look.style.is_empty_field(field) => Progress::Done,
                 _ => Progress::Waits("the user has written in this box"),

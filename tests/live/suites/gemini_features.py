@@ -212,11 +212,16 @@ def refusals(scene: Scene) -> None:
 
 
 def vim(scene: Scene) -> None:
-    """The first Esc only leaves insert mode, and the next prompt is given in normal mode."""
+    """The first Esc only leaves insert mode, and a quick second would clear the draft. Then comes normal mode."""
     launch(scene, settings={"general": {**gemini.SETTINGS["general"], "vimMode": True}})
     wait_for_state("ready")
     provoke(scene, Reply(DONE, think=60))
+    scene.term.press("my draft")
+    scene.term.wait_for("my draft")
     run("vord-status", "stop", "me")
+    assert "> my draft" in scene.term.text()
+    scene.term.press("d", "d")
+    scene.term.wait_for("for INSERT mode")
     assert turn(scene, "dd is no command", Reply(DONE)) == DONE
     assert "dd is no command" in context(scene)
 
@@ -309,7 +314,7 @@ def notes(scene: Scene) -> None:
     wait_for_state("done", "idle")
     for prompt in "Step three", "Step four":
         turn(scene, prompt, Reply(DONE))
-    assert context(scene).count(PEER_TITLE) == 1, context(scene)
+    assert context(scene).count("[vord] Commands for your shell") == 1, context(scene)
 
     turn(scene, "Edit it", call("write_file", file_path="tax.py", content="mine\n"), Reply(DONE))
     scene.term = Terminal(["vord-wrap", "--name", "other", "gemini", "--yolo"], environment(scene), scene.project)
