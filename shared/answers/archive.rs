@@ -149,7 +149,7 @@ impl Archive {
                         open.clear();
                     }
                     Some(_) => {
-                        found.extend(open.drain(..).map(|it| (it.to_owned(), Mention::Followed)))
+                        found.extend(open.drain(..).map(|it| (it.to_owned(), Mention::Followed)));
                     }
                 }
                 let record = record.to_string();
