@@ -6,6 +6,7 @@ mod fuzz;
 mod harness;
 mod history;
 mod hosts;
+mod install;
 mod layers;
 mod machine;
 mod manual;

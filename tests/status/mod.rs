@@ -1,4 +1,4 @@
-//! vord-status, alerts and the installer, through the real binaries.
+//! vord-status and alerts, through the real binaries.
 
 mod alerts;
 mod bars;
@@ -6,7 +6,6 @@ mod commands;
 mod doctor;
 mod doubt;
 mod formats;
-mod install;
 mod jump;
 mod quota;
 mod restorable;

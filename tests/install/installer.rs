@@ -1,9 +1,8 @@
 //! The installer, in a home whose path has a space and a quote.
 
-use super::*;
-use crate::harness::binaries;
+use super::INSTALLER;
+use crate::harness::{Ran, World, binaries};
 
-const INSTALLER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/install/install.sh");
 const PREFIX: &str = "dev's home/.local";
 
 fn install(world: &World, words: &[&str]) -> Ran {
@@ -49,7 +48,7 @@ fn it_installs_upgrades_under_a_running_session_and_leaves_nothing_behind() {
         .unwrap()
         .to_owned();
     agent.wait_for(&format!("real {id}"));
-    assert_eq!(install(&world, &[]).code, 0);
+    assert_eq!(install(&world, &["--shims=kimi,kimi"]).code, 0);
     agent.send("\n");
     assert_eq!((agent.exit_code(), world.sessions().len()), (0, 1));
 
@@ -77,6 +76,8 @@ fn a_mistake_is_named_and_installs_nothing() {
             "/nowhere/vord-hook is missing",
         ),
         (&["--prefix"], 2, "needs a directory"),
+        (&["--archive"], 2, "needs a file"),
+        (&["--archive", "vord.tar.gz"], 2, "not both"),
         (&["--shims=../x"], 2, "command names"),
         (&["--force"], 2, "unknown option"),
         (&["--uninstall"], 1, "not installed"),
