@@ -11,6 +11,8 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import builds
+
 CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "vord-rig"
 AGENTS = ("@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3", "@moonshot-ai/kimi-code@2.1.0")
 OLD_AGENTS = ("@anthropic-ai/claude-code@2.1.220", "@openai/codex@0.145.0", "@moonshot-ai/kimi-code@0.38.0")
@@ -34,6 +36,7 @@ class Needs:
     pip: tuple[str, ...] = ()
     old_agents: bool = False
     release: bool = False
+    build: str | None = None
 
 
 FONTS = ("fontconfig", "fonts-dejavu-core", "fonts-noto-color-emoji")
@@ -42,6 +45,7 @@ NEEDS = (
     Needs("old/*", old_agents=True),
     Needs("*_old", old_agents=True),
     Needs("unwrapped/*_release", release=True),
+    *(Needs(f"installed/{way}_*", build=way) for way in builds.BUILDS),
     Needs("history/*", pip=("asciinema",)),
     Needs("tools/official_client*", pip=("mcp",)),
     Needs("bars/starship", conda=("starship",)),
@@ -91,6 +95,9 @@ def install_for(scenarios: list[str]) -> None:
             once(CACHE / "old/installed", OLD_AGENTS, lambda: npm(CACHE / "old", OLD_AGENTS))
         if needs.release:
             once(CACHE / "release/installed", [RELEASE], build_release)
+        if needs.build:
+            out = CACHE / "builds" / needs.build
+            once(out / "installed", [builds.commit()], partial(builds.build, needs.build, out))
         for package in needs.pip:
             if not (CACHE / "python" / package).exists():
                 pip(package)
