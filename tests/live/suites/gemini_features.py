@@ -38,7 +38,9 @@ def environment(scene: Scene) -> dict[str, str]:
 
 def resume(scene: Scene) -> Terminal:
     scene.term = Terminal(["vord-history", "resume", "me"], environment(scene), scene.home)
-    scene.term.wait_for(COMPOSER, START_UP)
+    # Until the conversation shows, Gemini drops a paste.
+    scene.term.wait_for("(?m)^✦ ", START_UP)
+    scene.term.wait_for(COMPOSER)
     time.sleep(2)
     return scene.term
 
