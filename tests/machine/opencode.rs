@@ -66,6 +66,13 @@ fn without_the_plugin_a_limit_lasts_until_the_next_try() {
 }
 
 #[test]
+fn a_run_without_a_composer_is_as_free_as_its_config() {
+    let mut run = Clocked::start("opencode");
+    run.hook("config.loaded", json!({"agents": []}));
+    assert_eq!(freedom(&run.tracker.record), Some(Freedom::Loose));
+}
+
+#[test]
 fn it_counts_as_checked_only_while_a_shell_command_is_asked_about() {
     let mut run = Clocked::start("opencode");
     let freedom_at = |run: &mut Clocked, label: &str| {

@@ -7,12 +7,13 @@ use crate::record::{About, Freedom};
 
 /// It follows the agent's name, on the screen and in the stored mode.
 const AUTO: &str = " auto";
+const UNASKED: &str = "allow";
 pub const BUILD: &str = "build";
 pub const PLAN: &str = "plan";
 
 /// What becomes of a shell command. Unless the config says otherwise, every agent runs one unasked.
 pub const FREE_MODES: &[(&str, Freedom)] =
-    &[("allow", Freedom::Loose), ("auto", Freedom::Unchecked)];
+    &[(UNASKED, Freedom::Loose), ("auto", Freedom::Unchecked)];
 
 /// The agent of a stored mode, and whether it approves by itself.
 pub fn parse(mode: &str) -> (&str, bool) {
@@ -65,6 +66,8 @@ impl Mode {
 
     fn tell(&self, about: &mut About) {
         let Some(shown) = &self.agent else {
+            // A run without a composer never shows its agent.
+            about.underlying_mode = Some(self.shell.as_deref().unwrap_or(UNASKED).to_owned());
             return;
         };
         let mut agents = self.agents.iter();
@@ -75,7 +78,7 @@ impl Mode {
         if self.is_auto {
             about.in_modes(Some(&format!("{agent}{AUTO}")), Some("auto"));
         } else {
-            let shell = own.or(self.shell.as_deref()).unwrap_or("allow");
+            let shell = own.or(self.shell.as_deref()).unwrap_or(UNASKED);
             about.in_modes(Some(agent), Some(shell));
         }
     }

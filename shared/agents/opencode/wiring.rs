@@ -11,6 +11,8 @@ use anyhow::Result;
 use rustix::fs::Access;
 use serde_json::{Value, json};
 
+use super::flags::GRAMMAR;
+use crate::agents::flags::Invocation;
 use crate::agents::wiring::{Additions, Start, Wiring};
 use crate::logging::OrLog;
 use crate::store::Store;
@@ -42,6 +44,14 @@ impl Wiring for OpenCodeWiring {
             additions.variables.push((CONFIG_VARIABLE, config));
         }
         additions
+    }
+
+    /// The composer tells whether `--auto` still holds, but these runs have none.
+    fn skips_checks(&self, start: &Start) -> bool {
+        let flags = GRAMMAR.parse(start.arguments);
+        let has = |name: &str| flags.iter().any(|flag| flag.name == name);
+        let is_print = GRAMMAR.invocation(start.arguments) == Invocation::Print;
+        has("--auto") && (is_print || has("--mini"))
     }
 }
 
