@@ -30,8 +30,10 @@ pub struct Keyboard {
     pub before_enter: Millis,
     /// A larger paste would not reach its model as the user's own words.
     pub paste_limit: Option<PasteLimit>,
-    /// A key without effect that parts two pastes, which it would otherwise take for one.
-    pub between_pastes: &'static str,
+    /// A longer prompt would not reach its model, however it were pasted.
+    pub max_prompt_bytes: usize,
+    /// A prompt that begins with one of these is no prompt.
+    pub command_signs: &'static [char],
     /// Whole prompts that it takes for commands, though they have no `/`.
     pub bare_commands: &'static [&'static str],
     /// A paste that ends like this may be taken for a file to attach.
@@ -82,7 +84,8 @@ impl Keyboard {
         awaits_paste_mode: false,
         before_enter: BEFORE_ENTER,
         paste_limit: None,
-        between_pastes: "",
+        max_prompt_bytes: usize::MAX,
+        command_signs: &['!', '/'],
         bare_commands: &[],
         attached_endings: &[],
         menu_commands: &[],
@@ -94,6 +97,19 @@ impl Keyboard {
         confirms_prompts: false,
     };
 
+    /// The error says why the agent cannot take a prompt of this length.
+    pub fn check_length(&self, text: &str) -> Result<(), String> {
+        // A tab becomes four spaces.
+        let length = text.len() + 3 * text.matches('\t').count();
+        if length <= self.max_prompt_bytes {
+            return Ok(());
+        }
+        Err(format!(
+            "this agent takes a prompt of {} bytes at most; put the text in a file, and name that",
+            self.max_prompt_bytes
+        ))
+    }
+
     /// The user's words in a form that does nothing special in the composer. The space at the end
     /// keeps a last `\` or `@x` from taking the Enter.
     pub fn harmless(&self, text: &str) -> String {
@@ -101,7 +117,7 @@ impl Keyboard {
         let text = text.trim_end().trim_start_matches('\n');
         let bare =
             text.trim_start_matches(|c: char| c.is_whitespace() || crate::text::is_unsafe(c));
-        let is_special = bare.starts_with(['!', '/'])
+        let is_special = bare.starts_with(self.command_signs)
             || self.bare_commands.contains(&bare)
             || self.may_be_attached(bare);
         let start = if is_special { HARMLESS_START } else { "" };
@@ -140,9 +156,11 @@ impl Keyboard {
             Some(limit) => limit.split(text),
             None => vec![text],
         };
-        let bracket = |piece: &str| [PASTE_START, piece, PASTE_END].concat();
-        let pastes: Vec<String> = pieces.into_iter().map(bracket).collect();
-        pastes.join(self.between_pastes).into_bytes()
+        let mut bytes: Vec<u8> = Vec::new();
+        for piece in pieces {
+            bytes.extend([PASTE_START, piece, PASTE_END].concat().bytes());
+        }
+        bytes
     }
 }
 

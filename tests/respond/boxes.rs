@@ -148,6 +148,19 @@ fn at_every_recorded_box_yes_is_the_narrowest_approval_and_no_approves_nothing()
 }
 
 #[test]
+fn a_question_without_digits_is_answered_with_the_arrows() {
+    let run = at_box("copilot/question_answered", "question");
+    let open = read(&run);
+    assert!(
+        open.complete && open.text.contains("applies?\n\nTax:"),
+        "{open:?}"
+    );
+    assert_eq!(labels(&open)[..2], ["Standard", "Reduced"]);
+    assert_eq!(first_step(&run, Choice::Options(vec![1]), None), "\r");
+    assert_eq!(first_step(&run, Choice::Options(vec![2]), None), DOWN);
+}
+
+#[test]
 fn a_recorded_box_is_read_in_full() {
     let cases = [
         (
@@ -282,6 +295,14 @@ fn the_text_of_an_answered_box_is_not_taken_for_that_of_the_next() {
     run.report("state=blocked:kind=permission");
     run.show(&command_box("rm -r build /home", 1, ""));
     assert!(!read(&run).complete);
+}
+
+#[test]
+fn a_box_that_is_still_drawn_after_its_answer_gets_no_key_for_the_next() {
+    let mut run = claude_asks(&["make", "rm -r build"]);
+    run.hook("PostToolUse", request("make", "a0"));
+    let mut typing = Typing::new(&run, &[Choice::Yes], None);
+    assert_eq!(typing.next(&run), "waits: the screen does not show the box");
 }
 
 #[test]

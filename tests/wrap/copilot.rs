@@ -85,6 +85,19 @@ fn a_launch_that_allows_all_tools_is_known_to_be_unchecked() {
 }
 
 #[test]
+fn a_prompt_that_it_would_save_to_a_file_is_refused() {
+    let world = World::new();
+    let _terminal = world.puppet("copilot");
+    let id = world.wait_for_session(|_| true)["id"].clone();
+    let words = ["vord-status", "send", id.as_str().unwrap(), "--queue", "-"];
+    let ran = world.run_with_input(&words, "a\t".repeat(4001).as_bytes());
+    assert!(
+        ran.code == 3 && ran.stderr.contains("20000 bytes"),
+        "{ran:?}"
+    );
+}
+
+#[test]
 fn only_a_conversation_gets_the_plugin() {
     let world = World::new();
     world.stub("copilot", r#"echo "$@""#);

@@ -104,6 +104,8 @@ impl Supervisor {
             Action::Cancel => return Ok(Some(self.cancel_queue())),
             Action::Send(prompt) => {
                 prompt.check().map_err(|error| error.to_string())?;
+                let keyboard = self.keyboard().unwrap_or(&Keyboard::PLAIN);
+                keyboard.check_length(&prompt.text)?;
                 if prompt.delivery == Delivery::Queued {
                     return self.queue(prompt, caller).map(Some);
                 }

@@ -8,7 +8,7 @@ use vord::messages::wake::{self, MAX_WAKE_UPS};
 use vord::record::{Caller, TypedKind};
 use vord::respond::{Delivery, MAX_PROMPT_BYTES, Prompt, Reply};
 use vord::status::{Declaration, Event, Source};
-use vord::typing::{Composer, SendTask};
+use vord::typing::{Composer, Keyboard, SendTask};
 
 use super::Supervisor;
 use super::typist::Waiter;
@@ -151,10 +151,13 @@ impl Supervisor {
     fn begin_waking(&mut self, now: Moment) -> Result<(), String> {
         let record = &self.parts.tracker.record;
         let messages = &self.parts.messages;
+        let keyboard = self.keyboard().unwrap_or(&Keyboard::PLAIN);
         let typed = if self.prompt_hook_is_heard() {
             None
         } else {
-            messages.next_batch(record, |text| text.len() <= MAX_TYPED_BYTES)
+            messages.next_batch(record, |text| {
+                text.len() <= MAX_TYPED_BYTES.min(keyboard.max_prompt_bytes)
+            })
         };
         let text = match &typed {
             Some(batch) => frame::for_keyboard(&batch.text),

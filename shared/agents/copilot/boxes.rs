@@ -27,6 +27,8 @@ pub const STYLE: BoxStyle = BoxStyle {
     open_answer_field: |number, _| vec![Move::Select(number)],
     choose_answer: |number| vec![Move::Select(number), Move::Enter(number)],
     labels_wrap_under_number: true,
+    // Its events tell of the next box before that is drawn.
+    deaf_for: 300,
     ..BoxStyle::PLAIN
 };
 

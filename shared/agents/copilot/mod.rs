@@ -12,7 +12,7 @@ use super::files::{Clues, SessionFile};
 use super::{AccountPlace, Agent};
 use crate::record::Freedom;
 use crate::text::is_identifier;
-use crate::typing::{Keyboard, PasteLimit};
+use crate::typing::Keyboard;
 use crate::{json, os};
 use conversations::{EVENTS_FILE, folder};
 
@@ -34,14 +34,11 @@ pub static COPILOT: Agent = Agent {
     free_modes: &[("allow-all", Freedom::Unchecked)],
     keyboard: Some(Keyboard {
         prompt_sign: Some("❯"),
-        // A paste of over 20 KiB reaches the model only as the name of a file, and one of over ten
-        // lines becomes a label.
-        paste_limit: Some(PasteLimit {
-            length: 6000,
-            line_breaks: 9,
-        }),
-        // Ctrl-E, which leaves the cursor at the end. Pastes that touch are taken for one.
-        between_pastes: "\x05",
+        // A paste of over 20 KiB reaches the model only as the name of a file. Pastes that touch
+        // count as one, and parted ones slow the composer down to seconds for each.
+        max_prompt_bytes: 20_000,
+        // By its changelog, `&` hands the prompt to GitHub's cloud agent. Offline it does not.
+        command_signs: &['!', '/', '&'],
         // `$` opens a shell in the agent's place.
         bare_commands: &["$", "exit", "quit"],
         // A box takes the composer's place even over a draft, with an approval selected. A paste

@@ -40,6 +40,17 @@ pub(super) fn find_subject<'a>(
     shown.iter().find(explains_all).map(|(pending, _)| *pending)
 }
 
+/// Whether subjects of this kind wait, and the screen shows none of them.
+pub(super) fn shows_none(subjects: &Subjects, ask: Ask, menu: &Menu) -> bool {
+    let pending = subjects.pending().iter().map(|it| &it.subject);
+    let mut marks = pending
+        .filter(|it| it.ask == ask)
+        .map(|it| &it.mark)
+        .peekable();
+    let is_absent = |mark: &Option<Mark>| mark.as_ref().is_some_and(|it| !shows(menu, it));
+    marks.peek().is_some() && marks.all(is_absent)
+}
+
 fn shows(menu: &Menu, mark: &Mark) -> bool {
     let rows: Vec<String> = menu.body.lines().map(essence).collect();
     let body = rows.concat();

@@ -3,6 +3,7 @@
 
 use std::collections::VecDeque;
 
+use super::matching::shows_none;
 use super::moves::{Look, Progress};
 use super::plan::plan;
 use super::shown::Focus;
@@ -17,6 +18,9 @@ const NO_BOX: &str = "no box is open";
 const STILL_OPEN: &str = "the box is still open";
 /// The signal that lists the questions may come this long after their box.
 const SUBJECT_COMES_WITHIN: Millis = SECOND / 2;
+
+/// An answered box may stay on the screen for this long, while the next already takes the keys.
+const REDRAWN_WITHIN: Millis = 2 * SECOND;
 
 /// One answer, from its first check until the box has gone.
 pub struct AnswerTask {
@@ -130,6 +134,11 @@ impl AnswerTask {
         let age = sight.subjects.age(sight.now);
         if age < self.style.deaf_for || awaits_questions && age < SUBJECT_COMES_WITHIN {
             return Err(Step::Wait("the box takes no keys yet"));
+        }
+        let may_be_stale =
+            shown.pending.is_none() && shows_none(sight.subjects, shown.ask, &shown.menu);
+        if may_be_stale && age < REDRAWN_WITHIN {
+            return Err(Step::Wait("the screen does not show the box"));
         }
         // A question without options is nothing but its field, which is open from the start.
         let is_bare_field = matches!(&shown.menu.items[..], [only] if only.number == 1 && self.style.is_empty_field(only));

@@ -84,7 +84,7 @@ QUESTION = {
     "message": "Which tax rate applies?",
     "requestedSchema": {"properties": {"rate": {"type": "string", "title": "Tax", "enum": ["Standard", "Reduced"]}}},
 }
-# A custom provider's errors are shown as they come, so the scripted one borrows the wordings that a GitHub account gets.
+# A custom provider's errors are shown as they come, so the scripted one borrows a GitHub account's wordings.
 WEEK = "You've reached your weekly rate limit."
 MONTH = "You've run out of your included AI credits for the month."
 FAKE_BOX = """The box looked like this:

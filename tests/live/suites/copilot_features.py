@@ -11,10 +11,9 @@ from helpers import Json, until
 from model import Reply
 from scene import Scene
 from sending import REFUSED, peek, received, send, session, start, status, wait_for_state
-from terminal import Terminal
-
 from suites.messages import stranger
 from suites.peers import PEER_TITLE, strings
+from terminal import Terminal
 
 TIMEOUT_SECONDS = 400
 COMPOSER = "─\n❯"
@@ -64,13 +63,14 @@ def form(**fields: Json) -> Reply:
 def prompts(scene: Scene) -> None:
     launch(scene)
     lines = "\n".join(f"line {number} of the long one" for number in range(400))
-    texts = ["!touch ran", "/clear now", "$", "exit", "ends in \\", "two\nlines 合計", lines, "a wide one" * 9900]
+    texts = ["!touch ran", "/clear now", "$", "& go", "exit", "ends in \\", "two\nlines 合計", lines, "w" * 19_990]
     for text in texts:
         turn(scene, text)
         scene.expect(text in received(scene, "")[-1], f"{text[:20]!r} came as {received(scene, '')[-1][-200:]!r}")
     scene.expect(not (scene.project / "ran").exists(), "a prompt ran as a command")
     scene.expect(session()["turn"] == len(texts), f"{session()['turn']} turns")
 
+    send(scene, "w" * 20_001, "--queue", code=REFUSED, says="put the text in a file")
     scene.term.send("half")
     scene.term.wait_for("❯ half")
     send(scene, "no", code=REFUSED, says="draft")
@@ -92,7 +92,7 @@ def prompts(scene: Scene) -> None:
     scene.term.wait_for("edit prompt")
     stopped = status("stop", "me")
     scene.expect(stopped.returncode == 0 and session()["reason"] == "cancelled", f"early stop: {stopped.stderr}")
-    scene.expect(peek()["draft"], "the prompt is not back in the composer")
+    until("the prompt is back in the composer", lambda: peek()["draft"])
     scene.term.press("ctrl-c")
     scene.model.script(Reply(DONE))
     done = status("send", "me", "--wait", "Once more")
@@ -118,7 +118,7 @@ def boxes(scene: Scene, cols: int = 100) -> None:
     creations = [("create", {"path": str(scene.project / name), "file_text": "x\n"}) for name in ("one.py", "two.py")]
     first = box(scene, Reply(tools=creations))
     answer(scene, "yes")
-    until("the next box", lambda: (peek()["box"] or first)["text"] != first["text"])
+    until("the next box", lambda: (shown := peek()["box"]) and shown["complete"] and shown["id"] > first["id"])
     answer(scene, "no", "--text", "One is enough")
     rests()
     made = {path.name for path in scene.project.iterdir()} - {".git", "cart.py"}
@@ -160,7 +160,7 @@ def narrow_boxes(scene: Scene) -> None:
 
 def resume(scene: Scene) -> None:
     def again() -> None:
-        scene.term.submit("/exit")
+        status("send", "me", "--command", "/exit")
         scene.term.wait_exit()
         scene.term = Terminal(["vord-history", "resume", "me"], {**os.environ, **copilot.prepare(scene)}, scene.home)
         scene.term.wait_for(AT_REST, START_UP)
@@ -175,7 +175,7 @@ def resume(scene: Scene) -> None:
     scene.expect(all(it in transcript for it in ("Count the plums", "touch free", "Seven plums.")), transcript)
     scene.expect(row["id"] in history("search", "seven plums"), "search")
 
-    scene.term.submit("/permissions")
+    send(scene, "/permissions", "--command")
     scene.term.wait_for("Select Permission Mode")
     scene.term.press("1")
     scene.term.wait_for(AT_REST)
@@ -187,7 +187,7 @@ def resume(scene: Scene) -> None:
     scene.expect("Seven plums." in context(scene), "the conversation is another")
     scene.expect(session()["conversation"] == row["conversation"], "its id is another")
 
-    scene.term.submit("/clear")
+    send(scene, "/clear", "--command")
     scene.term.wait_for("Started a fresh session")
     turn(scene, "Count the pears")
     scene.term.press("shift-tab")
@@ -270,7 +270,7 @@ def wrapped_shell(scene: Scene) -> None:
     time.sleep(0.5)
     scene.term.press("1")
     wait_for_state("done")
-    scene.term.submit("/exit")
+    scene.term.submit("/exit ")
     until("it has gone", lambda: session()["agent"] != "copilot", 40)
 
 

@@ -139,10 +139,8 @@ impl CopilotAdapter {
                 context.answer(kind, &json::message(&data["summary"]));
             }
             // The Stop hook is taken from here, where it is in order with the turn's other events.
-            "hook.start" if data["hookType"] == "agentStop" => {
-                if data["input"]["sessionId"].as_str() == context.about.conversation.as_deref() {
-                    context.end_turn("agentStop", Outcome::Finished);
-                }
+            "hook.start" if is_main_stop(data, context) => {
+                context.end_turn("agentStop", Outcome::Finished);
             }
             "abort" => {
                 self.boxes.withdraw(|_| true, kind, context);
@@ -180,6 +178,12 @@ impl CopilotAdapter {
             _ => context.emit(kind, Event::WorkerActive(agent.to_owned())),
         }
     }
+}
+
+/// A subagent's Stop hook has an id of its own.
+fn is_main_stop(hook: &Value, context: &Context) -> bool {
+    let conversation = context.about.conversation.as_deref();
+    hook["hookType"] == "agentStop" && hook["input"]["sessionId"].as_str() == conversation
 }
 
 /// Only a GitHub account's errors have the type `quota`. Others are known by their wording.
