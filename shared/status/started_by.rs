@@ -19,9 +19,10 @@ impl Facts {
     }
 
     /// Unlike a key of the user's, it marks nothing as seen.
-    pub(super) fn note_wake_key(&mut self, now: Moment) {
-        self.transient.last_key = Some(now);
-        if self.turn.is_none() {
+    pub(super) fn note_wake_key(&mut self, at: Moment) {
+        self.transient.last_key = Some(at);
+        // A key is noted after it was pressed, so the turn that it started may be over already.
+        if self.turn.is_none() && at.since(self.settled) >= 0 {
             self.transient.typed_at_rest = false;
             self.transient.wake = Some(Wake {
                 owes_result: self.owes_result(),

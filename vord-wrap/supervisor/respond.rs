@@ -49,9 +49,9 @@ impl Supervisor {
 
     pub(super) fn on_input_event(&mut self, event: InputEvent, now: Moment) {
         match self.typist.note_input(event, now) {
-            Some(TypedKind::Wake) => self.parts.tracker.wake_typed(now),
+            Some((TypedKind::Wake, at)) => self.parts.tracker.wake_typed(at),
             // The screen's rules close a box only after a key, whoever pressed it.
-            Some(_) => self.parts.tracker.input(Input::Typed, now),
+            Some((_, at)) => self.parts.tracker.input(Input::Typed, at),
             None => {}
         }
     }

@@ -53,6 +53,8 @@ pub struct Typist {
     queue: VecDeque<Job>,
     keys: Keys,
     hold_renewed: Moment,
+    /// When the last write was asked for.
+    pressed: Moment,
     /// The line breaks in the last write.
     lines_written: usize,
     /// How much of the agent's output the screen holds.
@@ -116,8 +118,9 @@ impl Typist {
         self.last_key = Some(at);
     }
 
-    /// If the agent has had keys, returns what they were for.
-    pub fn note_input(&mut self, event: InputEvent, now: Moment) -> Option<TypedKind> {
+    /// If the agent has had keys, returns what they were for and when they were pressed. A quick
+    /// agent's answer to them may be known by now, and must not count as seen.
+    pub fn note_input(&mut self, event: InputEvent, now: Moment) -> Option<(TypedKind, Moment)> {
         match (event, self.keys) {
             (InputEvent::Held, Keys::Asked) | (InputEvent::Outdated, Keys::Writing) => {
                 self.keys = Keys::Held;
@@ -127,7 +130,7 @@ impl Typist {
                 let active = self.active.as_mut()?;
                 active.writes += 1;
                 active.written = now;
-                return Some(active.job.kind);
+                return Some((active.job.kind, self.pressed));
             }
             // The answer to an order of a job that is over.
             _ => {}
@@ -310,6 +313,7 @@ impl Typist {
                 self.lines_written = memchr::memchr_iter(b'\n', &bytes).count();
                 terminal.type_bytes(bytes, self.output_seen, deadline);
                 self.keys = Keys::Writing;
+                self.pressed = now;
                 return "the screen does not come to rest";
             }
             Keys::Asked | Keys::Held | Keys::Writing => {}
