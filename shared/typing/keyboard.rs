@@ -24,8 +24,9 @@ pub struct Keyboard {
     pub hints: &'static [&'static str],
     /// Any `@`, even in the middle of a word, makes it search for a file and attach that.
     pub attaches_inside_words: bool,
-    /// It draws its composer before it asks for bracketed paste, and would take text for keys.
-    pub awaits_paste_mode: bool,
+    /// It draws its composer too early: before it asks for bracketed paste, and before it has loaded
+    /// a resumed conversation. Until then it takes text for keys, or drops it.
+    pub has_early_composer: bool,
     /// How long after a paste has shown an Enter may still be taken for a part of it.
     pub before_enter: Millis,
     /// A larger paste would not reach its model as the user's own words.
@@ -81,7 +82,7 @@ impl Keyboard {
         has_placeholder: false,
         hints: &[],
         attaches_inside_words: false,
-        awaits_paste_mode: false,
+        has_early_composer: false,
         before_enter: BEFORE_ENTER,
         paste_limit: None,
         max_prompt_bytes: usize::MAX,

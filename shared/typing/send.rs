@@ -5,10 +5,14 @@ use super::keyboard::BEFORE_ENTER;
 use super::{Composer, ENTER, Sight, Step, Task};
 use crate::clock::{Millis, SECOND};
 use crate::respond::{Delivery, Prompt, STILL_STARTING};
+use crate::screen::Meaning;
 use crate::status::Facts;
 
 /// A prompt that a hook has turned down begins no turn.
 const TURN_BEGINS_WITHIN: Millis = SECOND;
+
+/// A resumed session that still looks empty after this long is empty.
+const LOADS_WITHIN: Millis = 30 * SECOND;
 
 const HAS_BOX: &str = "a box is open";
 const HAS_DRAFT: &str = "the user has a draft";
@@ -93,7 +97,7 @@ impl SendTask {
             Composer::ShellMode => return Step::Fail("the composer is in shell mode".to_owned()),
             Composer::NotRecognised => return Step::Wait("the composer is not recognised"),
         }
-        if sight.keyboard.awaits_paste_mode && !sight.screen.bracketed_paste() {
+        if sight.keyboard.has_early_composer && is_loading(sight) {
             return Step::Wait(STILL_STARTING);
         }
         self.pasted = if self.prompt.is_command {
@@ -191,4 +195,13 @@ impl SendTask {
         };
         shown.is_some_and(|shown| composer::shows(&shown, &self.pasted))
     }
+}
+
+/// Whether the agent has yet to ask for bracketed paste, or to show the conversation that it resumes.
+fn is_loading(sight: &Sight) -> bool {
+    let facts = sight.facts;
+    let is_just_resumed =
+        facts.had_turn && facts.turn_count == 0 && sight.now.since(facts.started) < LOADS_WITHIN;
+    let looks_empty = sight.reading.find(Meaning::Fresh).is_some();
+    !sight.screen.bracketed_paste() || is_just_resumed && looks_empty
 }

@@ -39,7 +39,7 @@ pub static GEMINI: Agent = Agent {
         has_placeholder: true,
         hints: &["  Type your ", "  Press 'Esc' for", "  Press 'i' for"],
         attaches_inside_words: true,
-        awaits_paste_mode: true,
+        has_early_composer: true,
         // A timer of 40 ms ends its paste, and a busy machine makes that late.
         before_enter: 300,
         // In a turn Enter only queues a prompt. A box ignores a paste, but takes the Enter as yes.

@@ -38,10 +38,7 @@ def environment(scene: Scene) -> dict[str, str]:
 
 def resume(scene: Scene) -> Terminal:
     scene.term = Terminal(["vord-history", "resume", "me"], environment(scene), scene.home)
-    # Until the conversation shows, Gemini drops a paste.
-    scene.term.wait_for("(?m)^✦ ", START_UP)
-    scene.term.wait_for(COMPOSER)
-    time.sleep(2)
+    scene.term.wait_for(COMPOSER, START_UP)
     return scene.term
 
 
