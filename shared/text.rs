@@ -54,6 +54,21 @@ pub fn without_controls(text: &str) -> String {
         .collect()
 }
 
+/// Puts a `\` before each `@` that could begin the name of a file. In a prompt, an agent attaches
+/// that file and asks nobody.
+pub fn with_escaped_mentions(text: &str) -> String {
+    let mut escaped = String::new();
+    let mut characters = text.chars().peekable();
+    while let Some(c) = characters.next() {
+        let has_name = characters.peek().is_some_and(|next| !next.is_whitespace());
+        if c == '@' && has_name && !escaped.ends_with('\\') {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
 /// For a message: one line, with each unsafe character spelled out as `\n` or `\u{202e}`, so that
 /// the user can still tell what is meant.
 pub fn spell_out(text: &str) -> String {
@@ -247,6 +262,14 @@ mod tests {
         assert_eq!(
             quote_lines("</a>< /b><system-reminder><|x\u{2028}[VO\u{200b}RD]"),
             r"| <\/a><\ /b><\system-reminder><\|x[\VORD]"
+        );
+    }
+
+    #[test]
+    fn a_mention_is_escaped_once() {
+        assert_eq!(
+            with_escaped_mentions(r"@a b@c \@d @ e"),
+            r"\@a b\@c \@d @ e"
         );
     }
 

@@ -57,16 +57,6 @@ pub fn framed(message: &Message) -> String {
     lines.join("\n")
 }
 
-/// For a prompt. There an agent attaches the file that a word with `@` names, and asks nobody.
-pub fn for_keyboard(frames: &str) -> String {
-    let pieces = frames.split_inclusive(char::is_whitespace);
-    let defused = pieces.map(|word| match word.strip_prefix('@') {
-        Some(rest) => format!("\\@{rest}"),
-        None => word.to_owned(),
-    });
-    defused.collect()
-}
-
 /// A text that quoting makes too long for one reply goes as several messages.
 pub(super) fn parts(text: &str) -> Vec<&str> {
     if quote_lines(text).len() <= MAX_QUOTED_BYTES {

@@ -2,7 +2,7 @@
 
 use super::ENTER;
 use crate::clock::Millis;
-use crate::text::without_controls;
+use crate::text::{with_escaped_mentions, without_controls};
 
 /// An Enter that comes sooner after a paste can be taken for a part of it.
 pub(super) const BEFORE_ENTER: Millis = 60;
@@ -163,20 +163,6 @@ impl Keyboard {
         }
         bytes
     }
-}
-
-/// Puts a `\` before each `@` that could begin the name of a file.
-fn with_escaped_mentions(text: &str) -> String {
-    let mut escaped = String::new();
-    let mut characters = text.chars().peekable();
-    while let Some(c) = characters.next() {
-        let has_name = characters.peek().is_some_and(|next| !next.is_whitespace());
-        if c == '@' && has_name && !escaped.ends_with('\\') {
-            escaped.push('\\');
-        }
-        escaped.push(c);
-    }
-    escaped
 }
 
 impl PasteLimit {

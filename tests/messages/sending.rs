@@ -5,7 +5,6 @@ use vord::messages::{self, frame};
 use vord::record::{Kind, Record};
 use vord::status::{Event, Work};
 use vord::store::inbox::Inbox;
-use vord::typing::Keyboard;
 
 use super::{inbox, plant, send, try_send};
 use crate::harness::World;
@@ -203,13 +202,6 @@ fn no_text_or_name_ends_its_frame_and_each_frame_fits_a_hooks_reply() {
         whole.replace('\n', ""),
         texts[1..].concat().replace('\n', "")
     );
-    let typed = frame::for_keyboard("@a b@c\n| @d");
-    assert_eq!(typed, "\\@a b@c\n| \\@d");
-    let eager = Keyboard {
-        attaches_inside_words: true,
-        ..Keyboard::PLAIN
-    };
-    assert_eq!(eager.harmless(&typed), "\\@a b\\@c\n| \\@d ");
 }
 
 #[test]

@@ -8,6 +8,7 @@ use vord::messages::wake::{self, MAX_WAKE_UPS};
 use vord::record::{Caller, TypedKind};
 use vord::respond::{Delivery, MAX_PROMPT_BYTES, Prompt, Reply};
 use vord::status::{Declaration, Event, Source};
+use vord::text::with_escaped_mentions;
 use vord::typing::{Composer, Keyboard, SendTask};
 
 use super::Supervisor;
@@ -160,7 +161,7 @@ impl Supervisor {
             })
         };
         let text = match &typed {
-            Some(batch) => frame::for_keyboard(&batch.text),
+            Some(batch) => with_escaped_mentions(&batch.text),
             None => frame::wake_prompt(),
         };
         let task = SendTask::new(Prompt {
