@@ -23,7 +23,8 @@ impl Notes for CopilotNotes {
             unit: Unit::Bytes,
             is_shown: false,
             can_ask: true,
-            may_stray: false,
+            // It erases a stopped prompt from its file, and no hook tells of that.
+            may_stray: true,
         }
     }
 
@@ -42,6 +43,10 @@ impl Notes for CopilotNotes {
 
     fn is_heard_in_turn(&self, payload: &Value, conversation: &str) -> bool {
         protocol::follows_tool(payload, conversation)
+    }
+
+    fn takes_back_stopped_prompt(&self) -> bool {
+        true
     }
 
     fn note_reply(&self, _payload: &Value, note: &str) -> String {

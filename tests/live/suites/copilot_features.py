@@ -227,6 +227,25 @@ def teamwork(scene: Scene) -> None:
         scene.expect(context(scene).count(text) == 1, f"{text!r} came {context(scene).count(text)} times")
 
 
+def taken_back(scene: Scene) -> None:
+    """A stop before the model's first word erases the prompt, with the note and the message that it brought."""
+    launch(scene)
+    turn(scene, "Begin")
+    stranger(scene)("me", "It rides along")
+    scene.model.script(Reply("Too late.", think=60))
+    send(scene, "Think")
+    until("the model is asked", lambda: scene.model.saw("It rides along"), 40)
+    time.sleep(2)
+    stopped = status("stop", "me")
+    assert stopped.returncode == 0, f"{stopped.stderr}\n{scene.term.text()}"
+    time.sleep(5)
+    scene.term.send("\x7f" * 10)
+    until("the draft is gone", lambda: not peek()["draft"], 10)
+    turn(scene, "Go on")
+    for text in "| It rides along", "Other agents are working":
+        scene.expect(context(scene).count(text) == 1, f"{text!r} came {context(scene).count(text)} times")
+
+
 def guard(scene: Scene) -> None:
     """A second Copilot has edited the file. Its footer does not show that it is free of checks."""
     def edit(old: str, new: str) -> Reply:
@@ -274,5 +293,5 @@ def wrapped_shell(scene: Scene) -> None:
     until("it has gone", lambda: session()["agent"] != "copilot", 40)
 
 
-SCRIPTS = prompts, boxes, narrow_boxes, resume, teamwork, guard, without_hooks, wrapped_shell
+SCRIPTS = prompts, boxes, narrow_boxes, resume, teamwork, taken_back, guard, without_hooks, wrapped_shell
 SCENARIOS = {script.__name__: (copilot, script) for script in SCRIPTS}

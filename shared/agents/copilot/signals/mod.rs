@@ -26,7 +26,7 @@ pub struct CopilotAdapter {
     has_last_message: bool,
     /// A `/compact` runs, which is a turn of its own.
     is_compacting: bool,
-    /// One more Esc would take the prompt back.
+    /// In this turn, the footer has offered to take the prompt back.
     may_take_back: bool,
     /// `plan` or `autopilot`.
     execution_mode: Option<String>,
@@ -122,10 +122,10 @@ impl Adapter for CopilotAdapter {
         }
         self.read_modes(footer, context);
         // Until the model answers, Esc takes the prompt back into the composer. That removes the
-        // turn from the events, and nothing tells of it.
-        let was_offered = self.may_take_back;
-        self.may_take_back = footer.contains("edit prompt");
+        // turn from the events, and nothing tells of it. The offer may go before the turn does.
+        let was_offered = self.may_take_back && !context.facts().knows_answer();
         let is_at_rest = !footer.contains(['●', '◉', '◎', '○']);
+        self.may_take_back = footer.contains("edit prompt") || was_offered && !is_at_rest;
         let has_draft = rows.next().is_some_and(|row| !row.ends_with('❯'));
         if was_offered && is_at_rest && has_draft {
             context.end_turn("prompt taken back", Outcome::Cancelled);
