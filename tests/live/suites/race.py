@@ -14,6 +14,7 @@ from helpers import until
 from model import Reply
 from scene import Scene
 from sending import REFUSED, asks_to_run, launch, received, session, status
+from user import COMPOSERS
 
 TIMEOUT_SECONDS = 3000
 ONLY_WHEN_NAMED = True
@@ -34,6 +35,8 @@ class Race:
         self.codes: dict[str, int] = {}
         self.counts: Counter[str] = Counter()
         self.term = launch(scene)
+        # Keys that come before the agent has the terminal are only echoed, and make no draft.
+        self.term.wait_for(COMPOSERS[scene.agent.NAME], 90)
 
     def start_turn(self, text: str) -> None:
         """A prompt that nothing races."""
