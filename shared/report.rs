@@ -16,8 +16,9 @@ pub const QUERY_ANSWER: &str = "\x1b]7501;?\x1b\\";
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     pub state: String,
-    pub app: String,
-    pub kind: String,
+    pub app: Option<String>,
+    /// What a blocked program waits for.
+    pub kind: Option<String>,
     /// Set for a part of the program, such as a subagent, and never for the whole.
     pub id: Option<String>,
     pub title: Option<String>,
@@ -64,8 +65,8 @@ impl Report {
         let session = field("session").filter(|id| is_identifier(id));
         Some(Self {
             state: field("state")?.to_owned(),
-            app: field("app").unwrap_or_default().to_owned(),
-            kind: field("kind").unwrap_or_default().to_owned(),
+            app: field("app").map(str::to_owned),
+            kind: field("kind").map(str::to_owned),
             id: field("id").map(str::to_owned),
             title: text("title"),
             message: text("msg"),

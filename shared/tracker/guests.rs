@@ -42,10 +42,11 @@ impl Guests {
 
     /// The profile for the sender of a report. `command` names one that gives no name.
     fn sender(&self, report: &Report, command: &str) -> Arc<Profile> {
-        if let Some(known) = self.profiles.iter().find(|it| it.app == report.app) {
+        let app = report.app.as_deref();
+        if let Some(known) = self.profiles.iter().find(|it| Some(it.app.as_str()) == app) {
             return known.clone();
         }
-        let name = excerpt(&report.app, MAX_NAME_CHARS);
+        let name = app.and_then(|app| excerpt(app, MAX_NAME_CHARS));
         let name = name.as_deref().unwrap_or(command);
         Arc::new(Profile::plain(name, Rules::new(None, &[])))
     }

@@ -45,15 +45,15 @@ impl Adapter for Plain {
 pub fn follow_report(report: &Report, context: &mut Context) {
     let rule = report.state.as_str();
     let message = report.message.clone();
-    match (rule, report.kind.as_str()) {
-        ("blocked", "auth") => {
+    match (rule, report.kind.as_deref()) {
+        ("blocked", Some("auth")) => {
             let outcome = Outcome::Failed(Failure::Auth);
             context.emit(rule, Event::TurnEnded(outcome, message));
         }
         ("blocked", kind) => {
             let ask = match kind {
-                "permission" => Ask::Permission,
-                "question" => Ask::Question,
+                Some("permission") => Ask::Permission,
+                Some("question") => Ask::Question,
                 _ => Ask::Dialog,
             };
             return context.emit(rule, Event::BoxOpened(ask, message));

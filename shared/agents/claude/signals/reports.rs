@@ -106,7 +106,7 @@ impl ClaudeAdapter {
 
 /// Claude reports its plan box and its trust box as permissions.
 fn misnamed_box(report: &Report) -> Option<Ask> {
-    if report.state != "blocked" || report.kind != "permission" {
+    if report.state != "blocked" || report.kind.as_deref() != Some("permission") {
         return None;
     }
     match report.message.as_deref()? {
