@@ -4,7 +4,9 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use rmcp::model::{ClientJsonRpcMessage, ErrorData, JsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{
+    ClientJsonRpcMessage, ErrorData, JsonRpcMessage, RequestId, ServerJsonRpcMessage,
+};
 use rmcp::service::RoleServer;
 use rmcp::transport::Transport;
 use serde::Deserialize;
@@ -54,40 +56,51 @@ fn read_all(sender: &Sender<ClientJsonRpcMessage>) -> io::Result<()> {
         if bounded.read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
-        if bounded.limit() == 0 && !line.ends_with(b"\n") {
+        let is_cut = bounded.limit() == 0 && !line.ends_with(b"\n");
+        let read = if is_cut {
             let cause = format!("the line is longer than {MAX_LINE_BYTES} bytes");
-            write(&JsonRpcMessage::error(
-                ErrorData::invalid_request(cause, None),
-                None,
-            ))?;
+            Line::Refused(ErrorData::invalid_request(cause, None), None)
+        } else {
+            Line::parse(&line)
+        };
+        match read {
+            Line::Message(message) => {
+                let sent = sender.blocking_send(*message);
+                sent.map_err(|_| io::ErrorKind::BrokenPipe)?;
+            }
+            Line::Refused(error, id) => write(&JsonRpcMessage::error(error, id))?,
+            Line::Ignored => {}
+        }
+        if is_cut {
             input.skip_until(b'\n')?;
-        } else if let Some(message) = parse_or_answer(&line)? {
-            sender
-                .blocking_send(message)
-                .map_err(|_| io::ErrorKind::BrokenPipe)?;
         }
     }
 }
 
-/// `None` if the server has nothing to do with the line.
-fn parse_or_answer(line: &[u8]) -> io::Result<Option<ClientJsonRpcMessage>> {
-    if line.trim_ascii().is_empty() {
-        return Ok(None);
-    }
-    let Some(value) = json::parse(line) else {
-        let error = ErrorData::parse_error("the line is not JSON", None);
-        write(&JsonRpcMessage::error(error, None))?;
-        return Ok(None);
-    };
-    match ClientJsonRpcMessage::deserialize(&value) {
-        // The server asks nothing, and rmcp would end at an answer that comes before `initialize`.
-        Ok(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) => Ok(None),
-        Ok(message) => Ok(Some(message)),
-        Err(_) => {
-            let error = ErrorData::invalid_request("this is no JSON-RPC 2.0 request", None);
-            let id = Deserialize::deserialize(&value["id"]).unwrap_or_default();
-            write(&JsonRpcMessage::error(error, id))?;
-            Ok(None)
+/// What a line from the agent comes to.
+pub enum Line {
+    Message(Box<ClientJsonRpcMessage>),
+    Refused(ErrorData, Option<RequestId>),
+    Ignored,
+}
+
+impl Line {
+    pub fn parse(line: &[u8]) -> Self {
+        if line.trim_ascii().is_empty() {
+            return Self::Ignored;
+        }
+        let Some(value) = json::parse(line) else {
+            return Self::Refused(ErrorData::parse_error("the line is not JSON", None), None);
+        };
+        match ClientJsonRpcMessage::deserialize(&value) {
+            // The server asks nothing, and rmcp would end at an answer that comes before `initialize`.
+            Ok(JsonRpcMessage::Response(_) | JsonRpcMessage::Error(_)) => Self::Ignored,
+            Ok(message) => Self::Message(Box::new(message)),
+            Err(_) => {
+                let error = ErrorData::invalid_request("this is no JSON-RPC 2.0 request", None);
+                let id = Deserialize::deserialize(&value["id"]).unwrap_or_default();
+                Self::Refused(error, id)
+            }
         }
     }
 }

@@ -18,6 +18,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use host::Reach;
+pub use listing::{Clock, Listing};
 pub use request::{SERVE_COMMAND, ask};
 pub use server::{Server, is_linked};
 

@@ -1,9 +1,13 @@
 //! One entry for each parser of untrusted bytes. `run` fuzzes them, and `cargo test` feeds them what it has found.
 
+mod files;
+mod typing;
+
 use std::path::Path;
 use std::sync::LazyLock;
 
 use jiff::tz::TimeZone;
+use vord::agents::{ALL, Agent};
 use vord::clock::Moment;
 use vord::config::{Config, document};
 use vord::keys::Keys;
@@ -23,13 +27,30 @@ const SIZE: Size = Size {
 pub fn feed(parser: &str, bytes: &[u8]) {
     match parser {
         "emulator" => emulator(bytes),
-        "signals" => signals(bytes),
+        "signals" => with_agent(bytes, signals),
+        "boxes" => with_agent(bytes, typing::boxes),
+        "prompt" => with_agent(bytes, typing::prompt),
+        "message" => typing::message(bytes),
+        "transcript" => with_agent(bytes, files::transcript),
+        "status-file" => files::status_file(bytes),
+        "record" => files::record(bytes),
+        "recording" => files::recording(bytes),
+        "reftable" => files::reftable(bytes),
+        "listing" => files::listing(bytes),
         "wording" => wording(bytes),
         "config" => drop(document::parse::<Config>(
             &String::from_utf8_lossy(bytes),
             "config",
         )),
         other => panic!("there is no parser called {other}"),
+    }
+}
+
+/// The first byte picks the agent: `0` is the first of them.
+fn with_agent(bytes: &[u8], parser: fn(&Agent, &[u8])) {
+    if let Some((first, rest)) = bytes.split_first() {
+        let place = usize::from(first.wrapping_sub(b'0'));
+        parser(ALL[place % ALL.len()], rest);
     }
 }
 
@@ -44,11 +65,7 @@ fn emulator(bytes: &[u8]) {
 }
 
 /// Each line is a hook, a record, a status file, output and keys at once. The stored facts must stay readable.
-fn signals(bytes: &[u8]) {
-    let Some((first, rest)) = bytes.split_first() else {
-        return;
-    };
-    let agent = vord::agents::ALL[usize::from(*first) % vord::agents::ALL.len()];
+fn signals(agent: &Agent, bytes: &[u8]) {
     let mut tracker = Tracker::new(
         Record::new(agent.name, Kind::Agent, NOW),
         vord::agents::profile(agent.name, &Config::default()),
@@ -56,7 +73,7 @@ fn signals(bytes: &[u8]) {
         SIZE,
         TimeZone::UTC,
     );
-    for line in rest.split(|&byte| byte == b'\n') {
+    for line in bytes.split(|&byte| byte == b'\n') {
         if let Some(record) = vord::json::parse(line) {
             tracker.hook(&record, NOW);
             tracker.line(
