@@ -45,9 +45,12 @@ pub fn run() {
     };
     let first = megabytes_after(2, &mut pty);
     let last = megabytes_after(1000 / BULK_MB, &mut pty);
+    let private = pty.private_memory();
     row(
         "memory of a lone session (PSS)",
-        format!("{first:.1} MB, and {last:.1} MB after 1 GB more"),
+        format!(
+            "{first:.1} MB, and {last:.1} MB after 1 GB more, of which {private:.1} MB is private"
+        ),
         "6 MB",
         last <= 6.0,
     );

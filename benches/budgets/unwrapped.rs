@@ -36,13 +36,14 @@ pub fn run() {
     std::thread::sleep(Duration::from_secs(3));
 
     let sessions = format!("{LIVE} live, {UNWRAPPED} of them unwrapped");
-    status(&lab, &sessions);
+    status(&lab, &sessions, 1.0);
     write_old_files(&lab);
     status(
         &lab,
         &format!("{sessions}, and {} old transcripts", 2 * OLD_FILES),
+        1.0,
     );
-    watch(&lab, &mut wrapped[0], &sessions);
+    watch(&lab, &mut wrapped[0], &sessions, 1.0);
     wrapped.into_iter().chain(bare).for_each(quit);
 }
 

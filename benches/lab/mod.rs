@@ -143,9 +143,18 @@ impl Pty {
 
     /// The proportional set size of vord's processes, in MB.
     pub fn memory(&self) -> f64 {
+        self.megabytes("Pss:")
+    }
+
+    /// The part of it that is no file's, and that the system cannot simply drop.
+    pub fn private_memory(&self) -> f64 {
+        self.megabytes("Pss_Anon:")
+    }
+
+    fn megabytes(&self, name: &str) -> f64 {
         self.vord_processes()
             .iter()
-            .map(|pid| field(&format!("/proc/{pid}/smaps_rollup"), "Pss:"))
+            .map(|pid| field(&format!("/proc/{pid}/smaps_rollup"), name))
             .sum::<f64>()
             / 1000.0
     }
