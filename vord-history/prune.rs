@@ -51,7 +51,7 @@ impl Pruning<'_> {
         let listing = store.everything(Moment::now());
         if !self.dry_run {
             store.repair(&listing.damaged).or_log("repair a record");
-            store.keep_accounts(listing.sessions.iter().map(|session| &session.record));
+            store.keep_accounts(listing.sessions.iter().map(|session| &*session.record));
         }
         let mut ended = vord::cli::sessions(PROGRAM, listing);
         ended.retain(|session| !session.alive);

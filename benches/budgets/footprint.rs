@@ -45,7 +45,7 @@ pub fn run() {
     };
     let first = megabytes_after(2, &mut pty);
     let last = megabytes_after(1000 / BULK_MB, &mut pty);
-    let private = pty.private_memory();
+    let private = pty.megabytes("Pss_Anon:");
     row(
         "memory of a lone session (PSS)",
         format!(

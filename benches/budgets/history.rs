@@ -20,7 +20,7 @@ fn ended_session(lab: &Lab, keys: &[(&str, &str)]) -> Record {
         ask(&mut pty, key, answer);
     }
     quit(pty);
-    lab.store
+    *lab.store
         .everything(Moment::now())
         .sessions
         .remove(0)

@@ -146,12 +146,8 @@ impl Pty {
         self.megabytes("Pss:")
     }
 
-    /// The part of it that is no file's, and that the system cannot simply drop.
-    pub fn private_memory(&self) -> f64 {
-        self.megabytes("Pss_Anon:")
-    }
-
-    fn megabytes(&self, name: &str) -> f64 {
+    /// One line of the kernel's account of that memory.
+    pub fn megabytes(&self, name: &str) -> f64 {
         self.vord_processes()
             .iter()
             .map(|pid| field(&format!("/proc/{pid}/smaps_rollup"), name))

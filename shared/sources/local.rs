@@ -54,7 +54,7 @@ pub fn session(store: &Store, id: &str) -> Option<Session> {
 /// A session without a wrapper leaves no record. This stands for one that is no longer listed.
 pub fn ended(last_seen: &Session) -> Session {
     let now = Moment::now();
-    let mut record = last_seen.record.clone();
+    let mut record = (*last_seen.record).clone();
     let exit = Event::Exited(Ending::Quit, None);
     record.facts.apply(exit, Source::Process, "gone", now);
     Session {

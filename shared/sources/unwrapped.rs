@@ -47,7 +47,7 @@ pub fn list(store: &Store, listed: &[Session], now: Moment) -> Listing {
         return listing;
     }
     let alive = listed.iter().filter(|session| session.alive);
-    let wrapped: Vec<&Record> = alive.map(|session| &session.record).collect();
+    let wrapped: Vec<&Record> = alive.map(|session| &*session.record).collect();
     let mut builder = Builder {
         background: config.background,
         places: HashMap::new(),

@@ -114,7 +114,7 @@ impl Store {
             redact(&mut record);
             serde_json::to_vec(&record)?
         } else {
-            compatible::rewrite(&stored.text, &record)?
+            compatible::rewrite(&stored.text, &*record)?
         };
         Writer::new(path).write(&content)?;
         self.move_to_archive(&record)
@@ -180,7 +180,7 @@ pub(super) fn placeholder(id: &str, path: &Path) -> Record {
         placeholder: true,
         ..Record::new("unknown", Kind::Command, written)
     };
-    Session::new(record, false, now).record
+    *Session::new(record, false, now).record
 }
 
 /// The path comes from a record, so nothing but the session's own socket is removed.

@@ -8,7 +8,7 @@ use crate::status::State;
 
 /// Oldest first, and without those that the user has put aside.
 pub fn lost_together(sessions: &[Session]) -> Vec<&Record> {
-    let mut records: Vec<&Record> = sessions.iter().map(|session| &session.record).collect();
+    let mut records: Vec<&Record> = sessions.iter().map(|session| &*session.record).collect();
     let Some(interruption) = Interruption::latest(&records) else {
         return Vec::new();
     };

@@ -11,7 +11,8 @@ const SHELL_LINGERS: Millis = 5 * MINUTE;
 
 #[derive(Clone, Debug)]
 pub struct Session {
-    pub record: Record,
+    /// Boxed, since a listing moves each session several times, and fresh memory is its main cost.
+    pub record: Box<Record>,
     /// Its wrapper holds the lock, and the agent has not ended.
     pub alive: bool,
     pub status: Status,
@@ -45,7 +46,7 @@ impl Session {
         Self {
             alive: record.facts.end.is_none(),
             status: record.facts.status(now),
-            record,
+            record: Box::new(record),
             read_at: now,
             is_unreliable: false,
             unwrapped: None,

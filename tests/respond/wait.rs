@@ -35,7 +35,7 @@ fn waiting(world: &World, words: &[&str]) -> Terminal {
 }
 
 fn record(world: &World) -> vord::record::Record {
-    world.store().find(Some("api")).unwrap().record
+    *world.store().find(Some("api")).unwrap().record
 }
 
 fn go(world: &World) {

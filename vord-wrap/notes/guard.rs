@@ -256,7 +256,7 @@ fn note_edit(edits: &mut Vec<Edit>, path: &str, serial: u32, now: Moment) -> Opt
 }
 
 fn find<'a>(sessions: &'a [Session], id: &str) -> Option<&'a Record> {
-    let mut records = sessions.iter().map(|session| &session.record);
+    let mut records = sessions.iter().map(|session| &*session.record);
     records.find(|record| record.id == id)
 }
 
