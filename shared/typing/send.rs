@@ -1,6 +1,6 @@
 //! Gives a prompt: paste, see it in the composer, press Enter, and wait for the agent to confirm it.
 
-use super::composer::{self, cursor_line, text_before_cursor};
+use super::composer::{self, cursor_line, row_text, text_before_cursor};
 use super::keyboard::BEFORE_ENTER;
 use super::{Composer, ENTER, Sight, Step, Task};
 use crate::clock::{Millis, SECOND};
@@ -10,6 +10,8 @@ use crate::status::Facts;
 
 /// A prompt that a hook has turned down begins no turn.
 const TURN_BEGINS_WITHIN: Millis = SECOND;
+/// An agent may take seconds to echo a long prompt, and only then begins its turn.
+const ECHO_ENDS_WITHIN: Millis = 10 * SECOND;
 
 /// A resumed session that still looks empty after this long is empty.
 const LOADS_WITHIN: Millis = 30 * SECOND;
@@ -85,6 +87,10 @@ impl SendTask {
         }
         if let Some(objection) = self.objection_to_turn(sight) {
             return objection;
+        }
+        // It is starting its MCP servers, and would only queue the prompt.
+        if sight.facts.turn_count == 0 && sight.reading.title_shows_work() {
+            return Step::Wait(STILL_STARTING);
         }
         if self.submit_key(sight).is_none() {
             return Step::Wait("a subagent runs, whose box the Enter could answer; use --queue");
@@ -181,7 +187,9 @@ impl SendTask {
         // The caller may wait for the turn, so it should have begun.
         if is_taken {
             let confirmed_after = *self.confirmed_after.get_or_insert(sight.since_write);
-            if sight.since_write - confirmed_after >= TURN_BEGINS_WITHIN {
+            let is_due = sight.since_write - confirmed_after >= TURN_BEGINS_WITHIN;
+            let is_slow = (!has_left || is_echoing(sight)) && sight.since_write < ECHO_ENDS_WITHIN;
+            if is_due && !is_slow {
                 return Step::Done;
             }
         }
@@ -202,6 +210,19 @@ fn is_loading(sight: &Sight) -> bool {
     let facts = sight.facts;
     let is_just_resumed =
         facts.had_turn && facts.turn_count == 0 && sight.now.since(facts.started) < LOADS_WITHIN;
-    let looks_empty = sight.reading.find(Meaning::Fresh).is_some();
-    !sight.screen.bracketed_paste() || is_just_resumed && looks_empty
+    !sight.screen.bracketed_paste() || is_just_resumed && !shows_conversation(sight)
+}
+
+/// A long answer fills the screen, and its start is then out of sight.
+fn shows_conversation(sight: &Sight) -> bool {
+    let rows = sight.screen.size().0.get();
+    let mut last_rows = rows.saturating_sub(2)..rows;
+    let is_full = last_rows.any(|row| !row_text(sight.screen, row).trim().is_empty());
+    let shows = |meaning| sight.reading.find(meaning).is_some();
+    shows(Meaning::Message) || is_full && !shows(Meaning::Fresh)
+}
+
+/// Whether text is still being drawn in the composer's place.
+fn is_echoing(sight: &Sight) -> bool {
+    !sight.reading.shows_composer() && sight.since_edit < TURN_BEGINS_WITHIN
 }

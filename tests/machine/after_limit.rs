@@ -4,9 +4,8 @@ use serde_json::json;
 use vord::clock::{HOUR, MINUTE, Millis, SECOND};
 use vord::report::outward;
 use vord::respond::{Delivery, Prompt};
-use vord::screen::Reading;
 use vord::status::{Ending, Event, Facts, Failure, Outcome, Source, Work, WorkerKind};
-use vord::typing::{ContinueTask, Sight, Step, Streak, Task};
+use vord::typing::{ContinueTask, Step, Streak};
 
 use super::brief;
 use super::clocked::{Clocked, claude_screen};
@@ -54,20 +53,7 @@ fn show_own_wait(session: &mut Clocked) {
 }
 
 fn step(task: &mut ContinueTask, session: &Clocked, writes: usize) -> Step {
-    let emulator = session.tracker.emulator();
-    let view = emulator.view();
-    let claude = vord::agents::named("claude").unwrap();
-    task.next(&Sight {
-        screen: emulator.screen(),
-        reading: &Reading::new(session.tracker.rules(), &view),
-        facts: session.facts(),
-        subjects: session.tracker.subjects(),
-        keyboard: claude.keyboard.as_ref().unwrap(),
-        now: session.now,
-        writes,
-        since_write: SECOND,
-        since_edit: SECOND,
-    })
+    session.step(task, writes, SECOND, SECOND)
 }
 
 fn task() -> ContinueTask {

@@ -9,9 +9,10 @@ use vord::clock::{Millis, Moment, SECOND};
 use vord::config::{Config, document};
 use vord::keys::Keys;
 use vord::record::{Kind, Record};
-use vord::screen::Size;
+use vord::screen::{Reading, Size};
 use vord::status::{Facts, Status};
 use vord::tracker::{Guests, Line, Tracker};
+use vord::typing::{Sight, Step, Task};
 
 use super::{NOON, brief};
 
@@ -91,6 +92,30 @@ impl Clocked {
     pub fn wait(&mut self, span: Millis) -> String {
         self.advance(self.now + span, |_| {});
         brief(&self.status())
+    }
+
+    /// What a task does next, on the present screen. The numbers are those of [`Sight`].
+    pub fn step(
+        &self,
+        task: &mut dyn Task,
+        writes: usize,
+        since_write: Millis,
+        since_edit: Millis,
+    ) -> Step {
+        let emulator = self.tracker.emulator();
+        let view = emulator.view();
+        let agent = vord::agents::named(&self.tracker.record.command).unwrap();
+        task.next(&Sight {
+            screen: emulator.screen(),
+            reading: &Reading::new(self.tracker.rules(), &view),
+            facts: self.facts(),
+            subjects: self.tracker.subjects(),
+            keyboard: agent.keyboard.as_ref().unwrap(),
+            now: self.now,
+            writes,
+            since_write,
+            since_edit,
+        })
     }
 
     /// No time passes.

@@ -14,6 +14,7 @@ mod quota;
 pub mod recording;
 mod replay;
 mod signals;
+mod slow_agent;
 mod timers;
 
 use vord::clock::Moment;
