@@ -335,6 +335,8 @@ def cap(scene: Scene) -> None:
     row = capped.row()
     scene.expect(row["light"] == "amber" and row["turn"] <= 11 and row["messages"] > 0, f"the row is {row}")
     scene.expect("10 times" in alerts.read_text(), "the user was not told")
+    # The other one has been woken as often, or nearly.
+    next(party for party in parties if party is not capped).turn()
     capped.order("send", "Go on")
     until("they go on", lambda: capped.row()["turn"] > row["turn"] + 1, 60)
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -108,6 +109,11 @@ def expect(context: str, times: int, *texts: str) -> None:
         assert context.count(text) == times, f"{text!r} came {context.count(text)} times, not {times}; notes: {notes}"
 
 
+def without_tool_list(context: str) -> str:
+    """The names of vord's tools and of their server are all that an agent without peers hears of it."""
+    return re.sub(r"mcp__(plugin_vord-tools_vord__\w+|vord)|plugin:vord-tools:vord", "", context)
+
+
 def configure(scene: Scene) -> None:
     vord(scene, "vord-peers", "rules", "instruction", INSTRUCTION)
     for text, condition in {**RULES, UNMATCHED: (">", "1")}.items():
@@ -121,7 +127,7 @@ def write_working_rules(scene: Scene, text: str = WORKING_RULES) -> None:
 def alone_then_a_peer(scene: Scene) -> None:
     configure(scene)
     start(scene)
-    expect(turn(scene), 0, "vord", INSTRUCTION, *RULES)
+    expect(without_tool_list(turn(scene)), 0, "vord", INSTRUCTION, *RULES)
     directory = worktree(scene)
     stub_peer(scene, directory)
     turn(scene)
@@ -151,7 +157,7 @@ def child(scene: Scene) -> None:
     parent = stub_peer(scene, scene.project, "Lead the work")
     start(scene, env={"VORD_SESSION": parent})
     assert row(scene, "me")["parent"] == parent
-    expect(turn(scene), 0, "vord", PEER_TITLE, INSTRUCTION, *RULES)
+    expect(without_tool_list(turn(scene)), 0, "vord", PEER_TITLE, INSTRUCTION, *RULES)
 
 
 def command(scene: Scene) -> None:
