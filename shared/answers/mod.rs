@@ -15,7 +15,7 @@ pub use exports::Exports;
 
 use crate::agents::dialogue::TurnEnd;
 use crate::clock::{Millis, Moment, SECOND};
-use crate::status::{Facts, Outcome};
+use crate::status::Outcome;
 use crate::store::Session;
 
 /// How long after a turn's end its transcript may still be incomplete.
@@ -34,9 +34,9 @@ pub fn last(session: &Session) -> Result<LastAnswer> {
     let record = &session.record;
     let facts = &record.facts;
     let archive = loop {
-        let is_due = !session.alive || !has_just_finished(facts);
+        let is_due = !session.alive || !has_just_finished(session);
         match Archive::of(record) {
-            Ok(archive) if is_due || holds_latest_turn(&archive, facts)? => break archive,
+            Ok(archive) if is_due || holds_latest_turn(&archive, session)? => break archive,
             Err(error) if is_due || !Archive::is_kept_for(record) => return Err(error),
             _ => std::thread::sleep(PERIOD),
         }
@@ -64,19 +64,28 @@ pub fn last(session: &Session) -> Result<LastAnswer> {
     }
 }
 
-fn has_just_finished(facts: &Facts) -> bool {
-    facts.outcome.as_ref().is_some_and(|outcome| {
-        outcome.what == Outcome::Finished && Moment::now().since(outcome.at) < WRITTEN_WITHIN
-    })
+fn has_just_finished(session: &Session) -> bool {
+    let facts = &session.record.facts;
+    let now = Moment::now();
+    match &facts.outcome {
+        Some(outcome) => {
+            outcome.what == Outcome::Finished && now.since(outcome.at) < WRITTEN_WITHIN
+        }
+        None if session.is_wrapped() || facts.turn.is_some() => false,
+        // Only the start of its rest is known, and that may be ahead of a clock that was set back.
+        None => (now.wall - session.status.since).abs() < WRITTEN_WITHIN,
+    }
 }
 
 /// Whether the transcript ends with a finish that came after the latest turn's start.
-fn holds_latest_turn(archive: &Archive, facts: &Facts) -> Result<bool> {
-    // A wrapper of the first release keeps no log of turns.
-    let began = facts
-        .turns
-        .last()
-        .map_or(facts.busy.wall, |turn| turn.began);
+fn holds_latest_turn(archive: &Archive, session: &Session) -> Result<bool> {
+    let facts = &session.record.facts;
+    let began = match facts.turns.last() {
+        Some(turn) => turn.began,
+        // A wrapper of the first release keeps no log of turns.
+        None if session.is_wrapped() => facts.busy.wall,
+        None => session.status.since - WRITTEN_WITHIN,
+    };
     let exchanges = archive.exchanges_since(began)?;
     let latest_end = exchanges.last().and_then(|last| last.end.as_ref());
     Ok(latest_end == Some(&TurnEnd::Finished))

@@ -120,7 +120,10 @@ fn recorded(world: &World, recording: &str) {
 
 /// The lines of one finished turn in Claude's transcript.
 fn turn(prompt: &str, answer: &str) -> String {
-    let now = jiff::Timestamp::now().to_string();
+    turn_at(jiff::Timestamp::now(), prompt, answer)
+}
+
+pub fn turn_at(time: jiff::Timestamp, prompt: &str, answer: &str) -> String {
     let parts = json!([{"type": "text", "text": answer}]);
     let records = [
         json!({"type": "user", "origin": {"kind": "human"}, "message": {"content": prompt}}),
@@ -128,7 +131,7 @@ fn turn(prompt: &str, answer: &str) -> String {
         json!({"type": "system", "subtype": "turn_duration"}),
     ];
     let line = |mut record: Value| {
-        record["timestamp"] = json!(now);
+        record["timestamp"] = json!(time.to_string());
         format!("{record}\n")
     };
     records.map(line).concat()

@@ -4,6 +4,7 @@ use std::process::Stdio;
 
 use super::*;
 use crate::harness::{signal, until};
+use crate::history::turn_at;
 
 #[test]
 fn commands_that_need_a_wrapper_say_so() {
@@ -81,6 +82,27 @@ fn wait_returns_at_its_rest_and_at_its_end() {
     until("it waits", || world.read("log").contains("stale"));
     signal(claude.terminal.pid(), libc::SIGKILL);
     assert_eq!(waiting.wait_with_output().unwrap().stdout, b"archived\n");
+}
+
+#[test]
+fn last_waits_for_a_transcript_that_is_written_after_the_status() {
+    let world = World::new();
+    let mut claude = Claude::start(&world, busy("Cart"));
+    let transcript = format!(".claude/projects/shop/{CONVERSATION}.jsonl");
+    let earlier = turn_at(jiff::Timestamp::UNIX_EPOCH, "Go", "The old answer.");
+    world.write(&transcript, &earlier);
+
+    claude.set(&world, json!({"status": "idle"}));
+    let mut command = world.command(&["vord-history", "last", "Cart"]);
+    let reading = command.stdout(Stdio::piped()).spawn().unwrap();
+    // This plays Claude's delay.
+    std::thread::sleep(std::time::Duration::from_millis(200));
+    let latest = turn_at(jiff::Timestamp::now(), "Go", "The new answer.");
+    world.write(&transcript, earlier + &latest);
+    assert_eq!(
+        reading.wait_with_output().unwrap().stdout,
+        b"The new answer.\n"
+    );
 }
 
 #[test]
