@@ -181,7 +181,9 @@ impl Emulator {
             }
             self.process(&bytes[done..at]);
             done = at;
-            if self.unfinished.sequence() == Sequence::Csi {
+            // With a space it is another sequence, which vt100's callback does not tell apart.
+            let has_space = self.unfinished.head().contains(&b' ');
+            if self.unfinished.sequence() == Sequence::Csi && !has_space {
                 self.end_repeat();
                 done += 1;
             }
@@ -254,6 +256,7 @@ mod tests {
         let padded = format!("x\x1b[{}65535;1b.", "0".repeat(1000));
         assert_eq!(text_after(padded.as_bytes()), "xxxxxxxxxx\nx.");
         assert_eq!(text_after(b"x\x1b[?9b\x1b]0;[9b\x07."), "x.");
+        assert_eq!(text_after(b"x\x1b[9 b."), "x.");
     }
 
     #[test]
