@@ -10,8 +10,9 @@ use crate::status::Facts;
 
 /// A prompt that a hook has turned down begins no turn.
 const TURN_BEGINS_WITHIN: Millis = SECOND;
-/// An agent may take seconds to echo a long prompt, and only then begins its turn.
-const ECHO_ENDS_WITHIN: Millis = 10 * SECOND;
+/// An agent may take seconds to echo a long prompt, and only then begins its turn. At this rate
+/// the longest takes 10 s.
+const ECHOED_BYTES_PER_MILLISECOND: Millis = 10;
 
 /// A resumed session that still looks empty after this long is empty.
 const LOADS_WITHIN: Millis = 30 * SECOND;
@@ -187,9 +188,8 @@ impl SendTask {
         // The caller may wait for the turn, so it should have begun.
         if is_taken {
             let confirmed_after = *self.confirmed_after.get_or_insert(sight.since_write);
-            let is_due = sight.since_write - confirmed_after >= TURN_BEGINS_WITHIN;
-            let is_slow = (!has_left || is_echoing(sight)) && sight.since_write < ECHO_ENDS_WITHIN;
-            if is_due && !is_slow {
+            let echo = self.pasted.len() as Millis / ECHOED_BYTES_PER_MILLISECOND;
+            if sight.since_write >= confirmed_after.max(echo) + TURN_BEGINS_WITHIN {
                 return Step::Done;
             }
         }
@@ -220,9 +220,4 @@ fn shows_conversation(sight: &Sight) -> bool {
     let is_full = last_rows.any(|row| !row_text(sight.screen, row).trim().is_empty());
     let shows = |meaning| sight.reading.find(meaning).is_some();
     shows(Meaning::Message) || is_full && !shows(Meaning::Fresh)
-}
-
-/// Whether text is still being drawn in the composer's place.
-fn is_echoing(sight: &Sight) -> bool {
-    !sight.reading.shows_composer() && sight.since_edit < TURN_BEGINS_WITHIN
 }

@@ -11,9 +11,9 @@ const WARNING: &str = "⚠ Warning: True color (24-bit) support not detected.";
 const BANNER: &str = " ▝▜▄ Gemini CLI v0.72.0";
 const PLACEHOLDER: &str = "  Type your message or @path/to/file";
 
-fn task() -> SendTask {
+fn task(text: &str) -> SendTask {
     SendTask::new(Prompt {
-        text: "Go on".to_owned(),
+        text: text.to_owned(),
         delivery: Delivery::AtRest,
         is_command: false,
     })
@@ -39,7 +39,7 @@ fn a_resumed_gemini_gets_no_prompt_until_its_conversation_shows() {
         let mut gemini = Clocked::start("gemini");
         gemini.tracker.record.facts.had_turn = true;
         show(&mut gemini, above, PLACEHOLDER, 0);
-        let step = gemini.step(&mut task(), 0, SECOND, SECOND);
+        let step = gemini.step(&mut task("Go on"), 0, SECOND, SECOND);
         if is_loaded {
             assert!(matches!(step, Step::Type(_)), "{above}: {step:?}");
         } else {
@@ -49,29 +49,25 @@ fn a_resumed_gemini_gets_no_prompt_until_its_conversation_shows() {
 }
 
 #[test]
-fn the_turn_is_waited_for_while_the_prompt_is_still_being_echoed() {
-    let mut gemini = Clocked::start("gemini");
-    let mut task = task();
-    show(&mut gemini, BANNER, PLACEHOLDER, 0);
-    let paste = gemini.step(&mut task, 0, SECOND, SECOND);
-    assert!(matches!(paste, Step::Type(_)), "{paste:?}");
-    show(&mut gemini, BANNER, "Go on ", 6);
-    let enter = gemini.step(&mut task, 1, SECOND, SECOND);
-    assert_eq!(enter, Step::Type(ENTER.to_vec()));
+fn a_long_prompt_is_given_longer_to_begin_its_turn() {
+    for (lines, still_waits, gives_up) in [(10, 1000, 2000), (1000, 10_000, 11_000)] {
+        let mut gemini = Clocked::start("gemini");
+        let text = ("x".repeat(99) + "\n").repeat(lines);
+        let mut task = task(&text);
+        show(&mut gemini, BANNER, PLACEHOLDER, 0);
+        let paste = gemini.step(&mut task, 0, SECOND, SECOND);
+        assert!(matches!(paste, Step::Type(_)), "{paste:?}");
+        let label = format!("[Pasted Text: {lines} lines]");
+        show(&mut gemini, BANNER, &label, label.len());
+        let enter = gemini.step(&mut task, 1, SECOND, SECOND);
+        assert_eq!(enter, Step::Type(ENTER.to_vec()));
 
-    gemini.hook("BeforeAgent", json!({"session_id": "a", "prompt": "Go on"}));
-    for since_write in [SECOND, 3 * SECOND] {
-        let step = gemini.step(&mut task, 2, since_write, since_write);
-        assert_ne!(step, Step::Done, "it has not drawn since the Enter");
+        show(&mut gemini, BANNER, PLACEHOLDER, 0);
+        gemini.hook("BeforeAgent", json!({"session_id": "a", "prompt": text}));
+        let mut is_done = |after| gemini.step(&mut task, 2, after, after) == Step::Done;
+        assert!(!is_done(0) && !is_done(still_waits), "{lines}");
+        assert!(is_done(gives_up), "{lines}");
     }
-
-    gemini.show(&"   and so on\n".repeat(40));
-    gemini.output("   and so");
-    let mut is_done =
-        |since_write, since_edit| gemini.step(&mut task, 2, since_write, since_edit) == Step::Done;
-    assert!(!is_done(9 * SECOND, 0));
-    assert!(is_done(9 * SECOND, SECOND), "the echo has ended");
-    assert!(is_done(10 * SECOND, 0), "this is no echo");
 }
 
 #[test]
@@ -84,7 +80,7 @@ fn codex_starting_its_mcp_servers_is_no_turn_and_holds_a_prompt() {
         codex.output("\x1b]0;⠼ shop\x07");
         codex.show(&codex_screen(&format!("• {row} (0s • esc to interrupt)")));
         assert_eq!(codex.wait(2 * SECOND), "ready");
-        let step = codex.step(&mut task(), 0, SECOND, SECOND);
+        let step = codex.step(&mut task("Go on"), 0, SECOND, SECOND);
         assert_eq!(step, Step::Wait(STILL_STARTING));
         codex.output("\x1b]0;shop\x07");
         assert_eq!(codex.show(&codex_screen("")), "ready");

@@ -79,7 +79,7 @@ def permission(scene: Scene, **options: object) -> None:
     answer(scene, number_of(box, "Approve" if scene.agent is kimi else "Yes"))
     until("it has run", lambda: ran(scene, "numbered"))
     scene.expect(not any(ran(scene, name) for name in ("once", "reasoned", "ran")), "a refused command ran")
-    scene.expect(not peek()["draft"], "a key went to the composer")
+    has_no_draft()
 
 
 def narrow(scene: Scene) -> None:
@@ -255,6 +255,11 @@ def trust(scene: Scene) -> None:
         until("it has run", lambda: ran(scene, "unhooked"))
 
 
+def has_no_draft() -> None:
+    """A key in the composer would stay. A cursor that is away for a redraw comes back."""
+    until("the composer is empty, so no key went to it", lambda: not peek()["draft"], 3)
+
+
 def draft(scene: Scene) -> None:
     """Claude opens its box above a draft, and leaves the keys to the draft."""
     term = launch(scene)
@@ -266,7 +271,7 @@ def draft(scene: Scene) -> None:
     term.press("\x7f")
     until("the answer is taken", lambda: status("answer", "me", "yes").returncode != REFUSED)
     until("it has run", lambda: ran(scene, "later"))
-    scene.expect(not peek()["draft"], "a key went to the composer")
+    has_no_draft()
 
 
 def speed(scene: Scene) -> None:

@@ -43,7 +43,7 @@ def exact(scene: Scene) -> None:
         assert after[key] == before[key], key
     for said in "cherry", "heard tocirpa":
         found = json.loads(user.history("search", said, "--json").stdout)["sessions"]
-        assert [row["name"] for row in found] == ["old"]
+        assert [row["name"] for row in found] == ["old"], (said, found)
 
 
 def plan_and_account(scene: Scene) -> None:
