@@ -53,4 +53,6 @@ BUILDS: dict[str, Callable[[Path], None]] = {"archive": archive, "git": git, "cr
 
 def build(way: str, out: Path) -> None:
     shutil.rmtree(out, ignore_errors=True)
+    # In the shared directory, cargo would take another way's binaries for up to date.
+    run_as_user("cargo", "clean", "--quiet", "--release", "--package", "vord")
     BUILDS[way](out)
