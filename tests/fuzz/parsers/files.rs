@@ -10,6 +10,7 @@ use vord::screen::Emulator;
 use vord::sources::hosts::{Clock, Listing};
 use vord::store::Store;
 use vord::summary::Summary;
+use vord::text::is_identifier;
 
 use super::{NOW, SIZE};
 
@@ -57,9 +58,12 @@ pub fn status_file(bytes: &[u8]) {
 
 /// A stored record of vord's own.
 pub fn record(bytes: &[u8]) {
+    // A record is read only from the file that its id names.
+    let content = vord::json::parse(bytes).unwrap_or_default();
+    let id = content["id"].as_str().filter(|id| is_identifier(id));
     let home = TempDir::new().unwrap();
-    write(&home, "live/a.json", bytes);
-    for session in Store::at(home.path()).live(NOW).sessions {
+    write(&home, &format!("live/{}.json", id.unwrap_or("a")), bytes);
+    for session in Store::at(home.path()).unarchived(NOW).sessions {
         assert_reads_back(&Summary::of(&session));
     }
 }
