@@ -53,7 +53,7 @@ fn show_own_wait(session: &mut Clocked) {
 }
 
 fn step(task: &mut ContinueTask, session: &Clocked, writes: usize) -> Step {
-    session.step(task, writes, SECOND, SECOND)
+    session.step(task, writes, SECOND)
 }
 
 fn task() -> ContinueTask {

@@ -94,14 +94,8 @@ impl Clocked {
         brief(&self.status())
     }
 
-    /// What a task does next, on the present screen. The numbers are those of [`Sight`].
-    pub fn step(
-        &self,
-        task: &mut dyn Task,
-        writes: usize,
-        since_write: Millis,
-        since_edit: Millis,
-    ) -> Step {
+    /// What a task does next, on the present screen. `quiet` is the time since the last write and edit.
+    pub fn step(&self, task: &mut dyn Task, writes: usize, quiet: Millis) -> Step {
         let emulator = self.tracker.emulator();
         let view = emulator.view();
         let agent = vord::agents::named(&self.tracker.record.command).unwrap();
@@ -113,8 +107,8 @@ impl Clocked {
             keyboard: agent.keyboard.as_ref().unwrap(),
             now: self.now,
             writes,
-            since_write,
-            since_edit,
+            since_write: quiet,
+            since_edit: quiet,
         })
     }
 

@@ -39,7 +39,7 @@ fn a_resumed_gemini_gets_no_prompt_until_its_conversation_shows() {
         let mut gemini = Clocked::start("gemini");
         gemini.tracker.record.facts.had_turn = true;
         show(&mut gemini, above, PLACEHOLDER, 0);
-        let step = gemini.step(&mut task("Go on"), 0, SECOND, SECOND);
+        let step = gemini.step(&mut task("Go on"), 0, SECOND);
         if is_loaded {
             assert!(matches!(step, Step::Type(_)), "{above}: {step:?}");
         } else {
@@ -55,16 +55,16 @@ fn a_long_prompt_is_given_longer_to_begin_its_turn() {
         let text = ("x".repeat(99) + "\n").repeat(lines);
         let mut task = task(&text);
         show(&mut gemini, BANNER, PLACEHOLDER, 0);
-        let paste = gemini.step(&mut task, 0, SECOND, SECOND);
+        let paste = gemini.step(&mut task, 0, SECOND);
         assert!(matches!(paste, Step::Type(_)), "{paste:?}");
         let label = format!("[Pasted Text: {lines} lines]");
         show(&mut gemini, BANNER, &label, label.len());
-        let enter = gemini.step(&mut task, 1, SECOND, SECOND);
+        let enter = gemini.step(&mut task, 1, SECOND);
         assert_eq!(enter, Step::Type(ENTER.to_vec()));
 
         show(&mut gemini, BANNER, PLACEHOLDER, 0);
         gemini.hook("BeforeAgent", json!({"session_id": "a", "prompt": text}));
-        let mut is_done = |after| gemini.step(&mut task, 2, after, after) == Step::Done;
+        let mut is_done = |after| gemini.step(&mut task, 2, after) == Step::Done;
         assert!(!is_done(0) && !is_done(still_waits), "{lines}");
         assert!(is_done(gives_up), "{lines}");
     }
@@ -80,7 +80,7 @@ fn codex_starting_its_mcp_servers_is_no_turn_and_holds_a_prompt() {
         codex.output("\x1b]0;⠼ shop\x07");
         codex.show(&codex_screen(&format!("• {row} (0s • esc to interrupt)")));
         assert_eq!(codex.wait(2 * SECOND), "ready");
-        let step = codex.step(&mut task("Go on"), 0, SECOND, SECOND);
+        let step = codex.step(&mut task("Go on"), 0, SECOND);
         assert_eq!(step, Step::Wait(STILL_STARTING));
         codex.output("\x1b]0;shop\x07");
         assert_eq!(codex.show(&codex_screen("")), "ready");
